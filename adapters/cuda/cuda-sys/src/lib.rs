@@ -1,0 +1,1 @@
+//! The parts of the CUDA driver API and NVRTC that Urus uses.

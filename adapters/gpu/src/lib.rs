@@ -1,0 +1,1 @@
+//! Everything that the CUDA and HIP adapters share.

@@ -1,0 +1,1 @@
+//! The parts of AMD's code object manager that Urus uses.

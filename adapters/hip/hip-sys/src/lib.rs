@@ -1,0 +1,1 @@
+//! The parts of the HIP runtime that Urus uses.

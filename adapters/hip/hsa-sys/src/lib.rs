@@ -1,0 +1,1 @@
+//! The parts of the HSA runtime that Urus uses.

@@ -1,0 +1,1 @@
+//! The parts of Level Zero that Urus uses.

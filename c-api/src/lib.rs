@@ -1,0 +1,1 @@
+//! Declares a C API once, opens it at run time and holds it against its headers.

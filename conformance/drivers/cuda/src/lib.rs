@@ -1,0 +1,1 @@
+//! A libcuda over the simulated device.

@@ -1,0 +1,1 @@
+//! The strict simulated GPU behind the test drivers.

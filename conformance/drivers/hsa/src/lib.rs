@@ -1,0 +1,1 @@
+//! An HSA runtime over the simulated device, for AMD's real HIP runtime.

@@ -1,0 +1,1 @@
+//! A suite that judges any UR adapter through the C ABI.

@@ -1,0 +1,1 @@
+//! The loader: adapter discovery, the device selector and layers.

@@ -1,0 +1,1 @@
+//! The adapter trait, the UR objects, the entry points and the error path.

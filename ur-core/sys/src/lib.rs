@@ -1,0 +1,1 @@
+//! The Unified Runtime C ABI of oneAPI 2026.2.

@@ -1,0 +1,1 @@
+//! The urus command and a safe Rust API over the loader.
