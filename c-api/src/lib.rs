@@ -1,1 +1,14 @@
-//! Declares a C API once, opens it at run time and holds it against its headers.
+//! What every `-sys` crate needs: a way to declare a C API once ([`declare!`], [`functions!`]),
+//! to find and open its library at run time ([`Library`], [`env`]), and to hold the declarations
+//! against the real headers in a test (`headers`, with the `testing` feature).
+
+mod declare;
+pub mod env;
+#[cfg(feature = "testing")]
+pub mod headers;
+mod library;
+#[cfg(feature = "testing")]
+pub mod packages;
+
+pub use declare::{Declaration, Field};
+pub use library::{Library, LoadError};

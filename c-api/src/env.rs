@@ -1,0 +1,31 @@
+//! Environment variables, read the same way everywhere.
+
+use std::ffi::OsString;
+
+/// Whether the variable is set at all, even to nothing.
+pub fn is_set(name: &str) -> bool {
+    std::env::var_os(name).is_some()
+}
+
+/// The variable's text without surrounding white space. A blank variable counts as unset.
+pub fn text(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?;
+    Some(value.to_string_lossy().trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// Whether a switch is on: set to anything but blank, `0`, `false`, `no` or `off`.
+pub fn switch(name: &str) -> bool {
+    text(name).is_some_and(|text| !matches!(&*text.to_lowercase(), "0" | "false" | "no" | "off"))
+}
+
+/// A variable that names files or folders. A privileged process never sees one, since its caller
+/// could otherwise make it load or overwrite anything.
+pub fn trusted(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
+}
+
+/// Whether the process runs set-user-ID, set-group-ID or with file capabilities.
+pub fn is_privileged() -> bool {
+    // SAFETY: `getauxval` only reads the process's auxiliary vector.
+    unsafe { libc::getauxval(libc::AT_SECURE) != 0 }
+}
