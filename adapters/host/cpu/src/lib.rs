@@ -1,1 +1,19 @@
 //! Builds SPIR-V with the system's C compiler and runs it on the CPU's cores.
+
+mod cc;
+mod pool;
+mod program;
+
+pub use cc::{Cc, CcError};
+pub use pool::threads;
+pub use program::{Fault, Program};
+
+/// The most work-items in a work-group.
+pub const MAX_GROUP_SIZE: usize = 1024;
+/// The local memory to advertise. A launch may have some more, for the spare bytes that
+/// [`Kernel::pack`](urus_compiler::Kernel::pack) adds.
+pub const LOCAL_MEMORY_BYTES: usize = 256 << 10;
+/// The sub-group sizes that a kernel may require.
+pub const SUB_GROUP_SIZES: [u32; 5] = [4, 8, 16, 32, 64];
+/// The host device's sub-group size, for kernels that require none.
+pub const SUB_GROUP_SIZE: u32 = 32;

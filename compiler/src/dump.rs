@@ -1,0 +1,55 @@
+//! `URUS_DUMP=FOLDER` keeps each build's inputs and outputs in `FOLDER/KEY/`.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::{fs, io};
+
+use crate::Module;
+
+/// The variable that names the dump folder.
+pub const VARIABLE: &str = "URUS_DUMP";
+/// Every image has a symbol whose name is this, followed by the build's key.
+pub(crate) const KEY_SYMBOL: &str = "urus_build_";
+const KEY_DIGITS: usize = 64;
+
+/// The inputs of a dumped build, from which it can be built again for another target.
+#[derive(Debug)]
+pub struct Recipe {
+    /// The linked modules.
+    pub modules: Vec<Arc<Module>>,
+    /// The specialisation constants.
+    pub constants: Vec<(u32, Vec<u8>)>,
+    /// The build options.
+    pub options: String,
+}
+
+/// The key of the build that made `image`, or `None` if it was not built from SPIR-V by us.
+pub fn key_of(image: &[u8]) -> Option<&str> {
+    image.windows(KEY_SYMBOL.len() + KEY_DIGITS).find_map(|window| {
+        let key = window.strip_prefix(KEY_SYMBOL.as_bytes())?;
+        str::from_utf8(key).ok().filter(|key| key.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    })
+}
+
+impl Recipe {
+    /// Reads the build `key` from the dump folder `folder`.
+    pub fn read(folder: &Path, key: &str) -> io::Result<Self> {
+        let folder = folder.join(key);
+        let paths = (0..).map(|number| folder.join(format!("{number}.spv")));
+        let module = |path| Ok(Arc::new(Module::read(&fs::read(path)?).map_err(io::Error::other)?));
+        let constant = |line: &str| {
+            let (id, value) = line.split_once(' ')?;
+            Some((id.parse().ok()?, hex::decode(value).ok()?))
+        };
+        let constants = fs::read_to_string(folder.join("constants"))?;
+        let constants: Option<_> = constants.lines().map(constant).collect();
+        Ok(Self {
+            modules: paths
+                .take_while(|path| path.exists())
+                .map(module)
+                .collect::<io::Result<_>>()?,
+            constants: constants.ok_or_else(|| io::Error::other("a constant is not `ID HEX`"))?,
+            options: fs::read_to_string(folder.join("options"))?,
+        })
+    }
+}

@@ -1,0 +1,206 @@
+//! A built kernel, and the parameter block that launches it. Every target reads the same block.
+
+use thiserror::Error;
+
+use crate::{KernelInterface, ParameterKind};
+
+/// The size of `Launch` in the prelude, which ends every parameter block.
+pub(crate) const LAUNCH_BYTES: usize = 72;
+/// The alignment of each local argument: that of the widest vector.
+const LOCAL_ALIGN: usize = 128;
+/// Some kernels read a little past their local arguments, which Intel's devices forgive.
+const SPARE_LOCAL_BYTES_PER_ITEM: usize = 16;
+/// The most groups that a GPU's grid has in x, and in y or z.
+const GRID_LIMITS: (usize, usize) = (i32::MAX as usize, 65_535);
+
+/// One argument of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Argument<'a> {
+    /// Bytes, passed by value.
+    Value(&'a [u8]),
+    /// An address that the device can reach, or 0.
+    Address(usize),
+    /// This many bytes of local memory.
+    Local(usize),
+}
+
+/// The work-items of a launch. Unused dimensions have offset 0 and sizes of 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// 1, 2 or 3.
+    pub dimensions: u32,
+    /// The global id of the first work-item.
+    pub offset: [usize; 3],
+    /// The number of work-items.
+    pub global: [usize; 3],
+    /// The work-group size. It divides `global`, unless the kernel [rounds up](Kernel::rounds_up).
+    pub local: [usize; 3],
+}
+
+/// What to pass to the driver beside the parameter block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    /// Blocks in each dimension. More than 65,535 in y or z have been folded to fit.
+    pub groups: [u32; 3],
+    /// Threads in a block.
+    pub group_size: [u32; 3],
+    /// Dynamic shared memory. It holds the kernel's own local variables too.
+    pub local_bytes: usize,
+}
+
+/// A kernel of a built program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    /// Its name, parameters and required sizes.
+    pub interface: KernelInterface,
+    /// The C identifier to look up in the image. It is the name, where that is safe.
+    pub symbol: String,
+    /// Where each parameter is in the parameter block.
+    pub offsets: Vec<usize>,
+    /// Where the block's last, hidden parameter is: the launch's shape and its report buffer.
+    pub launch_offset: usize,
+    /// The sub-group size that it was built for.
+    pub sub_group_size: u32,
+    /// The size of its own local variables.
+    pub static_local_bytes: usize,
+    /// It cannot see its work-group, so any local size will do: work-items past the global size
+    /// do nothing.
+    pub rounds_up: bool,
+    /// It can print or assert, and so needs a [report buffer](crate::report).
+    pub reports: bool,
+}
+
+/// A variable in the device's global memory that the host can name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Global {
+    /// Its name in the module.
+    pub name: String,
+    /// The C identifier to look up in the image.
+    pub symbol: String,
+    /// In bytes.
+    pub size: usize,
+}
+
+/// Why a launch cannot be packed.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
+pub enum PackError {
+    #[error("the kernel takes {expected} arguments, but {given} were given")]
+    Count { expected: usize, given: usize },
+    #[error("argument {index} has {given} bytes, but the kernel takes {expected}")]
+    Size { index: usize, expected: usize, given: usize },
+    #[error("argument {index} is of the wrong kind: the kernel takes a {expected:?} argument")]
+    Kind { index: usize, expected: ParameterKind },
+    #[error("the local size {local:?} does not divide the global size {global:?}")]
+    GroupSize { global: [usize; 3], local: [usize; 3] },
+    #[error("the local size is {local:?}, but the kernel requires {required:?}")]
+    RequiredGroupSize { required: [u32; 3], local: [usize; 3] },
+    #[error("{groups:?} work-groups are more than one launch can have")]
+    TooManyGroups { groups: [usize; 3] },
+}
+
+impl Kernel {
+    /// The size of the parameter block.
+    pub fn block_bytes(&self) -> usize {
+        self.launch_offset + LAUNCH_BYTES
+    }
+
+    /// Writes the parameter block of a launch into `block`, which allocates only to grow.
+    ///
+    /// `report` is the device's address of a [report buffer](crate::report). With 0, output and
+    /// failed assertions are dropped.
+    pub fn pack(
+        &self,
+        arguments: &[Argument<'_>],
+        shape: &Shape,
+        report: usize,
+        block: &mut Vec<u8>,
+    ) -> Result<Grid, PackError> {
+        let parameters = &self.interface.parameters;
+        if arguments.len() != parameters.len() {
+            return Err(PackError::Count { expected: parameters.len(), given: arguments.len() });
+        }
+        let groups = self.groups(shape)?;
+        let folded = fold(groups).ok_or(PackError::TooManyGroups { groups })?;
+        block.clear();
+        block.resize(self.block_bytes(), 0);
+
+        let (mut local_bytes, mut spare_bytes) = (self.static_local_bytes, 0);
+        for (index, (argument, parameter)) in arguments.iter().zip(parameters).enumerate() {
+            let word;
+            let bytes = match (*argument, parameter.kind) {
+                (Argument::Local(size), ParameterKind::Local) => {
+                    let start = local_bytes.checked_next_multiple_of(LOCAL_ALIGN);
+                    let start = start.unwrap_or(usize::MAX);
+                    local_bytes = start.saturating_add(size);
+                    spare_bytes = SPARE_LOCAL_BYTES_PER_ITEM;
+                    word = start.to_ne_bytes();
+                    &word
+                }
+                (Argument::Local(_), expected) | (_, expected @ ParameterKind::Local) => {
+                    return Err(PackError::Kind { index, expected });
+                }
+                (Argument::Address(address), _) => {
+                    word = address.to_ne_bytes();
+                    &word
+                }
+                (Argument::Value(bytes), _) => bytes,
+            };
+            if bytes.len() != parameter.size {
+                return Err(PackError::Size {
+                    index,
+                    expected: parameter.size,
+                    given: bytes.len(),
+                });
+            }
+            block[self.offsets[index]..][..bytes.len()].copy_from_slice(bytes);
+        }
+
+        let (wide, narrow) = block[self.launch_offset..].split_at_mut(56);
+        let addresses = shape.offset.into_iter().chain(shape.global).chain([report]);
+        for (slot, value) in wide.as_chunks_mut().0.iter_mut().zip(addresses) {
+            *slot = value.to_ne_bytes();
+        }
+        let is_folded = folded.map(|count| count as usize) != groups;
+        let counts = [groups[1] as u32, groups[2] as u32, is_folded.into(), shape.dimensions];
+        for (slot, value) in narrow.as_chunks_mut().0.iter_mut().zip(counts) {
+            *slot = value.to_ne_bytes();
+        }
+
+        let spare_bytes = shape.local.into_iter().fold(spare_bytes, usize::saturating_mul);
+        Ok(Grid {
+            groups: folded,
+            group_size: shape.local.map(|size| u32::try_from(size).unwrap_or(u32::MAX)),
+            local_bytes: local_bytes.saturating_add(spare_bytes),
+        })
+    }
+
+    fn groups(&self, &Shape { global, local, .. }: &Shape) -> Result<[usize; 3], PackError> {
+        if let Some(required) = self.interface.required_group_size
+            && required.map(|size| size as usize) != local
+        {
+            return Err(PackError::RequiredGroupSize { required, local });
+        }
+        let fits = |axis: usize| {
+            local[axis] != 0 && (self.rounds_up || global[axis].is_multiple_of(local[axis]))
+        };
+        if !(0..3).all(fits) {
+            return Err(PackError::GroupSize { global, local });
+        }
+        Ok([0, 1, 2].map(|axis| global[axis].div_ceil(local[axis])))
+    }
+}
+
+/// Fits groups into a GPU's grid. If y or z is too long, the two become one run of groups, laid
+/// out in rows; the kernel skips the excess in the last row.
+fn fold([x, y, z]: [usize; 3]) -> Option<[u32; 3]> {
+    let (long, short) = GRID_LIMITS;
+    let [y, z] = if y <= short && z <= short {
+        [y, z]
+    } else {
+        let run = y.checked_mul(z)?;
+        let rows = run.div_ceil(short).max(1);
+        [run.div_ceil(rows), rows]
+    };
+    (x <= long && z <= short).then_some([x as u32, y as u32, z as u32])
+}
