@@ -1,0 +1,229 @@
+//! What an adapter implements: the [`UrAdapter`] trait, and the plain data that crosses it.
+
+mod command;
+mod device;
+mod program;
+
+use std::ffi::CStr;
+
+pub use command::*;
+pub use device::*;
+pub use program::*;
+use ur_sys::{ur_backend_t, ur_result_t};
+
+use crate::diagnostics::{Error, Findings, NativeError, Purpose, Result, VendorLibrary};
+
+/// A backend: one vendor's driver, reduced to streams, events, memory and modules.
+///
+/// The core owns every UR handle, checks every argument, and pools events and allocations, so a
+/// backend checks nothing that its caller can foresee. It may count on these promises:
+///
+/// - A [`Context`](Self::Context) outlives everything made from it.
+/// - Memory, modules and graphs are freed only once no submitted work can use them.
+/// - Calls that add work to one stream never overlap. Any other calls may, from any thread.
+/// - A method of a [`Features`] flag is called only for a device that sets the flag.
+///
+/// Native objects free themselves when dropped, and [`report`](Error::report) a failure to do so.
+#[allow(unused_variables, reason = "the defaults of optional features ignore their arguments")]
+pub trait UrAdapter: Sized + Send + Sync + 'static {
+    /// How the adapter names itself.
+    const IDENTITY: Identity;
+
+    /// A status from one of the vendor's libraries.
+    type NativeError: NativeError;
+    /// A device that was found. It holds no driver resource, and is never dropped.
+    type Device: Send + Sync;
+    /// A device that is open for work. There is at most one at a time for each device.
+    type Context: Send + Sync;
+    /// Runs commands in the order given, asynchronously. It is idle when it is dropped.
+    type Stream: Send + Sync;
+    /// A point in a stream. It may be recorded again or dropped at any time: earlier
+    /// [`wait_event`](Self::wait_event) calls keep waiting for the point that it marked then.
+    type Event: Send + Sync;
+    /// Executable code, loaded on a device.
+    type Module: Send + Sync;
+    /// A kernel of a module. It is dropped before its module.
+    type Function: Send + Sync;
+    /// Recorded commands that launch as one. [`Infallible`](std::convert::Infallible) if none.
+    type Graph: Send + Sync;
+
+    /// The UR result for a native failure of a call made for `purpose`.
+    fn map_error_ur(error: Self::NativeError, purpose: Purpose) -> ur_result_t;
+
+    /// Lists the devices, without opening any. A missing library or device is no error: it is a
+    /// finding and an empty list. An error means that the driver is there and failed.
+    fn discover(findings: &mut Findings) -> Result<Vec<(Self::Device, DeviceProperties)>>;
+    /// Adds what only `urus doctor` needs, and an ordinary run should not pay for.
+    fn investigate(findings: &mut Findings) {}
+    /// Opens a device for work.
+    fn open(device: &'static Self::Device) -> Result<Self::Context>;
+
+    /// Allocates `size` bytes, not zero, aligned to at least [`ALLOCATION_ALIGNMENT`]. Host and
+    /// shared memory must be usable by all of the adapter's devices.
+    fn allocate(context: &Self::Context, kind: MemoryKind, size: usize) -> Result<Address>;
+    /// Frees memory.
+    ///
+    /// # Safety
+    /// The arguments must be those of one earlier [`allocate`](Self::allocate), and its result.
+    unsafe fn free(context: &Self::Context, kind: MemoryKind, at: Address, size: usize) -> Result;
+    /// The bytes of device memory that are free now, if the driver can tell.
+    fn free_memory(context: &Self::Context) -> Result<Option<u64>>;
+
+    /// Creates a stream that runs independently of all others.
+    fn create_stream(context: &Self::Context, priority: Priority) -> Result<Self::Stream>;
+    /// Adds a command to a stream, and keeps no borrow of it.
+    ///
+    /// # Safety
+    /// Every address in the command must be valid for it until it has run.
+    unsafe fn submit(stream: &Self::Stream, command: &Command<'_, Self>) -> Result;
+    /// Blocks until all that was added to the stream before this call has run.
+    fn synchronize_stream(stream: &Self::Stream) -> Result;
+
+    /// Creates an event. Only `timed` ones go to [`elapsed`](Self::elapsed).
+    fn create_event(context: &Self::Context, timed: bool) -> Result<Self::Event>;
+    /// Makes the event mark the present end of a stream of the same context.
+    fn record_event(stream: &Self::Stream, event: &mut Self::Event) -> Result;
+    /// Makes later work in the stream wait for a recorded event, of any device.
+    fn wait_event(stream: &Self::Stream, event: &Self::Event) -> Result;
+    /// Whether a recorded event's point has been reached.
+    fn query_event(event: &Self::Event) -> Result<bool>;
+    /// Blocks until a recorded event's point has been reached.
+    fn synchronize_event(event: &Self::Event) -> Result;
+    /// Nanoseconds between two reached events of one context; negative if `to` came first.
+    fn elapsed(from: &Self::Event, to: &Self::Event) -> Result<i64>;
+
+    /// Checks that a native image is whole and is for this device, or gives `INVALID_BINARY`.
+    fn check_image(device: &Self::Device, image: &[u8]) -> Result;
+    /// Compiles, links and loads code. `log` gets the compiler's output, on failure too.
+    fn build(context: &Self::Context, build: &Build<'_>, log: &mut String) -> Result<Self::Module>;
+    /// The names of a module's kernels.
+    fn kernel_names(module: &Self::Module) -> Result<Vec<String>>;
+    /// Finds a kernel, or gives `INVALID_KERNEL_NAME`.
+    fn find_kernel(
+        module: &Self::Module,
+        name: &CStr,
+    ) -> Result<(Self::Function, KernelProperties)>;
+    /// Finds a device global's address and size, or gives `INVALID_VALUE`.
+    fn find_global(module: &Self::Module, name: &CStr) -> Result<(Address, usize)>;
+
+    /// How many groups of a cooperative launch fit at once ([`Features::cooperative_launch`]).
+    fn max_cooperative_groups(
+        function: &Self::Function,
+        group: [usize; 3],
+        local_bytes: usize,
+    ) -> Result<u32> {
+        Err(Error::unsupported("cooperative launch"))
+    }
+
+    /// Turns recorded commands into a graph that may be submitted many times, to any stream of
+    /// the context; the core orders the runs. With `None` the core submits the commands one by one.
+    ///
+    /// # Safety
+    /// As for [`submit`](Self::submit), whenever the graph runs.
+    unsafe fn create_graph(
+        context: &Self::Context,
+        nodes: &[Node<'_, Self>],
+    ) -> Result<Option<Self::Graph>> {
+        Ok(None)
+    }
+
+    /// The vendor's handle for an object ([`Features::native_handles`]).
+    fn native_handle(object: Native<'_, Self>) -> Result<usize> {
+        Err(Error::unsupported("native handles"))
+    }
+    /// Wraps the caller's stream, to be destroyed on drop if `owned` ([`Features::native_handles`]).
+    ///
+    /// # Safety
+    /// `handle` must be a stream of this context, and outlive the result.
+    unsafe fn adopt_stream(
+        context: &Self::Context,
+        handle: usize,
+        owned: bool,
+    ) -> Result<Self::Stream> {
+        Err(Error::unsupported("queues from native handles"))
+    }
+    /// Wraps the caller's event in the same way. The core never records it.
+    ///
+    /// # Safety
+    /// `handle` must be an event of this context, and outlive the result.
+    unsafe fn adopt_event(
+        context: &Self::Context,
+        handle: usize,
+        owned: bool,
+    ) -> Result<Self::Event> {
+        Err(Error::unsupported("events from native handles"))
+    }
+
+    /// Pins the caller's memory for fast copies ([`Features::host_registration`]).
+    ///
+    /// # Safety
+    /// The memory must stay mapped until [`unregister_host`](Self::unregister_host).
+    unsafe fn register_host(context: &Self::Context, at: Address, size: usize) -> Result {
+        Err(Error::unsupported("host memory registration"))
+    }
+    /// Ends a registration.
+    fn unregister_host(context: &Self::Context, at: Address) -> Result {
+        Err(Error::unsupported("host memory registration"))
+    }
+
+    /// What `device` can do with the memory of another device, `peer` ([`Features::peer_access`]).
+    fn peer_support(device: &Self::Device, peer: &Self::Device) -> Result<PeerSupport> {
+        Ok(PeerSupport::default())
+    }
+    /// Grants or ends access to a supported peer's memory. The core passes on only changes.
+    fn set_peer_access(context: &Self::Context, peer: &Self::Context, enabled: bool) -> Result {
+        Err(Error::unsupported("peer access"))
+    }
+
+    /// Bytes that let another process open a whole device allocation ([`Features::ipc_memory`]).
+    fn export_memory(context: &Self::Context, allocation: Address) -> Result<Vec<u8>> {
+        Err(Error::unsupported("IPC memory handles"))
+    }
+    /// Opens another process's allocation. `handle` is the user's, so its length is unchecked.
+    fn import_memory(context: &Self::Context, handle: &[u8]) -> Result<Address> {
+        Err(Error::unsupported("IPC memory handles"))
+    }
+    /// Closes what [`import_memory`](Self::import_memory) opened.
+    fn close_imported_memory(context: &Self::Context, at: Address) -> Result {
+        Err(Error::unsupported("IPC memory handles"))
+    }
+
+    /// Carries out one step of virtual memory management ([`Features::virtual_memory`]). The
+    /// steps that produce nothing return 0.
+    ///
+    /// # Safety
+    /// Ranges and handles must come from earlier steps, and no work may use what is taken away.
+    unsafe fn virtual_memory(context: &Self::Context, step: VirtualMemory) -> Result<usize> {
+        Err(Error::unsupported("virtual memory"))
+    }
+}
+
+/// How an adapter names itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Identity {
+    /// The name in `UR CUDA ERROR:`, `UR_LOG_CUDA` and `UR_CUDA_ABORT`.
+    pub name: &'static str,
+    /// The backend that the adapter reports.
+    pub backend: ur_backend_t,
+    /// The name of the platform that reports [`backend`](Self::backend), if there is one.
+    pub native_platform: Option<&'static str>,
+    /// The name of the platform that reports OpenCL so that libsycl hands it SPIR-V, if there is
+    /// one. It lists the devices that have [`Features::spirv`], and refuses native handles.
+    pub portable_platform: Option<&'static str>,
+    /// The vendor's libraries, with every code that they return.
+    pub libraries: &'static [&'static VendorLibrary],
+}
+
+/// An object whose vendor handle is wanted.
+#[allow(missing_docs, reason = "each variant is named for what it holds")]
+pub enum Native<'a, A: UrAdapter> {
+    /// The platform that this device is on.
+    Platform(&'a A::Device),
+    Device(&'a A::Device),
+    Context(&'a A::Context),
+    Stream(&'a A::Stream),
+    Event(&'a A::Event),
+    Module(&'a A::Module),
+    Function(&'a A::Function),
+    Graph(&'a A::Graph),
+}
