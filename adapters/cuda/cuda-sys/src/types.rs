@@ -1,0 +1,176 @@
+//! The driver API's types and values.
+
+use std::ffi::{c_char, c_int, c_uchar, c_uint, c_ulonglong, c_ushort, c_void};
+
+c_api::declare! {
+    handles {
+        CUcontext => CUctx_st;
+        CUstream => CUstream_st;
+        CUevent => CUevent_st;
+        CUmodule => CUmod_st;
+        CUfunction => CUfunc_st;
+        CUlinkState => CUlinkState_st;
+        CUgraph => CUgraph_st;
+        CUgraphExec => CUgraphExec_st;
+        CUarray => CUarray_st;
+    }
+    aliases {
+        CUdevice = c_int;
+        CUdeviceptr = c_ulonglong;
+        CUmemGenericAllocationHandle = c_ulonglong;
+        CUhostFn = Option<unsafe extern "C" fn(*mut c_void)>;
+    }
+    enums {
+        CUresult: u32 {
+            CUDA_SUCCESS = 0,
+            CUDA_ERROR_INVALID_VALUE = 1,
+            CUDA_ERROR_OUT_OF_MEMORY = 2,
+            CUDA_ERROR_DEINITIALIZED = 4,
+            CUDA_ERROR_STUB_LIBRARY = 34,
+            CUDA_ERROR_NO_DEVICE = 100,
+            CUDA_ERROR_NOT_FOUND = 500,
+            CUDA_ERROR_NOT_READY = 600,
+            CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704,
+            CUDA_ERROR_PEER_ACCESS_NOT_ENABLED = 705,
+        }
+        CUdevice_attribute: u32 {
+            CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
+            CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X = 2,
+            CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y = 3,
+            CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z = 4,
+            CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X = 5,
+            CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y = 6,
+            CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z = 7,
+            CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY = 9,
+            CU_DEVICE_ATTRIBUTE_WARP_SIZE = 10,
+            CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK = 12,
+            CU_DEVICE_ATTRIBUTE_CLOCK_RATE = 13,
+            CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+            CU_DEVICE_ATTRIBUTE_INTEGRATED = 18,
+            CU_DEVICE_ATTRIBUTE_ECC_ENABLED = 32,
+            CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE = 36,
+            CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH = 37,
+            CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE = 38,
+            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
+            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
+            CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY = 83,
+            CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED = 86,
+            CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS = 89,
+            CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH = 95,
+            CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+            CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED = 99,
+            CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED = 102,
+            CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID = 139,
+        }
+        CUdevice_P2PAttribute: u32 {
+            CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED = 0x02,
+            CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED = 0x03,
+        }
+        CUfunction_attribute: u32 {
+            CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
+            CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+            CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
+            CU_FUNC_ATTRIBUTE_NUM_REGS = 4,
+            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+        }
+        CUpointer_attribute: u32 {
+            CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
+            CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
+        }
+        CUmemorytype: u32 {
+            CU_MEMORYTYPE_HOST = 0x01,
+            CU_MEMORYTYPE_DEVICE = 0x02,
+        }
+        CUmem_advise: u32 {
+            CU_MEM_ADVISE_SET_READ_MOSTLY = 1,
+            CU_MEM_ADVISE_UNSET_READ_MOSTLY = 2,
+            CU_MEM_ADVISE_SET_PREFERRED_LOCATION = 3,
+            CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION = 4,
+            CU_MEM_ADVISE_SET_ACCESSED_BY = 5,
+            CU_MEM_ADVISE_UNSET_ACCESSED_BY = 6,
+        }
+        CUmemLocationType: u32 {
+            CU_MEM_LOCATION_TYPE_DEVICE = 0x1,
+            CU_MEM_LOCATION_TYPE_HOST = 0x2,
+        }
+        CUmemAllocationType: u32 {
+            CU_MEM_ALLOCATION_TYPE_PINNED = 0x1,
+        }
+        CUmemAllocationHandleType: u32 {
+            CU_MEM_HANDLE_TYPE_NONE = 0x0,
+        }
+        CUmemAllocationGranularity_flags: u32 {
+            CU_MEM_ALLOC_GRANULARITY_MINIMUM = 0x0,
+            CU_MEM_ALLOC_GRANULARITY_RECOMMENDED = 0x1,
+        }
+        CUmemAccess_flags: u32 {
+            CU_MEM_ACCESS_FLAGS_PROT_NONE = 0x0,
+            CU_MEM_ACCESS_FLAGS_PROT_READ = 0x1,
+            CU_MEM_ACCESS_FLAGS_PROT_READWRITE = 0x3,
+        }
+        CUjit_option: u32 {
+            CU_JIT_MAX_REGISTERS = 0,
+            CU_JIT_INFO_LOG_BUFFER = 3,
+            CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES = 4,
+            CU_JIT_ERROR_LOG_BUFFER = 5,
+            CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
+        }
+        CUjitInputType: u32 {
+            CU_JIT_INPUT_CUBIN = 0,
+            CU_JIT_INPUT_PTX = 1,
+            CU_JIT_INPUT_FATBINARY = 2,
+        }
+        CUstreamCaptureMode: u32 {
+            CU_STREAM_CAPTURE_MODE_RELAXED = 2,
+        }
+    }
+    constants {
+        CU_STREAM_NON_BLOCKING: c_uint = 1;
+        CU_EVENT_DEFAULT: c_uint = 0;
+        CU_EVENT_DISABLE_TIMING: c_uint = 2;
+        CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
+        CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
+        CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;
+        CU_MEMHOSTREGISTER_DEVICEMAP: c_uint = 2;
+        CU_MEM_ATTACH_GLOBAL: c_uint = 1;
+        CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS: c_uint = 1;
+    }
+    structs {
+        CUuuid { bytes: [c_char; 16] }
+        CUipcMemHandle { reserved: [c_char; 64] }
+        CUmemLocation { r#type: CUmemLocationType, id: c_int }
+        CUmemAccessDesc { location: CUmemLocation, flags: CUmemAccess_flags }
+        // The header leaves this one without a name.
+        CUmemAllocationFlags {
+            compressionType: c_uchar,
+            gpuDirectRDMACapable: c_uchar,
+            usage: c_ushort,
+            reserved: [c_uchar; 4],
+        }
+        CUmemAllocationProp {
+            r#type: CUmemAllocationType,
+            requestedHandleTypes: CUmemAllocationHandleType,
+            location: CUmemLocation,
+            win32HandleMetaData: *mut c_void,
+            allocFlags: CUmemAllocationFlags,
+        }
+        CUDA_MEMCPY2D {
+            srcXInBytes: usize,
+            srcY: usize,
+            srcMemoryType: CUmemorytype,
+            srcHost: *const c_void,
+            srcDevice: CUdeviceptr,
+            srcArray: CUarray,
+            srcPitch: usize,
+            dstXInBytes: usize,
+            dstY: usize,
+            dstMemoryType: CUmemorytype,
+            dstHost: *mut c_void,
+            dstDevice: CUdeviceptr,
+            dstArray: CUarray,
+            dstPitch: usize,
+            WidthInBytes: usize,
+            Height: usize,
+        }
+    }
+}
