@@ -1,1 +1,23 @@
-//! The strict simulated GPU behind the test drivers.
+//! The strict simulated GPU behind the test drivers. A *face* gives it a vendor's C API.
+//!
+//! A face starts each entry point with [`calls::enter`], keeps its objects in [`Handles`], takes
+//! memory from [`memory`], runs work on [`Stream`]s and kernels as [`Twin`]s, and reports each
+//! breach of the vendor's rules with [`complain!`]. Tests steer it through [`control`].
+
+pub mod audit;
+pub mod calls;
+pub mod control;
+mod device;
+mod handles;
+pub mod memory;
+mod signal;
+mod stream;
+mod trap;
+mod twin;
+
+pub use device::{Device, Fault};
+pub use handles::Handles;
+pub use signal::{Signal, now};
+pub use stream::Stream;
+pub use trap::{as_device, as_host};
+pub use twin::{Layout, Twin, TwinKernel};

@@ -1,0 +1,123 @@
+//! The door that every driver call goes through, where calls are counted, slowed and failed.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::{audit, control};
+
+static RULES: Mutex<BTreeMap<String, Rule>> = Mutex::new(BTreeMap::new());
+static COUNTS: Mutex<BTreeMap<&'static str, usize>> = Mutex::new(BTreeMap::new());
+static SHUT_DOWN: AtomicBool = AtomicBool::new(false);
+static FORKED: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static CURRENT: Cell<Option<&'static str>> = const { Cell::new(None) };
+}
+
+/// Why a call must fail without doing anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// A test asked for this code of the vendor's.
+    Injected(i64),
+    /// The driver has shut down.
+    ShutDown,
+    /// The driver was started before a `fork`, and its threads are in the parent.
+    Forked,
+}
+
+/// What a test has asked of one function.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Rule {
+    FailOnce { code: i64, after: usize },
+    FailAlways { code: i64 },
+    Slow(Duration),
+}
+
+/// A driver call in progress. Complaints name it.
+#[must_use]
+pub struct Call {
+    outer: Option<&'static str>,
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        CURRENT.set(self.outer);
+    }
+}
+
+/// Starts the driver call `name`.
+pub fn enter(name: &'static str) -> Result<Call, Refusal> {
+    if is_forked() {
+        return Err(Refusal::Forked);
+    }
+    start();
+    if SHUT_DOWN.load(Relaxed) {
+        return Err(Refusal::ShutDown);
+    }
+    *COUNTS.lock().entry(name).or_default() += 1;
+    match take_rule(name) {
+        Some(Rule::FailOnce { code, .. } | Rule::FailAlways { code }) => {
+            return Err(Refusal::Injected(code));
+        }
+        Some(Rule::Slow(time)) => thread::sleep(time),
+        None => {}
+    }
+    Ok(Call { outer: CURRENT.replace(Some(name)) })
+}
+
+/// Reads the settings, once.
+pub(crate) fn start() {
+    extern "C" fn note_fork() {
+        FORKED.store(true, Relaxed);
+    }
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        control::obey_variable();
+        // SAFETY: the handler only stores to an atomic.
+        unsafe { libc::pthread_atfork(None, None, Some(note_fork)) };
+    });
+}
+
+fn take_rule(name: &str) -> Option<Rule> {
+    let mut rules = RULES.lock();
+    match rules.get_mut(name)? {
+        Rule::FailOnce { after: 0, .. } => rules.remove(name),
+        Rule::FailOnce { after, .. } => {
+            *after -= 1;
+            None
+        }
+        rule => Some(*rule),
+    }
+}
+
+pub(crate) fn set_rule(name: &str, rule: Rule) {
+    RULES.lock().insert(name.to_owned(), rule);
+}
+
+/// Drops every rule, and says how many there were.
+pub(crate) fn clear_rules() -> usize {
+    std::mem::take(&mut *RULES.lock()).len()
+}
+
+pub(crate) fn count(name: &str) -> usize {
+    COUNTS.lock().get(name).copied().unwrap_or(0)
+}
+
+pub(crate) fn shut_down() {
+    audit::allow_leaks();
+    SHUT_DOWN.store(true, Relaxed);
+}
+
+pub(crate) fn current() -> Option<&'static str> {
+    CURRENT.get()
+}
+
+pub(crate) fn is_forked() -> bool {
+    FORKED.load(Relaxed)
+}

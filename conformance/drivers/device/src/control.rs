@@ -1,0 +1,102 @@
+//! Commands that steer the device, from `URUS_SIM` (separated by `;`) or [`urus_sim_control`].
+//!
+//! | command | effect or reply |
+//! |---|---|
+//! | `devices N` | Shows 0, 1 (the default) or 2 devices. |
+//! | `memory MIB` | Gives each device this much memory (default 8,192). |
+//! | `delay MS` | Holds work back for this long, unless something waits for it. |
+//! | `fail CALL CODE [N\|always]` | Fails the next call, the Nth from now, or every one. |
+//! | `slow CALL MS` | Makes each call take this long. |
+//! | `heal` | Drops all `fail` and `slow` rules, and replies with how many were left. |
+//! | `fault DEVICE [CODE]` | Kills a device, with an illegal address or the given code. |
+//! | `shut-down` | Refuses every later call, as a driver does at exit. |
+//! | `allow-leaks` | What is live at exit does not fail the process. |
+//! | `live` | Lists what is live. |
+//! | `live KIND`, `peak KIND`, `made KIND` | Counts objects of one kind. |
+//! | `calls CALL` | Counts the calls of one function. |
+//! | `complaints` | Counts the complaints. |
+
+use std::cell::RefCell;
+use std::ffi::{CStr, CString, c_char};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use crate::calls::{self, Rule};
+use crate::{Device, Fault, audit, complain, device, stream};
+
+/// The variable that holds commands to run before the first call.
+pub const VARIABLE: &str = "URUS_SIM";
+
+/// Runs one command, and returns its reply, which lasts until the thread's next command. A bad
+/// command draws a complaint.
+///
+/// # Safety
+/// `command` must be a C string.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn urus_sim_control(command: *const c_char) -> *const c_char {
+    thread_local! {
+        static REPLY: RefCell<CString> = RefCell::default();
+    }
+    calls::start();
+    // SAFETY: the caller passes a C string.
+    let command = unsafe { CStr::from_ptr(command) }.to_string_lossy();
+    REPLY.set(CString::new(obey(&command)).unwrap_or_default());
+    REPLY.with_borrow(|reply| reply.as_ptr())
+}
+
+pub(crate) fn obey_variable() {
+    for command in c_api::env::text(VARIABLE).unwrap_or_default().split(';') {
+        obey(command);
+    }
+}
+
+/// Runs one command, and returns its reply.
+pub fn obey(command: &str) -> String {
+    let words: Vec<_> = command.split_whitespace().collect();
+    let reply = answer(&words).map_or_else(|| act(&words), Ok);
+    reply.unwrap_or_else(|error| {
+        complain!("cannot obey `{}`: {error}", command.trim());
+        String::new()
+    })
+}
+
+fn answer(words: &[&str]) -> Option<String> {
+    let count = match *words {
+        ["live"] => return Some(audit::live()),
+        ["live", kind] => audit::tally(kind).live,
+        ["peak", kind] => audit::tally(kind).peak,
+        ["made", kind] => audit::tally(kind).made,
+        ["calls", name] => calls::count(name),
+        ["complaints"] => audit::complaints(),
+        ["heal"] => calls::clear_rules(),
+        _ => return None,
+    };
+    Some(count.to_string())
+}
+
+fn act(words: &[&str]) -> Result<String> {
+    let time = |text: &str| text.parse().map(Duration::from_millis);
+    let device = |text: &str| Device::get(text.parse()?).context("there is no such device");
+    match *words {
+        [] => {}
+        ["devices", count] => device::show(count.parse()?)?,
+        ["memory", mebibytes] => device::set_capacity(mebibytes.parse::<u32>()?),
+        ["delay", milliseconds] => stream::set_delay(time(milliseconds)?),
+        ["fail", name, code] => return act(&["fail", name, code, "1"]),
+        ["fail", name, code, "always"] => {
+            calls::set_rule(name, Rule::FailAlways { code: code.parse()? });
+        }
+        ["fail", name, code, nth] => {
+            let after = nth.parse::<usize>()?.checked_sub(1).context("calls count from 1")?;
+            calls::set_rule(name, Rule::FailOnce { code: code.parse()?, after });
+        }
+        ["slow", name, milliseconds] => calls::set_rule(name, Rule::Slow(time(milliseconds)?)),
+        ["fault", index] => device(index)?.kill(Fault::IllegalAddress(0)),
+        ["fault", index, code] => device(index)?.kill(Fault::Injected(code.parse()?)),
+        ["shut-down"] => calls::shut_down(),
+        ["allow-leaks"] => audit::allow_leaks(),
+        _ => bail!("there is no such command"),
+    }
+    Ok(String::new())
+}

@@ -1,0 +1,121 @@
+//! Kernels run as their twins: the same SPIR-V, built for the host.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use urus_compiler::{Grid, Kernel, dump};
+use urus_cpu::Program;
+
+use crate::memory::{self, Kind, Origin, Region};
+use crate::{Device, complain};
+
+/// The twin of a loaded module, with global variables of its own.
+#[derive(Debug)]
+pub struct Twin {
+    program: Program,
+}
+
+/// Where a vendor's image says that a kernel's parameters are: each one's offset and size.
+pub type Layout = [(usize, usize)];
+
+impl Twin {
+    /// The twin of a vendor's image, from the SPIR-V that its build left in `URUS_DUMP`. `None` if
+    /// we did not build the image from SPIR-V.
+    pub fn of_image(
+        image: &[u8],
+        device: &'static Device,
+        sub_group: u32,
+    ) -> Result<Option<Arc<Self>>> {
+        let Some(key) = dump::key_of(image) else { return Ok(None) };
+        let folder = c_api::env::trusted(dump::VARIABLE).context("URUS_DUMP is not set")?;
+        let recipe = dump::Recipe::read(Path::new(&folder), key)
+            .with_context(|| format!("cannot read build {key} from URUS_DUMP"))?;
+        let program =
+            Program::build(&recipe.modules, &recipe.constants, &recipe.options, sub_group)
+                .map_err(|error| anyhow!("cannot build the twin of {key}: {error}"))?;
+        Ok(Some(Self::new(program, device)))
+    }
+
+    /// Loads a program on `device`, which makes its globals that device's memory.
+    pub fn new(program: Program, device: &'static Device) -> Arc<Self> {
+        let twin = Self { program };
+        for (address, size) in twin.globals() {
+            memory::adopt(Region {
+                address,
+                size,
+                kind: Kind::Device,
+                origin: Origin::Global,
+                device,
+            });
+        }
+        Arc::new(twin)
+    }
+
+    /// The program, with its lists of kernels and globals.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The kernel with this [symbol](Kernel::symbol).
+    pub fn kernel(self: &Arc<Self>, symbol: &str) -> Option<TwinKernel> {
+        let kernels = &self.program.built().kernels;
+        let index = kernels.iter().position(|kernel| kernel.symbol == symbol)?;
+        Some(TwinKernel { twin: self.clone(), index })
+    }
+
+    /// The address and size of the global variable with this symbol.
+    pub fn global(&self, symbol: &str) -> Option<(usize, usize)> {
+        let globals = &self.program.built().globals;
+        self.globals().nth(globals.iter().position(|global| global.symbol == symbol)?)
+    }
+
+    fn globals(&self) -> impl Iterator<Item = (usize, usize)> {
+        let globals = self.program.built().globals.iter().enumerate();
+        globals.map(|(index, global)| (self.program.global_address(index), global.size))
+    }
+}
+
+impl Drop for Twin {
+    fn drop(&mut self) {
+        for (address, _) in self.globals() {
+            memory::release(address, Origin::Global);
+        }
+    }
+}
+
+/// A kernel of a [`Twin`], which it keeps loaded.
+#[derive(Clone, Debug)]
+pub struct TwinKernel {
+    twin: Arc<Twin>,
+    index: usize,
+}
+
+impl TwinKernel {
+    /// Its parameters, and how to pack them.
+    pub fn description(&self) -> &Kernel {
+        &self.twin.program.built().kernels[self.index]
+    }
+
+    /// Complains unless the vendor's compiler put each parameter where the twin reads it.
+    pub fn check_layout(&self, theirs: &Layout) {
+        let kernel = self.description();
+        let sizes = kernel.interface.parameters.iter().map(|parameter| parameter.size);
+        let launch = (kernel.launch_offset, kernel.block_bytes() - kernel.launch_offset);
+        let ours: Vec<_> = kernel.offsets.iter().copied().zip(sizes).chain([launch]).collect();
+        if ours != theirs {
+            complain!("{} has parameters at {theirs:?}, but is packed as {ours:?}", kernel.symbol);
+        }
+    }
+
+    /// Runs it to its end. Call it in [`Stream::run`](crate::Stream::run).
+    ///
+    /// # Safety
+    /// The kernel is native code: mapped host memory is not safe from it.
+    pub unsafe fn run(&self, grid: &Grid, block: &[u8]) {
+        // SAFETY: the caller vouches for what the kernel touches.
+        if let Err(fault) = unsafe { self.twin.program.run(self.index, grid, block) } {
+            complain!("{} cannot run: {fault}", self.description().symbol);
+        }
+    }
+}
