@@ -1,1 +1,20 @@
-//! A libcuda over the simulated device.
+//! A `libcuda.so.1` over the simulated device, which looks like an H100.
+//!
+//! It keeps to `cuda.h`. A mistake that the real driver reports as a matter of course (a bad image,
+//! a launch over the limits) is only an error; any other also draws a complaint. Handles are plain
+//! numbers here, and each exported function asks of its pointers what `cuda.h` does.
+
+mod call;
+mod capture;
+mod context;
+mod copy;
+mod cubin;
+mod device;
+mod event;
+mod graph;
+mod jit;
+mod launch;
+mod memory;
+mod module;
+mod stream;
+mod virtual_memory;

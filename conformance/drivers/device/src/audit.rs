@@ -94,6 +94,11 @@ pub fn allow_leaks() {
     LEAKS_ALLOWED.store(true, Relaxed);
 }
 
+/// Whether [`allow_leaks`] has been called.
+pub fn leaks_are_allowed() -> bool {
+    LEAKS_ALLOWED.load(Relaxed)
+}
+
 // A destructor runs after every `atexit` handler, where programs may still release things.
 #[used]
 #[unsafe(link_section = ".fini_array")]
@@ -104,7 +109,7 @@ extern "C" fn pass_verdict() {
         return;
     }
     let live = live();
-    let leaked = !live.is_empty() && !LEAKS_ALLOWED.load(Relaxed);
+    let leaked = !live.is_empty() && !leaks_are_allowed();
     if leaked {
         report(format_args!("leak: process {} exits with {live}", process::id()));
     }

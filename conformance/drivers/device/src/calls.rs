@@ -71,6 +71,17 @@ pub fn enter(name: &'static str) -> Result<Call, Refusal> {
     Ok(Call { outer: CURRENT.replace(Some(name)) })
 }
 
+/// Whether calls are still taken: the driver has not shut down, and this is no forked child.
+pub fn is_open() -> bool {
+    !is_forked() && !SHUT_DOWN.load(Relaxed)
+}
+
+/// The name of the function in which the closure `F` is written.
+pub fn name_around<F>() -> &'static str {
+    let path = std::any::type_name::<F>().trim_end_matches("::{{closure}}");
+    path.rsplit_once("::").map_or(path, |(_, name)| name)
+}
+
 /// Reads the settings, once.
 pub(crate) fn start() {
     extern "C" fn note_fork() {

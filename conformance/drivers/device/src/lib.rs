@@ -10,6 +10,7 @@ pub mod control;
 mod device;
 mod handles;
 pub mod memory;
+mod out;
 mod signal;
 mod stream;
 mod trap;
@@ -17,6 +18,7 @@ mod twin;
 
 pub use device::{Device, Fault};
 pub use handles::Handles;
+pub use out::Out;
 pub use signal::{Signal, now};
 pub use stream::Stream;
 pub use trap::{as_device, as_host};

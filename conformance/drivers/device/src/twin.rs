@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use urus_compiler::{Grid, Kernel, dump};
+use urus_compiler::{Grid, Kernel, ParameterKind, dump};
 use urus_cpu::Program;
 
 use crate::memory::{self, Kind, Origin, Region};
@@ -106,6 +106,17 @@ impl TwinKernel {
         if ours != theirs {
             complain!("{} has parameters at {theirs:?}, but is packed as {ours:?}", kernel.symbol);
         }
+    }
+
+    /// The known memory that the pointer arguments in `block` point into.
+    pub fn regions_in(&self, block: &[u8]) -> Vec<Region> {
+        let kernel = self.description();
+        let parameters = kernel.interface.parameters.iter().zip(&kernel.offsets);
+        parameters
+            .filter(|(parameter, _)| parameter.kind == ParameterKind::Pointer)
+            .filter_map(|(_, &offset)| block.get(offset..)?.first_chunk())
+            .filter_map(|bytes| memory::find(usize::from_ne_bytes(*bytes)))
+            .collect()
     }
 
     /// Runs it to its end. Call it in [`Stream::run`](crate::Stream::run).

@@ -4,6 +4,7 @@
 //! while after it is freed.
 
 mod pages;
+pub mod ranges;
 mod transfer;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -184,7 +185,7 @@ pub(crate) fn was_freed(address: usize) -> bool {
 }
 
 /// What another process needs to open an allocation: 48 bytes of plain data.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(C)]
 pub struct Export {
     ticket: Ticket,

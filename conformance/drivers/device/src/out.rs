@@ -1,0 +1,26 @@
+//! Output parameters.
+
+use std::mem::MaybeUninit;
+
+use crate::complain;
+
+/// A C caller's `T*` that a call writes through.
+#[repr(transparent)]
+pub struct Out<'a, T>(Option<&'a mut MaybeUninit<T>>);
+
+impl<T> Out<'_, T> {
+    /// Writes a result that the caller must ask for, and complains if the pointer is null.
+    pub fn set(self, value: T) {
+        if self.0.is_none() {
+            complain!("an output pointer is null");
+        }
+        self.offer(value);
+    }
+
+    /// Writes a result, unless the caller declined it with a null pointer.
+    pub fn offer(self, value: T) {
+        if let Some(place) = self.0 {
+            place.write(value);
+        }
+    }
+}
