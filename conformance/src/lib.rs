@@ -1,1 +1,41 @@
-//! A suite that judges any UR adapter through the C ABI.
+//! A conformance suite that judges any Unified Runtime adapter, through the C ABI alone.
+//!
+//! The `runner` never loads an adapter. It starts a `worker` process for each device and asks it
+//! for one case at a time, so that a crash or a hang costs one case. The `cases` get a `Rig`, and
+//! make their calls through `ur`.
+
+#![allow(unused)]
+
+#[macro_use]
+mod ur;
+#[macro_use]
+mod case;
+
+mod args;
+mod cases;
+mod features;
+mod kernels;
+mod rig;
+mod runner;
+mod worker;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+pub use args::Args;
+
+/// What is judged when the command line names nothing else.
+#[derive(Clone, Debug)]
+pub struct Installation {
+    /// The loader library.
+    pub loader: PathBuf,
+    /// The adapter libraries, each named `libur_adapter_NAME.so.0`.
+    pub adapters: Vec<PathBuf>,
+}
+
+/// Runs the suite, and gives a failure code unless every case that ran has passed.
+///
+/// Workers are this same program, started as `PROGRAM conform --worker`, which must lead here.
+pub fn run(args: Args, installation: &Installation) -> anyhow::Result<ExitCode> {
+    if args.worker { worker::serve() } else { runner::run(&args, installation) }
+}

@@ -1,0 +1,114 @@
+//! What a run prints. Results go to standard output, and what workers print to standard error.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::results::{CaseResult, Counts, Results, Verdict};
+
+pub struct Terminal {
+    /// It draws itself only on a terminal.
+    progress: ProgressBar,
+    is_verbose: bool,
+}
+
+impl Terminal {
+    pub fn new(is_verbose: bool) -> Self {
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
+        let progress = ProgressBar::hidden().with_style(style.expect("the template is valid"));
+        Self { progress, is_verbose }
+    }
+
+    /// Starts the progress bar.
+    pub fn expect(&self, cases: usize) {
+        self.progress.set_length(cases as u64);
+        self.progress.set_draw_target(indicatif::ProgressDrawTarget::stderr());
+    }
+
+    pub fn begin(&self, label: &str, case: &str) {
+        self.progress.set_message(format!("{label} {case}"));
+        self.progress.inc(1);
+    }
+
+    pub fn say(&self, line: &str) {
+        // A reader that has gone, such as `head`, is no reason to stop.
+        let _ = self.progress.suspend(|| writeln!(io::stdout(), "{line}"));
+    }
+
+    /// Prints what a worker printed.
+    pub fn pass_on(&self, output: &str) {
+        if !output.trim().is_empty() {
+            let _ = self.progress.suspend(|| writeln!(io::stderr(), "{}", output.trim_end()));
+        }
+    }
+
+    /// The same for a case that passed, without the diagnostics of errors that it `provoked`.
+    pub fn pass_on_from_case(&self, case: &str, output: &str, provoked: bool) {
+        let output = if provoked { without_diagnostics(output) } else { output.to_owned() };
+        if !self.is_verbose && !output.trim().is_empty() {
+            self.pass_on(&format!("during {case}:\n{output}"));
+        }
+    }
+
+    pub fn show(&self, label: &str, case: &CaseResult) {
+        let word = match case.verdict {
+            Verdict::Failed => "FAILED",
+            _ if !self.is_verbose => return,
+            Verdict::Passed => "passed",
+            Verdict::Skipped => "skipped",
+            Verdict::KnownFailure => "known failure",
+        };
+        let details = case.message.lines().chain(case.output.lines());
+        let details: String = details.map(|line| format!("\n    {line}")).collect();
+        self.say(&format!("{word} {label} {}{details}", case.name));
+    }
+
+    pub fn conclude(&self, results: &Results, with_matrix: bool) {
+        self.progress.finish_and_clear();
+        self.say("");
+        if with_matrix {
+            self.say(&results.matrix());
+        }
+        for device in &results.devices {
+            let counts = Counts::of(std::slice::from_ref(device));
+            let known = match counts.known_failures {
+                0 => String::new(),
+                count => format!(", and {count} known to fail"),
+            };
+            self.say(&format!("{:14}{counts}{known}", device.label));
+            let mut skips = BTreeMap::<_, usize>::new();
+            for case in &device.cases {
+                match case.verdict {
+                    Verdict::Skipped => *skips.entry(&case.message).or_default() += 1,
+                    Verdict::Failed => self.say(&format!("{:14}failed: {}", "", case.name)),
+                    Verdict::Passed | Verdict::KnownFailure => {}
+                }
+            }
+            for (reason, count) in skips {
+                self.say(&format!("{:14}skipped {count}: {reason}", ""));
+            }
+        }
+        self.say(&format!("\n{}", results.counts));
+    }
+}
+
+/// Removes each `UR NAME ERROR:` line, with the indented lines under it.
+fn without_diagnostics(output: &str) -> String {
+    let mut is_inside = false;
+    let keep = |line: &&str| {
+        let starts_one = line.starts_with("UR ") && line.trim_end().ends_with(" ERROR:");
+        is_inside = starts_one || is_inside && (line.starts_with('\t') || line.trim().is_empty());
+        !is_inside
+    };
+    output.split_inclusive('\n').filter(keep).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_diagnostics_are_dropped() {
+        let output = "before\nUR HIP ERROR:\n\tValue: 1\n\n\tName: x\nleak: 1 event\n\tat 0x10\n";
+        assert_eq!(super::without_diagnostics(output), "before\nleak: 1 event\n\tat 0x10\n");
+    }
+}

@@ -1,0 +1,136 @@
+//! Calls as values: a struct for each entry point, whose fields are its parameters.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ur_sys::{Functions, UR_RESULT_SUCCESS, ur_result_t};
+
+/// The loader's entry points, once a [`Session`](super::Session) has loaded it.
+pub(super) static FUNCTIONS: OnceLock<Functions> = OnceLock::new();
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// A call that has all of its arguments, and has not been made yet.
+pub trait Call: Copy {
+    const NAME: &str;
+
+    /// Makes the call.
+    fn result(self) -> ur_result_t;
+
+    /// Makes the call, which must succeed.
+    #[track_caller]
+    fn succeed(self) {
+        let result = self.result();
+        assert!(result == UR_RESULT_SUCCESS, "{} gave {result:?}", Self::NAME);
+    }
+}
+
+/// Whether any call has failed since this was last asked.
+pub fn take_whether_a_call_failed() -> bool {
+    HAS_FAILED.swap(false, Ordering::Relaxed)
+}
+
+/// `(a, (b, (c, ())))`: a list of types or values that traits can walk.
+macro_rules! nested {
+    () => { () };
+    ($first:tt $($rest:tt)*) => { ($first, nested!($($rest)*)) };
+}
+
+macro_rules! calls {
+    (
+        loader { $(#[id = $lid:ident] fn $lname:ident($($larg:ident: $lty:ty),* $(,)?);)* }
+        $(table $table:ident: $table_ty:ident from $getter:ident {
+            $(#[id = $id:ident] $slot:ident: fn $name:ident($($arg:ident: $ty:ty),* $(,)?);)*
+        })*
+    ) => {
+        $(calls!($lname $($larg $lty)*);)*
+        $($(calls!($name $($arg $ty)*);)*)*
+    };
+    ($name:ident $($parameter:ident $ty:tt)*) => {
+        #[derive(Clone, Copy)]
+        pub struct $name {
+            $(pub $parameter: $ty),*
+        }
+
+        impl $name {
+            pub fn new(arguments: impl Args<nested!($($ty)*)>) -> Self {
+                let nested!($($parameter)*) = arguments.convert();
+                Self { $($parameter),* }
+            }
+        }
+
+        impl Call for $name {
+            const NAME: &str = stringify!($name);
+
+            fn result(self) -> ur_result_t {
+                let functions = FUNCTIONS.get().expect("no loader is loaded");
+                // SAFETY: the function has this type. See the `ur` module for its arguments.
+                let result = unsafe { (functions.$name)($(self.$parameter),*) };
+                HAS_FAILED.fetch_or(result != UR_RESULT_SUCCESS, Ordering::Relaxed);
+                result
+            }
+        }
+    };
+}
+
+#[allow(dead_code, non_camel_case_types, non_snake_case, reason = "the whole ABI, by its names")]
+pub mod calls {
+    use std::ffi::{c_char, c_void};
+
+    use ur_sys::*;
+
+    use super::*;
+    use crate::ur::Args;
+
+    entry_points!(calls);
+}
+
+/// A [`Call`]. Arguments convert as [`Arg`](super::Arg) says, and those left off the end are zero.
+macro_rules! call {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        $crate::ur::calls::$name::new(nested!($($argument)*))
+    };
+}
+
+/// Makes a call, which must succeed.
+macro_rules! ok {
+    ($($call:tt)*) => { $crate::ur::Call::succeed(call!($($call)*)) };
+}
+
+/// Makes a call, and gives its result.
+macro_rules! result {
+    ($($call:tt)*) => { $crate::ur::Call::result(call!($($call)*)) };
+}
+
+/// Makes a call with one more argument, through which it must succeed in giving a value.
+macro_rules! get {
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        let mut value = Default::default();
+        ok!($name($($argument,)* $crate::ur::Out(&mut value)));
+        value
+    }};
+}
+
+/// The same for a value that is a new object, which is released when dropped.
+macro_rules! create {
+    ($($call:tt)*) => { $crate::ur::Owned::new(get!($($call)*)) };
+}
+
+/// Gives the list from a call whose next arguments are a capacity, a list and a count.
+macro_rules! list {
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        let count: u32 = get!($name($($argument,)* 0, $crate::ur::Null));
+        let mut list = vec![Default::default(); count as usize];
+        if count > 0 {
+            ok!($name($($argument,)* count, $crate::ur::Out(&mut list[0])));
+        }
+        list
+    }};
+}
+
+/// Enqueues a command, after the events in a second argument, and gives its event.
+macro_rules! enqueue {
+    ($name:ident $arguments:tt $(,)?) => { enqueue!($name $arguments, []) };
+    ($name:ident $arguments:tt, $after:expr $(,)?) => {
+        $crate::ur::Enqueue::after(call!($name $arguments), &$after)
+    };
+}

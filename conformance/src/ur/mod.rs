@@ -1,0 +1,28 @@
+//! A thin layer over the C calls, so that a case reads like the API that it judges.
+//!
+//! The cases hand raw pointers to the adapter, wrong ones included, so the process is the safety
+//! boundary here and not the type system: only a worker loads a loader, and it ends at its first
+//! failure without unwinding.
+
+#[macro_use]
+mod call;
+#[macro_use]
+mod info;
+#[macro_use]
+mod check;
+#[macro_use]
+mod launch;
+
+mod convert;
+mod memory;
+mod object;
+mod session;
+
+pub use call::*;
+pub use check::*;
+pub use convert::*;
+pub use info::*;
+pub use launch::*;
+pub use memory::*;
+pub use object::*;
+pub use session::*;
