@@ -1,1 +1,34 @@
 //! Everything that the CUDA and HIP adapters share.
+//!
+//! [`Gpu`] implements [`UrAdapter`](ur_core::UrAdapter) for any [`Driver`], and a driver is little
+//! more than a list of the vendor's calls. All that takes a decision is here, so that the lines
+//! which run on one vendor's hardware are the lines which run on the other's.
+//!
+//! Lock order: a stream's launch scratch, the staging lanes, the scratch pool, the host tickets.
+//! A callback on the driver's thread takes only the last, and a stream's failed assertion.
+
+mod adapter;
+mod context;
+mod device;
+mod driver;
+pub mod elf;
+mod graph;
+mod handle;
+mod host_work;
+mod kernel;
+mod module;
+mod parameters;
+mod pinned;
+mod reports;
+mod results;
+mod staging;
+mod stream;
+mod transfer;
+
+pub use adapter::Gpu;
+pub use device::{Device, Facts, node_findings};
+pub use driver::*;
+pub use handle::{
+    ContextHandle, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle, ModuleHandle,
+    Object, StreamHandle,
+};

@@ -1,0 +1,63 @@
+//! A device that is open for work.
+
+use std::sync::Arc;
+
+use ur_core::sys::UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+use ur_core::{Address, Bytes, MemoryKind, Result, require};
+
+use crate::pinned::ScratchPool;
+use crate::staging::Staging;
+use crate::{ContextHandle, Device, Driver};
+
+/// An open device, with the pinned buffers that its streams share.
+pub struct Context<D: Driver> {
+    pub(crate) device: &'static Device<D>,
+    pub(crate) staging: Staging<D>,
+    pub(crate) scratch: Arc<ScratchPool<D>>,
+    /// Last, so that it is released after the buffers above are freed.
+    retained: Retained<D>,
+}
+
+struct Retained<D: Driver>(&'static Device<D>, ContextHandle);
+
+impl<D: Driver> Drop for Retained<D> {
+    fn drop(&mut self) {
+        if let Err(error) = D::release_context(self.0.id, self.1) {
+            error.report();
+        }
+    }
+}
+
+impl<D: Driver> Context<D> {
+    pub(crate) fn open(device: &'static Device<D>) -> Result<Self> {
+        let handle = D::retain_context(device.id)?;
+        let retained = Retained(device, handle);
+        let scratch = Arc::new(ScratchPool::new(handle));
+        Ok(Self { device, staging: Staging::new(handle), scratch, retained })
+    }
+
+    pub(crate) fn handle(&self) -> ContextHandle {
+        self.retained.1
+    }
+
+    /// Makes the context current on this thread.
+    pub(crate) fn enter(&self) -> Result<ContextHandle> {
+        D::make_current(self.handle()).map(|()| self.handle())
+    }
+
+    pub(crate) fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Address> {
+        self.enter()?;
+        if kind == MemoryKind::Shared {
+            // Drivers grant any amount of managed memory, and fail only once it is touched.
+            let free = D::free_memory()?;
+            require!(
+                size <= free,
+                UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+                "{} of shared memory were asked for, but the device has only {} free",
+                Bytes(size as u64),
+                Bytes(free as u64)
+            );
+        }
+        D::allocate(kind, size)
+    }
+}

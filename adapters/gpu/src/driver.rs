@@ -1,0 +1,248 @@
+//! What a vendor supplies: the [`Driver`] trait, and the plain data that crosses it.
+
+use std::ffi::{CStr, c_void};
+use std::sync::Arc;
+
+use ur_core::{
+    Address, DeviceProperties, Error, Findings, HostTask, Identity, MemoryKind, NativeError,
+    PeerSupport, Pitched, Purpose, Result, VirtualMemory,
+};
+use urus_compiler::{Grid, Toolchain};
+
+use crate::{
+    ContextHandle, Device, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle,
+    ModuleHandle, Object, StreamHandle,
+};
+
+/// A CUDA-like driver. Nearly every method is one call to the vendor's library.
+///
+/// Only [`Gpu`](crate::Gpu) calls it, and promises that:
+///
+/// - nothing is called for a device before [`discover`](Self::discover) has found it;
+/// - every handle came from this driver and has not been destroyed;
+/// - the context that a call works in is current, in all methods from
+///   [`priority_range`](Self::priority_range) on.
+///
+/// # Safety
+/// The `unsafe` methods take addresses. Those must be as the [`UrAdapter`](ur_core::UrAdapter)
+/// method that leads to them demands.
+#[allow(clippy::missing_safety_doc, reason = "one rule, above, covers them all")]
+pub trait Driver: Sized + Send + Sync + 'static {
+    /// How the adapter names itself.
+    const IDENTITY: Identity;
+    /// Whether a [`ContextHandle`] means something to the user's own calls to the vendor.
+    const HAS_NATIVE_CONTEXTS: bool;
+    /// The local memory that a group can have without [`allow_local_memory`](Self::allow_local_memory).
+    const DEFAULT_LOCAL_MEMORY: usize;
+
+    /// A status from one of the vendor's libraries.
+    type Status: NativeError;
+    /// The instruction set of a device.
+    type Architecture: Send + Sync;
+    /// What is known of the kernels in a native image, beside what the driver can be asked.
+    type Metadata: Send + Sync;
+    /// The compiler for the source that SPIR-V becomes.
+    type Compiler: Toolchain;
+
+    /// Loads the vendor's library and lists its devices, without opening any.
+    fn discover(findings: &mut Findings) -> Result<Vec<(Device<Self>, DeviceProperties)>>;
+    /// Adds the findings that only `urus doctor` needs.
+    fn investigate(findings: &mut Findings);
+    /// What the device `id` can do with the memory of `peer`.
+    fn peer_support(id: i32, peer: i32) -> Result<PeerSupport>;
+    /// Checks that a native image is whole and runs on `architecture`. The error is the reason.
+    fn check_image(
+        architecture: &Self::Architecture,
+        image: &[u8],
+    ) -> std::result::Result<(), String>;
+    /// The compiler for `architecture`.
+    fn compiler(architecture: &Self::Architecture) -> Result<Self::Compiler>;
+    /// Turns the compiler's failure into ours, and adds its output to `log`.
+    fn compiler_error(
+        error: <Self::Compiler as Toolchain>::Error,
+        purpose: Purpose,
+        log: &mut String,
+    ) -> Error;
+
+    /// Takes a reference to the context that all libraries in the process share for a device.
+    fn retain_context(id: i32) -> Result<ContextHandle>;
+    /// Gives the reference back, and leaves the context current on this thread no more.
+    fn release_context(id: i32, context: ContextHandle) -> Result;
+    /// Makes a context current on this thread. It runs before every call, so it must be cheap.
+    fn make_current(context: ContextHandle) -> Result;
+
+    /// The lowest and the highest stream priority.
+    fn priority_range() -> Result<(i32, i32)>;
+    /// Grants or ends access to a peer's memory. That it is so already is no failure.
+    fn set_peer_access(peer: ContextHandle, enabled: bool) -> Result;
+    /// Destroys an object.
+    fn destroy(object: Object) -> Result;
+
+    /// Allocates memory that all devices can address.
+    fn allocate(kind: MemoryKind, size: usize) -> Result<Address>;
+    /// Frees it.
+    unsafe fn free(kind: MemoryKind, at: Address) -> Result;
+    /// The bytes of device memory that are free.
+    fn free_memory() -> Result<usize>;
+    /// The kind of memory at any address.
+    fn locate(at: Address) -> Result<Place>;
+    /// Pins the user's memory.
+    unsafe fn register_host(at: Address, size: usize) -> Result;
+    /// Unpins it.
+    fn unregister_host(at: Address) -> Result;
+    /// The handle by which another process opens an allocation.
+    fn export_memory(at: Address) -> Result<IpcHandle>;
+    /// Opens another process's allocation.
+    fn import_memory(handle: IpcHandle) -> Result<Address>;
+    /// Closes it.
+    fn close_imported_memory(at: Address) -> Result;
+    /// One step of virtual memory management for the device `id`.
+    unsafe fn virtual_memory(id: i32, step: VirtualMemory) -> Result<usize>;
+    /// Tells the driver how shared memory will be used, by the device `id` or by the host.
+    unsafe fn advise(at: Address, size: usize, advice: Advice, id: Option<i32>) -> Result;
+
+    /// Creates a stream that does not wait for the default stream.
+    fn create_stream(priority: i32) -> Result<StreamHandle>;
+    /// Waits for a stream.
+    fn synchronize_stream(stream: StreamHandle) -> Result;
+    /// Copies between any two places. With pageable memory it may block, or read it early.
+    unsafe fn copy(stream: StreamHandle, to: Address, from: Address, size: usize) -> Result;
+    /// The same for `rows` rows of `width` bytes.
+    unsafe fn copy_rows(
+        stream: StreamHandle,
+        to: Pitched,
+        from: Pitched,
+        width: usize,
+        rows: usize,
+    ) -> Result;
+    /// Writes a pattern `count` times.
+    unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, count: usize) -> Result;
+    /// Moves shared memory to the device `id` or to the host.
+    unsafe fn prefetch(stream: StreamHandle, at: Address, size: usize, id: Option<i32>) -> Result;
+    /// Launches a kernel, with a pointer to the value of each of its parameters.
+    unsafe fn launch(
+        stream: StreamHandle,
+        function: FunctionHandle,
+        grid: &Grid,
+        parameters: *mut *mut c_void,
+        cooperative: bool,
+    ) -> Result;
+    /// Calls a function on one of the driver's threads, in the stream's order.
+    unsafe fn call_host(stream: StreamHandle, task: HostTask) -> Result;
+
+    /// Creates an event.
+    fn create_event(timed: bool) -> Result<EventHandle>;
+    /// Makes an event mark the end of a stream.
+    fn record_event(stream: StreamHandle, event: EventHandle) -> Result;
+    /// Makes a stream wait for an event.
+    fn wait_event(stream: StreamHandle, event: EventHandle) -> Result;
+    /// Whether an event has been reached.
+    fn query_event(event: EventHandle) -> Result<bool>;
+    /// Waits for an event.
+    fn synchronize_event(event: EventHandle) -> Result;
+    /// The milliseconds between two events.
+    fn elapsed(from: EventHandle, to: EventHandle) -> Result<f32>;
+
+    /// Starts to capture a stream's work, with no effect on other threads' calls.
+    fn begin_capture(stream: StreamHandle) -> Result;
+    /// Ends the capture.
+    fn end_capture(stream: StreamHandle) -> Result<GraphHandle>;
+    /// Readies a graph to be launched.
+    fn instantiate(graph: GraphHandle) -> Result<ExecutableHandle>;
+    /// Launches it.
+    unsafe fn launch_graph(stream: StreamHandle, graph: ExecutableHandle) -> Result;
+
+    /// Loads an image that [`Compiler`](Self::Compiler) made.
+    fn load_compiled(image: &[u8], log: &mut String) -> Result<ModuleHandle>;
+    /// Links and loads images that passed [`check_image`](Self::check_image).
+    fn load_native(
+        architecture: &Self::Architecture,
+        images: &[Arc<[u8]>],
+        options: &str,
+        purpose: Purpose,
+        log: &mut String,
+    ) -> Result<(ModuleHandle, Self::Metadata)>;
+    /// The kernels of a native module.
+    fn kernel_names(module: ModuleHandle, metadata: &Self::Metadata) -> Result<Vec<String>>;
+    /// Finds a kernel, or gives `INVALID_KERNEL_NAME`.
+    fn find_function(module: ModuleHandle, name: &CStr) -> Result<FunctionHandle>;
+    /// Finds a global variable's address and size.
+    fn find_global(module: ModuleHandle, name: &CStr) -> Result<(Address, usize)>;
+    /// What the kernel `name` of a native module takes.
+    fn signature(
+        function: FunctionHandle,
+        name: &CStr,
+        metadata: &Self::Metadata,
+    ) -> Result<Signature>;
+    /// A number that the driver knows of a kernel.
+    fn function_attribute(function: FunctionHandle, attribute: Attribute) -> Result<usize>;
+    /// Lets a kernel be launched with up to `bytes` of dynamic local memory.
+    fn allow_local_memory(function: FunctionHandle, bytes: usize) -> Result;
+    /// How many groups of this size run at once on one compute unit.
+    fn occupancy(function: FunctionHandle, group_size: usize, local_bytes: usize) -> Result<u32>;
+}
+
+/// What names an allocation to another process.
+pub type IpcHandle = [u8; 64];
+
+/// Where memory is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// On the host, and unknown to the driver.
+    Pageable,
+    /// On the host, where a device can copy it without the CPU.
+    Pinned,
+    /// On a device.
+    Device,
+    /// Migrating between the two.
+    Shared,
+}
+
+impl Place {
+    /// Whether the memory is always on the host.
+    pub fn is_host(self) -> bool {
+        matches!(self, Self::Pageable | Self::Pinned)
+    }
+}
+
+/// A pattern that drivers fill with.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Pattern {
+    U8(u8),
+    U16(u16),
+    U32(u32),
+}
+
+/// A claim about shared memory. `false` takes it back.
+#[derive(Clone, Copy, Debug)]
+pub enum Advice {
+    /// It is seldom written, so every reader may keep a copy.
+    ReadMostly(bool),
+    /// It should stay on this side.
+    PreferredLocation(bool),
+    /// This side will use it, so it should stay mapped there.
+    AccessedBy(bool),
+}
+
+/// A number that a driver knows of a kernel.
+#[derive(Clone, Copy, Debug)]
+pub enum Attribute {
+    /// The most work-items in a group.
+    MaxGroupSize,
+    /// The bytes of local memory that it declares.
+    LocalMemory,
+    /// The bytes of private memory of one work-item.
+    PrivateMemory,
+    /// The registers of one work-item.
+    Registers,
+}
+
+/// How a native kernel must be called, as far as can be told.
+#[derive(Clone, Debug, Default)]
+pub struct Signature {
+    /// The size of each parameter.
+    pub parameter_sizes: Option<Vec<usize>>,
+    /// The group size that it was compiled for.
+    pub required_group_size: Option<[usize; 3]>,
+}

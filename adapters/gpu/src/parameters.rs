@@ -1,0 +1,105 @@
+//! Lays a launch's arguments out as drivers take them: as a list of the addresses of their values.
+
+use ur_core::sys::*;
+use ur_core::{Address, Argument, Error, Launch, Result, UrAdapter, require};
+use urus_compiler::{Grid, Kernel, PackError};
+
+/// The most that a native kernel's local argument is aligned to: the size of the widest vector.
+const MAX_LOCAL_ALIGNMENT: usize = 128;
+const WORD: usize = size_of::<usize>();
+
+/// The arguments of the launch that a stream is making. Its buffers serve the next one too.
+#[derive(Default)]
+pub struct Parameters {
+    /// The address of each parameter's value.
+    pub addresses: Vec<Address>,
+    /// The values that the caller does not hold in the form that the kernel takes.
+    block: Vec<u8>,
+}
+
+impl Parameters {
+    /// For a native kernel. With `offset_width`, the global offset is one more parameter: three
+    /// numbers of that many bytes.
+    #[inline]
+    pub fn lay_out_native<A: UrAdapter>(
+        &mut self,
+        &Launch { ref shape, arguments, work_group_memory, .. }: &Launch<'_, A>,
+        offset_width: Option<usize>,
+    ) -> Result<Grid> {
+        let Self { addresses, block } = self;
+        addresses.clear();
+        block.clear();
+        // With room for everything, the block stays where the addresses say it is.
+        block.reserve((arguments.len() + shape.offset.len()) * WORD);
+        let mut local_bytes = work_group_memory;
+        for argument in arguments {
+            addresses.push(match argument {
+                Argument::Value(bytes) => bytes.as_ptr() as Address,
+                Argument::Address(address) => std::ptr::from_ref(address) as Address,
+                &Argument::Local(size) => {
+                    let alignment = size.min(MAX_LOCAL_ALIGNMENT).next_power_of_two();
+                    let start = local_bytes.checked_next_multiple_of(alignment);
+                    let start = start.unwrap_or(usize::MAX);
+                    local_bytes = start.saturating_add(size);
+                    // Being little-endian, it serves a kernel that takes 32 bits too.
+                    let at = block.as_ptr_range().end;
+                    block.extend(start.to_le_bytes());
+                    at as Address
+                }
+            });
+        }
+        if let Some(width) = offset_width {
+            addresses.push(block.as_ptr_range().end as Address);
+            for offset in shape.offset {
+                require!(
+                    width == WORD || u32::try_from(offset).is_ok(),
+                    UR_RESULT_ERROR_INVALID_VALUE,
+                    "the global offset {offset} does not fit the 32 bits that the kernel takes"
+                );
+                block.extend(&offset.to_le_bytes()[..width]);
+            }
+        }
+        Ok(Grid {
+            groups: [0, 1, 2].map(|axis| (shape.global[axis] / shape.local[axis]) as u32),
+            group_size: shape.local.map(|size| size as u32),
+            local_bytes,
+        })
+    }
+
+    /// For a kernel that was SPIR-V. `report` is the address of its report buffer, or 0.
+    #[inline]
+    pub fn lay_out_translated<A: UrAdapter>(
+        &mut self,
+        kernel: &Kernel,
+        launch: &Launch<'_, A>,
+        report: Address,
+    ) -> Result<Grid> {
+        let grid = kernel.pack(launch.arguments, &launch.shape, report, &mut self.block);
+        let grid = grid.map_err(unpackable)?;
+        let start = self.block.as_ptr() as Address;
+        self.addresses.clear();
+        self.addresses.extend(kernel.offsets.iter().map(|offset| start + offset));
+        self.addresses.push(start + kernel.launch_offset);
+        Ok(grid)
+    }
+
+    /// Where the local memory that was just laid out for `kernel` ends, without spare bytes.
+    pub fn local_end(&self, kernel: &Kernel, arguments: &[Argument<'_>]) -> usize {
+        let end = |(argument, &at): (&Argument<'_>, &usize)| {
+            let &Argument::Local(size) = argument else { return None };
+            Some(usize::from_ne_bytes(*self.block[at..].first_chunk()?).saturating_add(size))
+        };
+        let ends = arguments.iter().zip(&kernel.offsets).filter_map(end);
+        ends.max().unwrap_or(kernel.static_local_bytes)
+    }
+}
+
+#[cold]
+fn unpackable(error: PackError) -> Error {
+    let result = match error {
+        PackError::Count { .. } | PackError::Kind { .. } => UR_RESULT_ERROR_INVALID_KERNEL_ARGS,
+        PackError::Size { .. } => UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
+        _ => UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE,
+    };
+    Error::new(result, error)
+}

@@ -1,0 +1,133 @@
+//! Streams and events.
+
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use ur_core::{Address, Command, HostTask, Priority, Result};
+
+use crate::context::Context;
+use crate::handle::Owned;
+use crate::host_work::{Behind, Ticket, call_in_order};
+use crate::parameters::Parameters;
+use crate::pinned::Scratch;
+use crate::reports::{Failure, Reports};
+use crate::{Driver, EventHandle, Gpu, StreamHandle, transfer};
+
+/// The vendor's stream, with what is kept between its commands.
+pub struct Stream<D: Driver> {
+    pub(crate) native: Owned<D, StreamHandle>,
+    pub(crate) behind: Behind,
+    pub(crate) parameters: Mutex<Parameters>,
+    reports: OnceLock<Reports<D>>,
+    bounce: OnceLock<Scratch<D>>,
+    pub(crate) context: Arc<Context<D>>,
+}
+
+impl<D: Driver> Stream<D> {
+    pub(crate) fn new(context: &Arc<Context<D>>, priority: Priority) -> Result<Self> {
+        let current = context.enter()?;
+        let priority = match priority {
+            Priority::Normal => 0,
+            Priority::Low => D::priority_range()?.0,
+            Priority::High => D::priority_range()?.1,
+        };
+        Ok(Self::wrap(context, Owned::new(current, D::create_stream(priority)?)))
+    }
+
+    pub(crate) fn wrap(context: &Arc<Context<D>>, native: Owned<D, StreamHandle>) -> Self {
+        Self {
+            native,
+            behind: Behind::default(),
+            parameters: Mutex::default(),
+            reports: OnceLock::new(),
+            bounce: OnceLock::new(),
+            context: context.clone(),
+        }
+    }
+
+    /// # Safety
+    /// See [`UrAdapter::submit`](ur_core::UrAdapter::submit).
+    #[inline]
+    pub(crate) unsafe fn submit(&self, command: &Command<'_, Gpu<D>>) -> Result {
+        let native = self.native.enter()?;
+        // SAFETY: the caller vouches for the command's addresses and its host function.
+        unsafe {
+            match command {
+                Command::Launch(launch) => launch.function.launch(self, launch),
+                Command::Transfer(transfer) => transfer::submit(self, transfer),
+                Command::Graph(graph) => D::launch_graph(native, graph.executable.handle),
+                &Command::HostTask(HostTask { function, data }) => {
+                    self.call_host(move || function(data as _))
+                }
+            }
+        }
+    }
+
+    /// Adds host work that may touch the user's memory, or block.
+    pub(crate) fn call_host(&self, work: impl FnOnce() + Send + 'static) -> Result {
+        let ticket = Ticket::new();
+        self.behind.add(&ticket);
+        call_in_order::<D, _>(self.native.handle, move || {
+            work();
+            drop(ticket);
+        })
+    }
+
+    pub(crate) fn synchronize(&self) -> Result {
+        D::synchronize_stream(self.native.enter()?)?;
+        self.reports.get().map_or(Ok(()), |reports| reports.failure.check())
+    }
+
+    #[inline]
+    pub(crate) fn record(&self, event: &mut Event<D>) -> Result {
+        D::record_event(self.native.enter()?, event.native.handle)?;
+        event.behind = Behind::default();
+        event.behind.join(&self.behind);
+        event.failure = self.reports.get().map(|reports| reports.failure.clone());
+        Ok(())
+    }
+
+    pub(crate) fn wait(&self, event: &Event<D>) -> Result {
+        self.behind.join(&event.behind);
+        D::wait_event(self.native.enter()?, event.native.handle)
+    }
+
+    /// Where this stream's kernels print.
+    pub(crate) fn reports(&self) -> Result<&Reports<D>> {
+        get_or_make(&self.reports, || self.context.scratch.take().map(Reports::new))
+    }
+
+    /// A pinned buffer that only this stream's copies use.
+    pub(crate) fn bounce_buffer(&self) -> Result<Address> {
+        get_or_make(&self.bounce, || self.context.scratch.take()).map(|buffer| buffer.at)
+    }
+}
+
+fn get_or_make<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}
+
+/// The vendor's event, with what it inherits from the stream that it was recorded in.
+pub struct Event<D: Driver> {
+    pub(crate) native: Owned<D, EventHandle>,
+    behind: Behind,
+    failure: Option<Arc<Failure>>,
+}
+
+impl<D: Driver> Event<D> {
+    pub(crate) fn new(context: &Context<D>, timed: bool) -> Result<Self> {
+        Ok(Self::wrap(Owned::new(context.enter()?, D::create_event(timed)?)))
+    }
+
+    pub(crate) fn wrap(native: Owned<D, EventHandle>) -> Self {
+        Self { native, behind: Behind::default(), failure: None }
+    }
+
+    pub(crate) fn synchronize(&self) -> Result {
+        D::synchronize_event(self.native.enter()?)?;
+        self.failure.as_ref().map_or(Ok(()), |failure| failure.check())
+    }
+}
