@@ -1,0 +1,108 @@
+//! `UR_LAYER_TRACING`: one line for each call, when it returns.
+
+use std::ffi::{CStr, c_void};
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use ur_core::diagnostics::Log;
+use ur_sys::*;
+
+use super::call::{Call, Parameter, Value};
+
+static LOG: LazyLock<Log> = LazyLock::new(|| Log::from_environment("TRACING"));
+static CODE_LOCATION: Mutex<Option<CodeLocation>> = Mutex::new(None);
+
+/// The client's way to say which line of its user's program a call is made for.
+#[derive(Clone, Copy)]
+pub struct CodeLocation {
+    callback: unsafe extern "C" fn(*mut c_void) -> ur_code_location_t,
+    data: usize,
+}
+
+impl CodeLocation {
+    /// # Safety
+    /// `callback` accepts `data` on any thread until the loader is torn down.
+    pub unsafe fn new(
+        callback: unsafe extern "C" fn(*mut c_void) -> ur_code_location_t,
+        data: *mut c_void,
+    ) -> Self {
+        Self { callback, data: data as usize }
+    }
+
+    fn current(self) -> Option<String> {
+        // SAFETY: `new`'s caller vouched for the callback, whose strings are null or terminated.
+        unsafe {
+            let location = (self.callback)(self.data as *mut c_void);
+            let file = CStr::from_ptr(location.sourceFile.as_ref()?).to_string_lossy();
+            let line = location.lineNumber;
+            (!file.is_empty()).then(|| format!(" for {}:{line}", file.escape_debug()))
+        }
+    }
+}
+
+pub fn locate_with(code_location: Option<CodeLocation>) {
+    *CODE_LOCATION.lock() = code_location;
+}
+
+pub fn around(call: &Call, proceed: impl FnOnce() -> ur_result_t) -> ur_result_t {
+    let start = Instant::now();
+    let result = proceed();
+    let time = start.elapsed().as_secs_f64() * 1e6;
+    // Turning the layer on is the request to print, so only `level:quiet` stops it.
+    if LOG.is_enabled(tracing::Level::ERROR) {
+        let show = |parameter: &Parameter| {
+            format!("{}={}", parameter.name, show(call, parameter, result == UR_RESULT_SUCCESS))
+        };
+        let arguments = call.parameters.iter().map(show).collect::<Vec<_>>().join(", ");
+        let code_location = *CODE_LOCATION.lock();
+        let location = code_location.and_then(CodeLocation::current).unwrap_or_default();
+        // SAFETY: `gettid` has no conditions.
+        let thread = unsafe { libc::gettid() };
+        let Call { id, name, .. } = call;
+        LOG.write_verbatim(&format!(
+            "[{thread}] #{} {name}({arguments}) -> {result:?} in {time:.1} us{location}",
+            id.0
+        ));
+    }
+    result
+}
+
+fn show(call: &Call, parameter: &Parameter, has_succeeded: bool) -> String {
+    let is_bits = parameter.ty.ends_with("flags_t") || parameter.ty.ends_with("handle_t");
+    match parameter.value {
+        Value::Number(bits) if is_bits => format!("{bits:#x}"),
+        Value::Number(number) => number.to_string(),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Enumerator(value, name) => name.map_or(value.to_string(), str::to_owned),
+        Value::Triple(triple) => format!("{triple:?}"),
+        Value::Address(0) => "null".to_owned(),
+        Value::Address(address) => {
+            let made = || has_succeeded.then(|| written(call, parameter)).flatten();
+            let made = || made().map(|value| format!("{address:#x} => {value}"));
+            given(call, parameter).or_else(made).unwrap_or(format!("{address:#x}"))
+        }
+    }
+}
+
+/// What an input points to, where that says more than its address.
+fn given(call: &Call, parameter: &Parameter) -> Option<String> {
+    let text = || call.text(parameter).map(|text| format!("{text:?}"));
+    let dimensions = || call.dimensions(parameter).map(|sizes| format!("{sizes:?}"));
+    let handles = || parameter.pointee().and(list(&call.handles_given(parameter)));
+    text().or_else(dimensions).or_else(handles)
+}
+
+/// What the call wrote to an output: handles, an address, or the answer to a query of one word.
+fn written(call: &Call, parameter: &Parameter) -> Option<String> {
+    let Some(answer) = call.answer(8).filter(|_| parameter.name == "pPropValue") else {
+        return list(&call.handles_made(parameter));
+    };
+    let word = answer.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    Some(format!("{word:#x}"))
+}
+
+fn list(handles: &[usize]) -> Option<String> {
+    let shown: Vec<_> = handles.iter().map(|handle| format!("{handle:#x}")).collect();
+    (!shown.is_empty()).then(|| format!("[{}]", shown.join(", ")))
+}

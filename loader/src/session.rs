@@ -1,0 +1,151 @@
+//! The time from the first `urLoaderInit` to the last `urLoaderTearDown`, and its adapters.
+
+use std::ffi::{CString, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use parking_lot::{Mutex, RwLock};
+use ur_core::{Error, Result, require};
+use ur_loader_sys::{urus_adapter_callback_t, urus_adapter_t};
+use ur_sys::urus::{URUS_VERDICT_ABSENT, URUS_VERDICT_GOOD, URUS_VERDICT_PROBLEM};
+use ur_sys::*;
+
+use crate::adapter::{Adapter, Refusal};
+use crate::config::Config;
+use crate::discovery::{self, Outcome};
+use crate::last_result::answer;
+use crate::{dispatch, layers, query};
+
+/// How many `urLoaderInit` calls have not been torn down.
+static USERS: Mutex<usize> = Mutex::new(0);
+
+/// What the latest session found. It outlives the session, as handles and last results may.
+static OUTCOMES: RwLock<Option<Arc<[Outcome]>>> = RwLock::new(None);
+
+pub unsafe fn urLoaderInit(
+    flags: ur_device_init_flags_t,
+    config: ur_loader_config_handle_t,
+) -> ur_result_t {
+    answer("urLoaderInit", || {
+        const KNOWN_FLAGS: u32 = layers::flags_named("UR_DEVICE_INIT_FLAG_");
+        require!(
+            flags & !KNOWN_FLAGS == 0,
+            UR_RESULT_ERROR_INVALID_ENUMERATION,
+            "device_flags has the unknown bits {:#x}",
+            flags & !KNOWN_FLAGS
+        );
+        let mut users = USERS.lock();
+        if *users == 0 {
+            let outcomes = discovery::discover().into();
+            *OUTCOMES.write() = Some(outcomes);
+            layers::enable(layers::Settings::from_environment());
+        }
+        // SAFETY: the handle is null or live.
+        if let Ok(config) = unsafe { Config::from_handle(config) } {
+            layers::enable(config.settings());
+        }
+        *users += 1;
+        Ok(())
+    })
+}
+
+pub fn urLoaderTearDown() -> ur_result_t {
+    answer("urLoaderTearDown", || {
+        let mut users = USERS.lock();
+        *users = users.checked_sub(1).ok_or_else(uninitialised)?;
+        if *users == 0 {
+            layers::finish();
+        }
+        Ok(())
+    })
+}
+
+pub unsafe fn urAdapterGet(
+    capacity: u32,
+    handles: *mut ur_adapter_handle_t,
+    count: *mut u32,
+) -> ur_result_t {
+    answer("urAdapterGet", || {
+        require!(
+            capacity > 0 || handles.is_null(),
+            UR_RESULT_ERROR_INVALID_SIZE,
+            "phAdapters is given, but NumEntries is 0"
+        );
+        // SAFETY: the caller gives room for `capacity` handles, or none.
+        let mut room = unsafe { query::room(handles, capacity) }.iter_mut().peekable();
+        let mut available = 0;
+        for Outcome { name, adapter } in outcomes()?.iter() {
+            let Ok(adapter) = adapter else { continue };
+            match room.peek().map(|_| adapter.handle()) {
+                Some(Ok(handle)) => _ = room.next().map(|slot| slot.write(handle)),
+                Some(Err(why)) => {
+                    tracing::warn!("adapter {name} is skipped: {why}");
+                    continue;
+                }
+                None => {}
+            }
+            available += 1;
+        }
+        // A caller that trusts the count from its first call must find no junk.
+        room.for_each(|slot| _ = slot.write(null_mut()));
+        // SAFETY: `count` is null or can be written.
+        unsafe { query::put(count, available) };
+        Ok(())
+    })
+}
+
+/// `urusListAdapters`.
+pub unsafe fn list_adapters(
+    each: Option<urus_adapter_callback_t>,
+    data: *mut c_void,
+) -> ur_result_t {
+    answer("urusListAdapters", || {
+        let each =
+            each.ok_or_else(|| Error::new(UR_RESULT_ERROR_INVALID_NULL_POINTER, "each is null"))?;
+        for Outcome { name, adapter } in outcomes()?.iter() {
+            let path = adapter.as_ref().map_or(&[][..], |it| it.path.as_os_str().as_bytes());
+            let skipped = |why: &Refusal| match discovery::is_absent(why) {
+                true => (URUS_VERDICT_ABSENT, why.to_string(), null_mut()),
+                false => (URUS_VERDICT_PROBLEM, why.to_string(), null_mut()),
+            };
+            let (verdict, reason, handle) = match adapter.as_ref().map(|it| it.handle()) {
+                Ok(Ok(handle)) => (URUS_VERDICT_GOOD, String::new(), handle),
+                Ok(Err(why)) => skipped(&why),
+                Err(why) => skipped(why),
+            };
+            let texts = [name.as_bytes(), path, reason.as_bytes()]
+                .map(|text| CString::new(text).unwrap_or_default());
+            let [name, path, reason] = texts.each_ref().map(|text| text.as_ptr());
+            // SAFETY: the caller vouches for the callback, and the handle is ours to release.
+            unsafe {
+                each(&urus_adapter_t { name, path, verdict, reason, handle }, data);
+                if !handle.is_null() {
+                    dispatch::urAdapterRelease(handle);
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The adapters in use, in the order that `urAdapterGet` gives them.
+pub fn adapters() -> Vec<Arc<Adapter>> {
+    let outcomes = OUTCOMES.read();
+    outcomes.iter().flat_map(|all| all.iter()).flat_map(|it| &it.adapter).cloned().collect()
+}
+
+/// The adapter whose handles start with these tables.
+pub fn adapter_with(tables: &ur_dditable_t) -> Option<Arc<Adapter>> {
+    adapters().into_iter().find(|adapter| adapter.has(tables))
+}
+
+fn outcomes() -> Result<Arc<[Outcome]>> {
+    let users = USERS.lock();
+    OUTCOMES.read().clone().filter(|_| *users > 0).ok_or_else(uninitialised)
+}
+
+fn uninitialised() -> Error {
+    Error::new(UR_RESULT_ERROR_UNINITIALIZED, "the loader is not initialised")
+        .advise("call urLoaderInit first, and urLoaderTearDown once for each such call")
+}
