@@ -1,9 +1,9 @@
-//! What a cubin says of its kernels and variables.
+//! What a cubin says of its kernels.
 
 use std::collections::BTreeMap;
 
 use object::read::elf::{ElfFile64, FileHeader};
-use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind, elf};
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, elf};
 
 /// The attributes that are read, of those in the `.nv.info` sections.
 const MAX_THREADS: u8 = 0x05;
@@ -22,8 +22,6 @@ type Elf<'a> = ElfFile64<'a, LittleEndian>;
 pub struct Cubin {
     pub architecture: u32,
     pub kernels: Vec<Kernel>,
-    /// Each variable's name and first value.
-    pub variables: Vec<(String, Vec<u8>)>,
 }
 
 #[derive(Default)]
@@ -49,21 +47,13 @@ impl Cubin {
         let shift = if header.e_ident().abi_version >= 8 { 8 } else { 0 };
         let architecture = header.e_flags(LittleEndian) >> shift & 0xFF;
 
-        let (mut kernels, mut variables) = (Vec::new(), Vec::new());
-        for symbol in file.symbols().filter(|symbol| !symbol.is_undefined()) {
-            let name = symbol.name().ok()?;
-            if symbol.elf_symbol().st_type() == elf::STT_FUNC {
-                if symbol.elf_symbol().st_other & ENTRY != 0 {
-                    kernels.push(read_kernel(&file, name, symbol.index().0 as u32)?);
-                }
-            } else if symbol.kind() == SymbolKind::Data && symbol.size() > 0 {
-                let section = file.section_by_index(symbol.section_index()?).ok()?;
-                let value = section.data_range(symbol.address(), symbol.size()).ok()?;
-                let value = value.map_or_else(|| vec![0; symbol.size() as usize], Vec::from);
-                variables.push((name.to_owned(), value));
-            }
-        }
-        Some(Self { architecture, kernels, variables })
+        let entries = file.symbols().filter(|symbol| {
+            let raw = symbol.elf_symbol();
+            !symbol.is_undefined() && raw.st_type() == elf::STT_FUNC && raw.st_other & ENTRY != 0
+        });
+        let kernels =
+            entries.map(|entry| read_kernel(&file, entry.name().ok()?, entry.index().0 as u32));
+        Some(Self { architecture, kernels: kernels.collect::<Option<_>>()? })
     }
 }
 

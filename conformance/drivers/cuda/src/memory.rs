@@ -168,9 +168,9 @@ extern "C" fn cuMemAdvise_v2(at: usize, size: usize, advice: u32, of: CUmemLocat
 #[repr(C)]
 struct IpcHandle {
     export: Export,
-    seal: [u8; 16],
+    seal: [u8; 32],
 }
-const SEAL: [u8; 16] = *b"simulated handle";
+const SEAL: [u8; 32] = *b"a handle of the simulated driver";
 
 #[unsafe(no_mangle)]
 extern "C" fn cuIpcGetMemHandle(handle: Out<IpcHandle>, at: usize) -> CUresult {

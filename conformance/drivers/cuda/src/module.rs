@@ -6,8 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use cuda_sys::*;
-use simulated_device::memory::{self, Kind, Origin};
-use simulated_device::{Device, Handles, Out, Twin, TwinKernel, as_device};
+use simulated_device::{Device, Handles, Out, Twin, TwinKernel, Variables};
 
 use crate::call::*;
 use crate::cubin::{self, Cubin};
@@ -22,12 +21,6 @@ pub struct Module {
     pub device: &'static Device,
     functions: BTreeMap<String, usize>,
     variables: Variables,
-}
-
-enum Variables {
-    Twin(Arc<Twin>, Vec<String>),
-    /// Each one's address and size, in a module that has no twin.
-    Own(BTreeMap<String, (usize, usize)>),
 }
 
 pub struct Function {
@@ -45,31 +38,17 @@ impl Module {
     }
 
     fn load(image: &[u8], device: &'static Device) -> Outcome<Self> {
-        let Cubin { kernels, variables, .. } = Cubin::read(image).ok_or(INVALID_IMAGE)?;
+        let Cubin { kernels, .. } = Cubin::read(image).ok_or(INVALID_IMAGE)?;
         let twin = Twin::of_image(image, device, WARP);
         let twin = twin.map_err(|error| breach!(NOT_SUPPORTED, "{error:#}"))?;
+        let variables = Variables::load(image, twin.clone(), device).ok_or(OUT_OF_MEMORY)?;
         let function = |kernel: cubin::Kernel| {
             let twin = twin.as_ref().and_then(|twin| twin.kernel(&kernel.name));
             (kernel.name.clone(), FUNCTIONS.insert(Function::new(kernel, twin, device)))
         };
         let functions = kernels.into_iter().map(function).collect();
-        let variables = variables.into_iter();
-        let variables = match twin {
-            Some(twin) => Variables::Twin(twin, variables.map(|(name, _)| name).collect()),
-            None => {
-                let place = |(name, value): (_, Vec<u8>)| Ok((name, place(&value, device)?));
-                Variables::Own(variables.map(place).collect::<Outcome<_>>()?)
-            }
-        };
         Ok(Self { device, functions, variables })
     }
-}
-
-fn place(value: &[u8], device: &'static Device) -> Outcome<(usize, usize)> {
-    let address = memory::allocate(Kind::Device, device, value.len(), 16).ok_or(OUT_OF_MEMORY)?;
-    // SAFETY: the allocation is new, and as long as the value.
-    as_device(|| unsafe { value.as_ptr().copy_to(address as *mut u8, value.len()) });
-    Ok((address, value.len()))
 }
 
 impl Function {
@@ -127,11 +106,6 @@ extern "C" fn cuModuleUnload(module: usize) -> CUresult {
         for function in module.functions.values().filter_map(|&handle| FUNCTIONS.remove(handle)) {
             function.is_loaded.store(false, Relaxed);
         }
-        if let Variables::Own(variables) = &module.variables {
-            for &(address, _) in variables.values() {
-                memory::release(address, Origin::Allocated);
-            }
-        }
         context::must_own("module", module.device)?;
         health(module.device)
     })
@@ -163,11 +137,7 @@ unsafe extern "C" fn cuModuleGetGlobal_v2(
         // SAFETY: the caller passes a C string.
         let (module, name) = (Module::get(module)?, unsafe { text(name) }?);
         context::must_own("module", module.device)?;
-        let variable = match &module.variables {
-            Variables::Twin(twin, names) => twin.global(&name).filter(|_| names.contains(&name)),
-            Variables::Own(variables) => variables.get(&name).copied(),
-        };
-        let (address, bytes) = variable.ok_or(NOT_FOUND)?;
+        let (address, bytes) = module.variables.get(&name).ok_or(NOT_FOUND)?;
         at.offer(address);
         size.offer(bytes);
         Ok(())

@@ -58,6 +58,7 @@ pub(crate) struct Tally {
     pub live: usize,
     pub peak: usize,
     pub made: usize,
+    overlooked: bool,
 }
 
 impl Live {
@@ -85,8 +86,13 @@ pub(crate) fn tally(kind: &str) -> Tally {
 /// Such as `2 event, 1 stream`.
 pub(crate) fn live() -> String {
     let tallies = TALLIES.lock();
-    let live = tallies.iter().filter(|(_, tally)| tally.live > 0);
+    let live = tallies.iter().filter(|(_, tally)| tally.live > 0 && !tally.overlooked);
     live.map(|(kind, tally)| format!("{} {kind}", tally.live)).collect::<Vec<_>>().join(", ")
+}
+
+/// Never reports objects of this kind as live: a vendor's library keeps some for itself.
+pub fn overlook(kind: &'static str) {
+    TALLIES.lock().entry(kind).or_default().overlooked = true;
 }
 
 /// Stops what is live at exit from failing the process.

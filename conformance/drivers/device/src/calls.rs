@@ -129,6 +129,7 @@ pub(crate) fn current() -> Option<&'static str> {
     CURRENT.get()
 }
 
-pub(crate) fn is_forked() -> bool {
+/// Whether this process is a child that was forked after the driver started.
+pub fn is_forked() -> bool {
     FORKED.load(Relaxed)
 }

@@ -10,7 +10,8 @@ mod transfer;
 use std::collections::{BTreeMap, VecDeque};
 use std::ptr;
 
-pub use pages::{Access, PAGE, Physical, Reservation, Ticket};
+use pages::Ticket;
+pub use pages::{Access, PAGE, Physical, Reservation};
 use parking_lot::Mutex;
 pub use transfer::{Rows, Transfer};
 
@@ -184,7 +185,7 @@ pub(crate) fn was_freed(address: usize) -> bool {
     FREED.lock().iter().any(|addresses| addresses.holds(address, 1))
 }
 
-/// What another process needs to open an allocation: 48 bytes of plain data.
+/// What another process needs to open an allocation: 32 bytes of plain data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(C)]
 pub struct Export {
@@ -196,7 +197,7 @@ pub struct Export {
 impl Export {
     /// Whether this process made it.
     pub fn is_ours(&self) -> bool {
-        self.ticket[0] == std::process::id() as usize
+        self.ticket.process == std::process::id()
     }
 }
 
@@ -213,5 +214,6 @@ pub fn export(address: usize) -> Option<Export> {
 pub fn import(Export { ticket, offset, size }: Export, device: &'static Device) -> Option<usize> {
     let (kind, origin) = (Kind::Device, Origin::Imported);
     let region = Region { address: offset, size, kind, origin, device };
-    place(region, Physical::redeem(ticket, device)?, PAGE)
+    let whole_pages = offset.checked_add(size)?.checked_next_multiple_of(PAGE)?;
+    place(region, Physical::redeem(ticket, whole_pages, device)?, PAGE)
 }

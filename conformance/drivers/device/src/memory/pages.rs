@@ -42,7 +42,13 @@ pub struct Physical {
 }
 
 /// What another process needs to map a [`Physical`].
-pub type Ticket = [usize; 4];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C)]
+pub(super) struct Ticket {
+    pub process: u32,
+    descriptor: c_int,
+    offset: usize,
+}
 
 impl Physical {
     /// At least `size` bytes, or `None` if there is not that much.
@@ -64,11 +70,11 @@ impl Physical {
     }
 
     pub(super) fn ticket(&self) -> Ticket {
-        [process::id() as usize, STORE.as_raw_fd() as usize, self.offset, self.size]
+        Ticket { process: process::id(), descriptor: STORE.as_raw_fd(), offset: self.offset }
     }
 
-    pub(super) fn redeem(ticket: Ticket, device: &'static Device) -> Option<Self> {
-        let [process, descriptor, offset, size] = ticket;
+    pub(super) fn redeem(ticket: Ticket, size: usize, device: &'static Device) -> Option<Self> {
+        let Ticket { process, descriptor, offset } = ticket;
         let path = format!("/proc/{process}/fd/{descriptor}");
         let store = OpenOptions::new().read(true).write(true).open(path).ok()?;
         Some(Self { kind: Kind::Device, device, offset, size, foreign: Some(store) })

@@ -1,0 +1,59 @@
+//! The global variables of a loaded image.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use object::read::elf::ElfFile64;
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
+
+use crate::memory::{self, Kind, Origin};
+use crate::{Device, Twin, as_device};
+
+/// The variables that a vendor's image defines. They are its twin's, if it has one.
+pub struct Variables {
+    /// Each one's address and size, by its symbol.
+    places: BTreeMap<String, (usize, usize)>,
+    twin: Option<Arc<Twin>>,
+}
+
+impl Variables {
+    /// Finds or allocates the variables of an ELF image. `None` if it is bad, or they do not fit.
+    pub fn load(image: &[u8], twin: Option<Arc<Twin>>, device: &'static Device) -> Option<Self> {
+        let file = ElfFile64::<LittleEndian>::parse(image).ok()?;
+        let mut variables = Self { places: BTreeMap::new(), twin };
+        for symbol in file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Data) {
+            let (name, size) = (symbol.name().ok()?, symbol.size() as usize);
+            let place = match (&variables.twin, symbol.section_index()) {
+                (Some(twin), Some(_)) => twin.global(name),
+                (None, Some(section)) if size > 0 && !variables.places.contains_key(name) => {
+                    let section = file.section_by_index(section).ok()?;
+                    let value = section.data_range(symbol.address(), symbol.size()).ok()?;
+                    Some((place(value.unwrap_or(&vec![0; size]), device)?, size))
+                }
+                _ => None,
+            };
+            variables.places.extend(place.map(|place| (name.to_owned(), place)));
+        }
+        Some(variables)
+    }
+
+    /// The address and size of the variable with this symbol.
+    pub fn get(&self, symbol: &str) -> Option<(usize, usize)> {
+        self.places.get(symbol).copied()
+    }
+}
+
+fn place(value: &[u8], device: &'static Device) -> Option<usize> {
+    let address = memory::allocate(Kind::Device, device, value.len(), 16)?;
+    // SAFETY: the allocation is new, and as long as the value.
+    as_device(|| unsafe { value.as_ptr().copy_to(address as *mut u8, value.len()) });
+    Some(address)
+}
+
+impl Drop for Variables {
+    fn drop(&mut self) {
+        for &(address, _) in self.places.values().filter(|_| self.twin.is_none()) {
+            memory::release(address, Origin::Allocated);
+        }
+    }
+}

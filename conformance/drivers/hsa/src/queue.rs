@@ -1,0 +1,163 @@
+//! Queues: rings of 64-byte packets that HIP writes, and a stream that runs them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use parking_lot::Mutex;
+use simulated_device::{Out, Stream, calls, complain};
+use urus_compiler::Grid;
+
+use crate::agent::gpu;
+use crate::call::*;
+use crate::executable;
+use crate::signal::{self, Condition, Signal};
+
+/// The live queues by address, which is also the handle of a queue's doorbell.
+static QUEUES: Mutex<BTreeMap<usize, Arc<Queue>>> = Mutex::new(BTreeMap::new());
+
+const VENDOR: u8 = 0;
+const EMPTY: u8 = 1;
+const DISPATCH: u8 = 2;
+const BARRIER_AND: u8 = 3;
+/// The format of a vendor packet that waits for one signal to meet a condition.
+const BARRIER_VALUE: u8 = 2;
+
+#[repr(align(64))]
+struct Slot([AtomicUsize; 8]);
+
+/// It starts as an `hsa_queue_t`.
+#[repr(C)]
+pub struct Queue {
+    kind: u32,
+    features: u32,
+    base_address: usize,
+    doorbell: usize,
+    size: u32,
+    reserved: u32,
+    id: usize,
+    ring: Vec<Slot>,
+    written: AtomicU64,
+    taken: Mutex<u64>,
+    stream: Stream,
+}
+
+impl Queue {
+    pub fn with_doorbell(signal: usize) -> Option<Arc<Self>> {
+        QUEUES.lock().get(&signal).cloned()
+    }
+
+    /// Moves every packet that is ready from the ring to the stream.
+    pub fn take_packets(&self) {
+        if calls::is_forked() {
+            return;
+        }
+        let mut taken = self.taken.lock();
+        loop {
+            let Slot(words) = &self.ring[*taken as usize % self.ring.len()];
+            if words[0].load(Acquire) as u8 == EMPTY {
+                return;
+            }
+            self.submit(words.each_ref().map(|word| word.load(Relaxed)));
+            words[0].store(EMPTY.into(), Release);
+            *taken += 1;
+        }
+    }
+
+    fn submit(&self, packet: [usize; 8]) {
+        let [kind, _, format, ..] = packet[0].to_le_bytes();
+        let (mut waits, mut work) = (Vec::new(), None);
+        let mut wait = |signal, until| waits.extend(Signal::optional(signal).zip(Some(until)));
+        match (kind, format) {
+            (DISPATCH, _) => work = self.dispatch(packet),
+            (BARRIER_AND, _) => packet[1..6].iter().for_each(|&on| wait(on, Condition::ZERO)),
+            (VENDOR, BARRIER_VALUE) => {
+                let [_, signal, operand, mask, comparison, ..] = packet;
+                let (operand, mask) = (operand as i64, mask as i64);
+                wait(signal, Condition { comparison: comparison as u32, operand, mask });
+            }
+            _ => complain!("packets of type {kind} and format {format} are not simulated"),
+        }
+        signal::submit(&self.stream, waits, work, Signal::optional(packet[7]));
+    }
+
+    fn dispatch(&self, packet: [usize; 8]) -> Option<impl FnOnce() + Send + use<>> {
+        let half = |word: usize, index: u32| (packet[word] >> (16 * index)) as u16 as u32;
+        let whole = |word: usize, index: u32| (packet[word] >> (32 * index)) as u32;
+        let group_size = [half(0, 2), half(0, 3), half(1, 0)];
+        let items = [whole(1, 1), whole(2, 0), whole(2, 1)];
+        let (local_bytes, kernel, arguments) = (whole(3, 1) as usize, packet[4], packet[5]);
+
+        let groups = [0, 1, 2].map(|axis| items[axis].div_ceil(group_size[axis].max(1)));
+        let grid = Grid { groups, group_size, local_bytes };
+        let device = self.stream.device();
+        // The kernel is looked up as it runs, so that one unloaded too early shows.
+        Some(move || {
+            if let Some(kernel) = executable::kernel(kernel, device) {
+                // SAFETY: HIP keeps the arguments until the packet completes, and its caller
+                // vouches for what the kernel touches.
+                unsafe { kernel.run(grid, arguments as *const u8) }
+            }
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_create(
+    agent: usize,
+    size: u32,
+    kind: u32,
+    _on_error: usize,
+    _data: usize,
+    _private_bytes: u32,
+    _group_bytes: u32,
+    queue: Out<usize>,
+) -> Status {
+    call(|| {
+        let stream = Stream::new(gpu(agent)?);
+        let empty = |_| Slot([EMPTY; 8].map(|word| AtomicUsize::new(word.into())));
+        let ring: Vec<_> = (0..size).map(empty).collect();
+        let made = Arc::new_cyclic(|own| Queue {
+            kind,
+            features: 1,
+            base_address: ring.as_ptr() as usize,
+            doorbell: own.as_ptr() as usize,
+            size,
+            reserved: 0,
+            id: own.as_ptr() as usize,
+            ring,
+            written: AtomicU64::new(0),
+            taken: Mutex::new(0),
+            stream,
+        });
+        queue.set(made.doorbell);
+        QUEUES.lock().insert(made.doorbell, made);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_destroy(queue: usize) -> Status {
+    call(|| QUEUES.lock().remove(&queue).map(drop).ok_or(INVALID_QUEUE))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_add_write_index_screlease(queue: &Queue, count: u64) -> u64 {
+    queue.written.fetch_add(count, AcqRel)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_load_write_index_relaxed(queue: &Queue) -> u64 {
+    queue.written.load(Relaxed)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_load_read_index_relaxed(queue: &Queue) -> u64 {
+    *queue.taken.lock()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_queue_load_read_index_scacquire(queue: &Queue) -> u64 {
+    *queue.taken.lock()
+}
