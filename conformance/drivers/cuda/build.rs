@@ -1,5 +1,9 @@
-//! The driver's threads and signal handler outlive any `dlclose`.
+//! Lists NVRTC's functions for the front, and keeps the library's threads safe from `dlclose`.
+
+#[path = "../device/exports.rs"]
+mod exports;
 
 fn main() {
+    exports::write("NVRTC", "nvrtcResult", cuda_sys::nvrtc::Nvrtc::DECLARATIONS);
     println!("cargo::rustc-link-arg=-Wl,-z,nodelete");
 }

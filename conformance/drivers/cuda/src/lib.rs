@@ -16,5 +16,6 @@ mod jit;
 mod launch;
 mod memory;
 mod module;
+mod nvrtc;
 mod stream;
 mod virtual_memory;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::{audit, control};
+use crate::{audit, control, sweep};
 
 static RULES: Mutex<BTreeMap<String, Rule>> = Mutex::new(BTreeMap::new());
 static COUNTS: Mutex<BTreeMap<&'static str, usize>> = Mutex::new(BTreeMap::new());
@@ -67,6 +67,10 @@ pub fn enter(name: &'static str) -> Result<Call, Refusal> {
         }
         Some(Rule::Slow(time)) => thread::sleep(time),
         None => {}
+    }
+    // A call inside another is the vendor's library's, not the adapter's.
+    if let Some(code) = current().is_none().then(|| sweep::failure(name)).flatten() {
+        return Err(Refusal::Injected(code));
     }
     Ok(Call { outer: CURRENT.replace(Some(name)) })
 }

@@ -7,6 +7,7 @@
 //! | `delay MS` | Holds work back for this long, unless something waits for it. |
 //! | `fail CALL CODE [N\|always]` | Fails the next call, the Nth from now, or every one. |
 //! | `slow CALL MS` | Makes each call take this long. |
+//! | `sweep CODE` | Fails each path from an adapter once, and notes it in `URUS_SIM_SWEEP`. |
 //! | `heal` | Drops all `fail` and `slow` rules, and replies with how many were left. |
 //! | `fault DEVICE [CODE]` | Kills a device, with an illegal address or the given code. |
 //! | `shut-down` | Refuses every later call, as a driver does at exit. |
@@ -23,7 +24,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use crate::calls::{self, Rule};
-use crate::{Device, Fault, audit, complain, device, stream};
+use crate::{Device, Fault, audit, complain, device, stream, sweep};
 
 /// The variable that holds commands to run before the first call.
 pub const VARIABLE: &str = "URUS_SIM";
@@ -94,6 +95,7 @@ fn act(words: &[&str]) -> Result<String> {
         ["slow", name, milliseconds] => calls::set_rule(name, Rule::Slow(time(milliseconds)?)),
         ["fault", index] => device(index)?.kill(Fault::IllegalAddress(0)),
         ["fault", index, code] => device(index)?.kill(Fault::Injected(code.parse()?)),
+        ["sweep", code] => sweep::start(code.parse()?)?,
         ["shut-down"] => calls::shut_down(),
         ["allow-leaks"] => audit::allow_leaks(),
         _ => bail!("there is no such command"),

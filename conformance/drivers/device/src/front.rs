@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::sync::OnceLock;
 
-use c_api::{Declaration, Library};
+use c_api::Library;
 use parking_lot::Mutex;
 
 use crate::audit::Live;
@@ -138,19 +138,6 @@ impl Front {
             Fault::Injected(code) => code as usize,
         })
     }
-}
-
-/// For a build script: the source of an export for each function of a `-sys` crate's table, which
-/// goes through the [`Front`] named `front`. `status` is the type of the library's statuses.
-pub fn exports(front: &str, status: &str, table: &[Declaration]) -> String {
-    let export = |declaration: &Declaration| match declaration {
-        Declaration::Function { name, ty } => Some(format!(
-            "simulated_device::forward!({front}, {name}, {});\n",
-            ty.ends_with(status)
-        )),
-        _ => None,
-    };
-    table.iter().filter_map(export).collect()
 }
 
 /// Exports one function that goes through a [`Front`].

@@ -14,6 +14,7 @@ pub mod memory;
 mod out;
 mod signal;
 mod stream;
+mod sweep;
 mod trap;
 mod twin;
 mod variables;
