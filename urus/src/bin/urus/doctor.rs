@@ -1,0 +1,117 @@
+//! `urus doctor`.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anstream::println;
+use anyhow::Result;
+use c_api::env;
+use serde::Serialize;
+use urus::Verdict::{self, Absent, Good, Problem};
+
+use crate::introspection::Finding;
+use crate::style::{BAD, FAINT, GOOD, NAME};
+use crate::survey::{Adapter, Survey};
+use crate::{ls, sycl};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Name the SYCL runtime of this program, or of this Python
+    #[arg(default_value = "python3")]
+    program: OsString,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    /// Whether a device can be used and nothing is broken.
+    healthy: bool,
+    adapters: Vec<Adapter>,
+    environment: Vec<Finding>,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let survey = Survey::take(true)?;
+    let mut environment = variables(&survey);
+    environment.push(runtime(&args.program));
+    let findings = survey.adapters.iter().flat_map(|it| &it.findings).chain(&environment);
+    let problems = findings.filter(|finding| finding.verdict == Problem).count();
+    let devices = survey.devices().filter(|device| device.selected).count();
+    let report =
+        Report { healthy: problems == 0 && devices > 0, adapters: survey.adapters, environment };
+
+    if args.json {
+        println!("{}", serde_json::to_string_pretty(&report)?);
+    } else {
+        for Adapter { name, file, devices, findings } in &report.adapters {
+            println!("{NAME}{name}{NAME:#}  {FAINT}{}{FAINT:#}", file.as_deref().unwrap_or(""));
+            findings.iter().for_each(print_finding);
+            devices.iter().for_each(ls::print_device);
+        }
+        println!("{NAME}environment{NAME:#}");
+        report.environment.iter().for_each(print_finding);
+        println!("\nusable devices: {devices}, problems: {problems}");
+    }
+    Ok(crate::answer(report.healthy))
+}
+
+/// The variables that change which devices there are.
+fn variables(survey: &Survey) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (name, effect) in [
+        ("UR_ADAPTERS_FORCE_LOAD", "is all that is loaded"),
+        ("UR_ADAPTERS_SEARCH_PATH", "is searched for adapters first"),
+    ] {
+        let finding = |value| Finding::new(Good, format!("{name}={value} {effect}"), "");
+        findings.extend(env::text(name).map(finding));
+    }
+    if let Some(error) = &survey.selector_error {
+        findings.push(Finding::new(Problem, error, ""));
+    } else if let Some(selector) = env::text("ONEAPI_DEVICE_SELECTOR") {
+        let hidden: Vec<_> = survey.devices().filter(|it| !it.selected).map(|it| &*it.id).collect();
+        let hides = |what: &str| format!("ONEAPI_DEVICE_SELECTOR={selector} hides {what}");
+        findings.push(match hidden.len() {
+            0 => Finding::new(Good, hides("no device"), ""),
+            count if count < survey.devices().count() => {
+                Finding::new(Good, hides(&hidden.join(", ")), "")
+            }
+            _ => Finding::new(
+                Problem,
+                hides("every device"),
+                "unset it, or use the names above; the host CPU's backend is opencl",
+            ),
+        });
+    }
+    findings
+}
+
+fn runtime(program: &OsString) -> Finding {
+    let Some(runtime) = sycl::Runtime::of(program) else {
+        let absent = format!("no SYCL runtime is found for {}", program.display());
+        return Finding::new(Absent, absent, "name a SYCL program, or a Python that has dpnp");
+    };
+    let text =
+        format!("the SYCL runtime is oneAPI {}: {}", runtime.release, runtime.file.display());
+    match runtime.loader {
+        sycl::Loader::BuiltIn => Finding::new(Good, text, ""),
+        sycl::Loader::Replaceable => {
+            let advice = "use `urus run`, which gives it our loader and so our devices only";
+            Finding::new(Good, text, advice)
+        }
+        sycl::Loader::TooOld => Finding::new(Problem, text, "update it to 2025.3 or later"),
+    }
+}
+
+fn print_finding(finding: &Finding) {
+    let (style, word) = match finding.verdict {
+        Verdict::Good => (GOOD, "ok"),
+        Verdict::Absent => (FAINT, "absent"),
+        Verdict::Problem => (BAD, "PROBLEM"),
+    };
+    println!("  {style}{word:8}{style:#} {}", finding.text.replace('\n', "\n           "));
+    if !finding.advice.is_empty() {
+        println!("           try: {}", finding.advice);
+    }
+}

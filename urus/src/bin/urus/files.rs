@@ -1,0 +1,84 @@
+//! Finds the libraries that belong to this very command.
+//!
+//! Where cargo built it, they are cargo's own. A release build also carries them, since
+//! `cargo install` installs nothing else, and anywhere else it unpacks them into the user's cache.
+
+use std::fs::{self, Permissions};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use c_api::env;
+use urus::libraries;
+
+/// `include_bytes!` would fail under `cargo check`, which builds no library. The assembler reads
+/// the files only in a real build, and cargo makes that again whenever one of them changes.
+macro_rules! embed {
+    ($($symbol:ident $name:literal $quoted_path:literal;)*) => {
+        $(std::arch::global_asm!(
+            concat!(
+                ".pushsection .rodata\n.balign 8\n.globl ", stringify!($symbol), "\n",
+                stringify!($symbol), ": .quad 3f - 2f\n2: .incbin ", $quoted_path, "\n3: .popsection"
+            ),
+            options(raw),
+        );)*
+
+        /// The carried libraries, with their names.
+        fn embedded() -> Vec<(&'static str, &'static [u8])> {
+            unsafe extern "C" {
+                $(static $symbol: usize;)*
+            }
+            // SAFETY: each symbol is a length, followed by that many bytes that never change.
+            vec![$(($name, unsafe {
+                std::slice::from_raw_parts((&raw const $symbol).add(1).cast(), $symbol)
+            })),*]
+        }
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+/// The folder with the loader and the adapters, under their real names.
+pub fn folder() -> Result<PathBuf> {
+    let carried = embedded();
+    let built = libraries::folder();
+    let is_where_built = std::env::current_exe()?.starts_with(env!("URUS_PROFILE_FOLDER"));
+    if (is_where_built || carried.is_empty()) && built.join(libraries::LOADER).exists() {
+        return Ok(built.to_owned());
+    }
+    ensure!(!carried.is_empty(), "this is a debug build, whose libraries are gone: use --release");
+
+    let mut hasher = DefaultHasher::new();
+    carried.hash(&mut hasher);
+    let folder = cache()?.join(format!("urus/libraries/{:016x}", hasher.finish()));
+    for (name, bytes) in carried {
+        let file = folder.join(name);
+        if !fs::read(&file).is_ok_and(|unpacked| unpacked == bytes) {
+            write(&file, bytes, 0o755)
+                .context("cannot unpack the libraries; XDG_CACHE_HOME names another place")?;
+        }
+    }
+    Ok(folder)
+}
+
+fn cache() -> Result<PathBuf> {
+    let absolute = |name| env::trusted(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let cache = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));
+    cache.context("there is nowhere to unpack the libraries: set HOME or XDG_CACHE_HOME")
+}
+
+/// Replaces a file in one step, so that a program which has the old one loaded is not hurt.
+pub fn write(file: &Path, bytes: &[u8], mode: u32) -> Result<()> {
+    let replace = || -> Result<()> {
+        let folder = file.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        let permissions = Permissions::from_mode(mode);
+        let mut new = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+        new.write_all(bytes)?;
+        new.persist(file).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    replace().with_context(|| format!("cannot write {}", file.display()))
+}

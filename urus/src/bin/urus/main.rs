@@ -1,0 +1,70 @@
+//! The `urus` command.
+
+mod doctor;
+mod explain;
+mod files;
+mod install;
+mod introspection;
+mod ls;
+mod run;
+mod style;
+mod survey;
+mod sycl;
+
+use std::process::ExitCode;
+
+use anstream::eprintln;
+use clap::Parser;
+use urus::libraries;
+
+/// Unified Runtime for NVIDIA, AMD and Intel GPUs and the host CPU.
+#[derive(Parser)]
+#[command(name = "urus", version, after_help = AFTER_HELP)]
+enum Command {
+    /// List each adapter with its devices, or the reason for none
+    Ls(ls::Args),
+    /// Say what each adapter looked for and found, and what to do about it
+    Doctor(doctor::Args),
+    /// Run a SYCL program with our devices added to those that it sees
+    Run(run::Args),
+    /// Run the conformance suite on each device
+    Conform(urus_conformance::Args),
+    /// Say what a vendor's error code means, and which UR result it becomes
+    Explain(explain::Args),
+    /// Put the libraries, the C header and the pkg-config and CMake files under a prefix
+    Install(install::Args),
+}
+
+const AFTER_HELP: &str = "\
+Exit codes:
+  0  success
+  1  the answer is no: no device, a problem found, a case failed, an unknown code
+  2  the command could not do its work
+`run` exits as its program does, or with 127 if there is none and 126 if it cannot be started.";
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Ls(args) => ls::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
+        Command::Run(args) => run::run(&args),
+        Command::Conform(args) => conform(args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Install(args) => install::run(&args),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("{}error:{0:#} {error:#}", style::BAD);
+        ExitCode::from(2)
+    })
+}
+
+fn conform(args: urus_conformance::Args) -> anyhow::Result<ExitCode> {
+    let folder = files::folder()?;
+    let adapters = libraries::ADAPTERS.map(|name| libraries::adapter(&folder, name)).into();
+    let loader = folder.join(libraries::LOADER);
+    urus_conformance::run(args, &urus_conformance::Installation { loader, adapters })
+}
+
+/// The exit code for a yes or a no.
+fn answer(is_yes: bool) -> ExitCode {
+    if is_yes { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

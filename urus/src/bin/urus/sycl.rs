@@ -1,0 +1,71 @@
+//! Finds the SYCL runtime that a program will use, and tells its release.
+
+use std::env::split_paths;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use c_api::env;
+use object::{Object, ObjectSymbol, ReadCache};
+
+pub struct Runtime {
+    pub file: PathBuf,
+    pub release: &'static str,
+    pub loader: Loader,
+}
+
+/// How a runtime reaches its adapters.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loader {
+    /// Through a loader inside it, which takes our adapters.
+    BuiltIn,
+    /// Through a `libur_loader.so.0` of an older ABI, in whose place ours works.
+    Replaceable,
+    TooOld,
+}
+
+/// Every release calls its ABI 0.12, so each is known by an entry point that it was the first to
+/// import, newest first. A runtime that imports none has the loader built in.
+const RELEASES: [(&str, &str, Loader); 4] = [
+    ("urEnqueueGraphExp", "2026.1", Loader::Replaceable),
+    ("urEnqueueKernelLaunchWithArgsExp", "2026.0", Loader::Replaceable),
+    ("urMemoryExportAllocExportableMemoryExp", "2025.3", Loader::Replaceable),
+    ("urLoaderInit", "2025.2 or older", Loader::TooOld),
+];
+
+impl Runtime {
+    /// The runtime that `program` links. For one that links none, such as Python or a script, it
+    /// is the one beside the program, in the active environment, or on the library path.
+    pub fn of(program: &OsStr) -> Option<Self> {
+        let program = which::which(program).ok();
+        let file = program.as_deref().and_then(linked).or_else(|| nearby(program.as_deref()))?;
+        let data = ReadCache::new(File::open(&file).ok()?);
+        let library = object::File::parse(&data).ok()?;
+        let imports = library.dynamic_symbols().filter(ObjectSymbol::is_undefined);
+        let imports: Vec<_> = imports.filter_map(|symbol| symbol.name().ok()).collect();
+        let known = RELEASES.into_iter().find(|(mark, ..)| imports.contains(mark));
+        let (_, release, loader) = known.unwrap_or(("", "2026.2 or later", Loader::BuiltIn));
+        Some(Self { file, release, loader })
+    }
+}
+
+/// `ldd` prints lines like `libsycl.so.8 => /opt/lib/libsycl.so.8 (0x7f00)`.
+fn linked(program: &Path) -> Option<PathBuf> {
+    let listing = Command::new("ldd").arg(program).output().ok()?.stdout;
+    let listing = String::from_utf8_lossy(&listing);
+    let line = listing.lines().find(|line| line.trim_start().starts_with("libsycl"))?;
+    Some(line.split_once(" => ")?.1.rsplit_once(" (")?.0.into())
+}
+
+fn nearby(program: Option<&Path>) -> Option<PathBuf> {
+    let own_prefix = program.and_then(|program| Some(program.parent()?.parent()?.to_owned()));
+    let active = ["VIRTUAL_ENV", "CONDA_PREFIX"].map(|name| env::trusted(name).map(PathBuf::from));
+    let prefixes = [own_prefix].into_iter().chain(active).flatten();
+    let library_path = env::trusted("LD_LIBRARY_PATH");
+    let folders = prefixes.map(|prefix| prefix.join("lib"));
+    folders
+        .chain(library_path.iter().flat_map(split_paths))
+        .flat_map(|folder| ["libsycl.so.9", "libsycl.so.8"].map(|name| folder.join(name)))
+        .find(|file| file.exists())
+}

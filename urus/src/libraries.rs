@@ -1,0 +1,20 @@
+//! Where the loader and the adapters are.
+
+use std::path::{Path, PathBuf};
+
+/// The loader's file name.
+pub const LOADER: &str = "libur_loader.so.0";
+
+/// Our adapters, by the names in their files. `native_cpu` is the host adapter.
+pub const ADAPTERS: [&str; 4] = ["cuda", "hip", "level_zero", "native_cpu"];
+
+/// The file of the adapter `name` in `folder`.
+pub fn adapter(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("libur_adapter_{name}.so.0"))
+}
+
+/// The libraries that cargo built along with this crate, under their real names. The folder holds
+/// links to cargo's own output, so it is never stale, and it goes when the build does.
+pub fn folder() -> &'static Path {
+    Path::new(concat!(env!("OUT_DIR"), "/lib"))
+}
