@@ -1,0 +1,188 @@
+//! Turns commands into calls on a command list, which is a stream's or a graph's.
+
+use std::ptr::null_mut;
+
+use ur_core::sys::*;
+use ur_core::{Address, Command, HostTask, Pitched, Result, Transfer};
+use ze_sys::*;
+
+use crate::LevelZero;
+use crate::api::{Owned, call};
+use crate::context::Context;
+
+/// Commands are ordered by their list, so none signals or waits for an event of its own.
+pub const NO_EVENT: ze_event_handle_t = null_mut();
+
+/// The advice that Level Zero has a twin for.
+const ADVICE: [(ur_usm_advice_flags_t, ze_memory_advice_t); 10] = [
+    (UR_USM_ADVICE_FLAG_SET_READ_MOSTLY, ZE_MEMORY_ADVICE_SET_READ_MOSTLY),
+    (UR_USM_ADVICE_FLAG_CLEAR_READ_MOSTLY, ZE_MEMORY_ADVICE_CLEAR_READ_MOSTLY),
+    (UR_USM_ADVICE_FLAG_SET_PREFERRED_LOCATION, ZE_MEMORY_ADVICE_SET_PREFERRED_LOCATION),
+    (UR_USM_ADVICE_FLAG_CLEAR_PREFERRED_LOCATION, ZE_MEMORY_ADVICE_CLEAR_PREFERRED_LOCATION),
+    (UR_USM_ADVICE_FLAG_SET_NON_ATOMIC_MOSTLY, ZE_MEMORY_ADVICE_SET_NON_ATOMIC_MOSTLY),
+    (UR_USM_ADVICE_FLAG_CLEAR_NON_ATOMIC_MOSTLY, ZE_MEMORY_ADVICE_CLEAR_NON_ATOMIC_MOSTLY),
+    (UR_USM_ADVICE_FLAG_BIAS_CACHED, ZE_MEMORY_ADVICE_BIAS_CACHED),
+    (UR_USM_ADVICE_FLAG_BIAS_UNCACHED, ZE_MEMORY_ADVICE_BIAS_UNCACHED),
+    (
+        UR_USM_ADVICE_FLAG_SET_PREFERRED_LOCATION_HOST,
+        ZE_MEMORY_ADVICE_SET_SYSTEM_MEMORY_PREFERRED_LOCATION,
+    ),
+    (
+        UR_USM_ADVICE_FLAG_CLEAR_PREFERRED_LOCATION_HOST,
+        ZE_MEMORY_ADVICE_CLEAR_SYSTEM_MEMORY_PREFERRED_LOCATION,
+    ),
+];
+
+/// Adding to a list takes `&mut self`, since two threads must never do so at once.
+pub struct CommandList {
+    handle: Owned<_ze_command_list_handle_t>,
+    context: Context,
+}
+
+impl CommandList {
+    pub fn new(handle: Owned<_ze_command_list_handle_t>, context: &Context) -> Self {
+        Self { handle, context: context.clone() }
+    }
+
+    pub fn handle(&self) -> ze_command_list_handle_t {
+        self.handle.get()
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Makes later commands wait for all earlier ones.
+    pub fn barrier(&mut self) -> Result {
+        // SAFETY: the list is live, and ours alone.
+        unsafe { call!(zeCommandListAppendBarrier(self.handle(), NO_EVENT, 0, null_mut())) }
+    }
+
+    /// # Safety
+    /// Every address in the command must be valid for it until it has run.
+    pub unsafe fn append(&mut self, command: &Command<'_, LevelZero>) -> Result {
+        let list = self.handle();
+        // SAFETY: the list is ours alone, and the caller vouches for the command.
+        unsafe {
+            match *command {
+                Command::Transfer(transfer) => self.transfer(transfer),
+                Command::Launch(ref launch) => launch.function.launch(self, launch),
+                Command::HostTask(HostTask { function, data }) => {
+                    call!(recent.zeCommandListAppendHostFunction(
+                        list,
+                        Some(function),
+                        data as _,
+                        null_mut(),
+                        NO_EVENT,
+                        0,
+                        null_mut(),
+                    ))
+                }
+                Command::Graph(graph) => call!(ze.zeCommandListImmediateAppendCommandListsExp(
+                    list,
+                    1,
+                    &mut graph.handle(),
+                    NO_EVENT,
+                    0,
+                    null_mut(),
+                )),
+            }
+        }
+    }
+
+    unsafe fn transfer(&mut self, transfer: Transfer<'_>) -> Result {
+        let (list, device) = (self.handle(), self.context.device_handle());
+        // SAFETY: as for `append`. The driver copies a fill's pattern before it returns.
+        unsafe {
+            match transfer {
+                Transfer::Copy { to, from, size } => self.copy(to, from, size),
+                Transfer::CopyBox { to, from, extent } => self.copy_box(to, from, extent),
+                Transfer::Fill { to, pattern, size } => call!(zeCommandListAppendMemoryFill(
+                    list,
+                    to as _,
+                    pattern.as_ptr().cast(),
+                    pattern.len(),
+                    size,
+                    NO_EVENT,
+                    0,
+                    null_mut(),
+                )),
+                // Level Zero moves shared memory to the host only when the host touches it.
+                Transfer::Prefetch { to_host: true, .. } => Ok(()),
+                Transfer::Prefetch { at, size, .. } => {
+                    call!(zeCommandListAppendMemoryPrefetch(list, at as _, size))
+                }
+                Transfer::Advise { at, size, advice } => ADVICE
+                    .iter()
+                    .filter(|(flag, _)| advice & flag != 0)
+                    .try_for_each(|(_, hint)| {
+                        call!(zeCommandListAppendMemAdvise(list, device, at as _, size, *hint))
+                    }),
+            }
+        }
+    }
+
+    unsafe fn copy(&mut self, to: Address, from: Address, size: usize) -> Result {
+        let (list, to, from) = (self.handle(), to as _, from as _);
+        // SAFETY: as for `append`.
+        unsafe {
+            call!(zeCommandListAppendMemoryCopy(list, to, from, size, NO_EVENT, 0, null_mut()))
+        }
+    }
+
+    /// Level Zero takes a box in 32-bit numbers. A larger one is halved until its parts fit.
+    unsafe fn copy_box(&mut self, to: Pitched, from: Pitched, extent: [usize; 3]) -> Result {
+        let [width, height, depth] = extent;
+        if (height, depth) == (1, 1) {
+            // SAFETY: the box is this one row.
+            return unsafe { self.copy(to.at, from.at, width) };
+        }
+        let slice_pitch = |side: Pitched| if depth > 1 { side.slice_pitch } else { 0 };
+        let numbers = [
+            width,
+            height,
+            depth,
+            to.row_pitch,
+            slice_pitch(to),
+            from.row_pitch,
+            slice_pitch(from),
+        ];
+        if numbers.iter().any(|&number| u32::try_from(number).is_err()) {
+            let axis = if depth > 1 { 2 } else { 1 };
+            let (mut first, mut second) = (extent, extent);
+            first[axis] /= 2;
+            second[axis] -= first[axis];
+            let beyond = |side: Pitched| {
+                let pitch = if depth > 1 { side.slice_pitch } else { side.row_pitch };
+                Pitched { at: side.at + first[axis] * pitch, ..side }
+            };
+            // SAFETY: both parts are inside the box.
+            return unsafe {
+                self.copy_box(to, from, first)?;
+                self.copy_box(beyond(to), beyond(from), second)
+            };
+        }
+        let [width, height, depth, to_row, to_slice, from_row, from_slice] =
+            numbers.map(|number| number as u32);
+        // A depth of 0 asks for a flat copy.
+        let depth = if depth > 1 { depth } else { 0 };
+        let region = ze_copy_region_t { width, height, depth, ..Default::default() };
+        // SAFETY: as for `append`.
+        unsafe {
+            call!(zeCommandListAppendMemoryCopyRegion(
+                self.handle(),
+                to.at as _,
+                &region,
+                to_row,
+                to_slice,
+                from.at as _,
+                &region,
+                from_row,
+                from_slice,
+                NO_EVENT,
+                0,
+                null_mut(),
+            ))
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Unified shared memory, and the other ways to get addresses that a device can reach.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use ur_core::sys::*;
+use ur_core::{
+    ALLOCATION_ALIGNMENT, Address, Error, MemoryKind, Purpose, Result, VirtualMemory, require,
+};
+use ze_sys::recent::*;
+use ze_sys::*;
+
+use crate::api::call;
+use crate::context::Context;
+
+impl Context {
+    pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Address> {
+        let relaxed = ze_relaxed_allocation_limits_exp_desc_t {
+            flags: ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE,
+            ..Tagged::tagged()
+        };
+        let is_large = size as u64 > self.device.ordinary_allocation
+            && self.device.driver.has(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME);
+        let limit: *const c_void =
+            if is_large { ptr::from_ref(&relaxed).cast() } else { ptr::null() };
+        let on_host = ze_host_mem_alloc_desc_t { pNext: limit, ..Tagged::tagged() };
+        let on_device = ze_device_mem_alloc_desc_t { pNext: limit, ..Tagged::tagged() };
+        let (context, device, align) = (self.handle(), self.device_handle(), ALLOCATION_ALIGNMENT);
+        let mut at = ptr::null_mut();
+        // SAFETY: the context and device are live, and the descriptors outlast the calls.
+        unsafe {
+            match kind {
+                MemoryKind::Host => {
+                    call!(
+                        zeMemAllocHost(context, &on_host, size, align, &mut at),
+                        Purpose::HostMemory
+                    )
+                }
+                MemoryKind::Shared => call!(
+                    zeMemAllocShared(
+                        context,
+                        &on_device,
+                        &Tagged::tagged(),
+                        size,
+                        align,
+                        device,
+                        &mut at
+                    ),
+                    Purpose::DeviceMemory
+                ),
+                MemoryKind::Device => {
+                    call!(
+                        zeMemAllocDevice(context, &on_device, size, align, device, &mut at),
+                        Purpose::DeviceMemory
+                    )?;
+                    // Drivers overcommit. Without this, a full device would fail some later launch.
+                    call!(
+                        zeContextMakeMemoryResident(context, device, at, size),
+                        Purpose::DeviceMemory
+                    )
+                    .inspect_err(|_| self.free(at as Address).unwrap_or_else(Error::report))
+                }
+            }
+        }?;
+        Ok(at as Address)
+    }
+
+    /// Frees an allocation, or ends a registration.
+    ///
+    /// # Safety
+    /// No work may still use the memory.
+    pub unsafe fn free(&self, at: Address) -> Result {
+        // SAFETY: the caller vouches that the memory is unused; the driver checks the address.
+        unsafe { call!(zeMemFree(self.handle(), at as _)) }
+    }
+
+    /// # Safety
+    /// The memory must stay mapped until it is [freed](Self::free).
+    pub unsafe fn register(&self, at: Address, size: usize) -> Result {
+        // SAFETY: the call only reads a setting.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        require!(
+            at.is_multiple_of(page) && size.is_multiple_of(page),
+            UR_RESULT_ERROR_INVALID_VALUE,
+            "Level Zero registers only whole pages of {page} bytes, not {size} bytes at {at:#x}"
+        );
+        let memory = ze_external_memmap_sysmem_ext_desc_t {
+            pSystemMemory: at as _,
+            size: size as u64,
+            ..Tagged::tagged()
+        };
+        let description =
+            ze_host_mem_alloc_desc_t { pNext: ptr::from_ref(&memory).cast(), ..Tagged::tagged() };
+        let mut same = ptr::null_mut();
+        // SAFETY: the driver has the chained extension, and the caller vouches for the memory.
+        unsafe {
+            call!(
+                zeMemAllocHost(self.handle(), &description, size, page, &mut same),
+                Purpose::HostMemory
+            )
+        }
+    }
+
+    /// The driver releases the handle when the allocation is freed.
+    pub fn export(&self, allocation: Address) -> Result<Vec<u8>> {
+        let mut handle = ze_ipc_mem_handle_t::default();
+        // SAFETY: the context is live, and the driver checks the address.
+        unsafe { call!(zeMemGetIpcHandle(self.handle(), allocation as _, &mut handle)) }?;
+        Ok(handle.data.map(|byte| byte as u8).to_vec())
+    }
+
+    pub fn import(&self, bytes: &[u8]) -> Result<Address> {
+        require!(
+            bytes.len() == ZE_MAX_IPC_HANDLE_SIZE,
+            UR_RESULT_ERROR_INVALID_VALUE,
+            "a Level Zero IPC handle has {ZE_MAX_IPC_HANDLE_SIZE} bytes, not {}",
+            bytes.len()
+        );
+        let handle = ze_ipc_mem_handle_t { data: std::array::from_fn(|index| bytes[index] as _) };
+        let mut at = ptr::null_mut();
+        // SAFETY: the context and device are live, and the driver checks the handle.
+        unsafe {
+            call!(zeMemOpenIpcHandle(self.handle(), self.device_handle(), handle, 0, &mut at))
+        }?;
+        Ok(at as Address)
+    }
+
+    pub fn close_import(&self, at: Address) -> Result {
+        // SAFETY: the context is live, and the driver checks the address.
+        unsafe { call!(zeMemCloseIpcHandle(self.handle(), at as _)) }
+    }
+
+    /// # Safety
+    /// Ranges and handles must come from earlier steps, and no work may use what is taken away.
+    pub unsafe fn virtual_memory(&self, step: VirtualMemory) -> Result<usize> {
+        let (context, device) = (self.handle(), self.device_handle());
+        // A size, an address or a handle, for the steps that produce one.
+        let mut product = 0usize;
+        let out = ptr::from_mut(&mut product);
+        // SAFETY: the caller vouches for the step, and each output is one pointer-sized word.
+        unsafe {
+            match step {
+                // The page size grows with the allocation, and a smaller one is refused.
+                VirtualMemory::Granularity { size, .. } => {
+                    call!(zeVirtualMemQueryPageSize(context, device, size.max(1), out))
+                }
+                VirtualMemory::Reserve { near, size } => {
+                    call!(zeVirtualMemReserve(context, near as _, size, out.cast()))
+                }
+                VirtualMemory::Unreserve { at, size } => {
+                    call!(zeVirtualMemFree(context, at as _, size))
+                }
+                VirtualMemory::CreatePhysical { size } => {
+                    let mut description = ze_physical_mem_desc_t { size, ..Tagged::tagged() };
+                    call!(
+                        zePhysicalMemCreate(context, device, &mut description, out.cast()),
+                        Purpose::DeviceMemory
+                    )
+                }
+                VirtualMemory::ReleasePhysical { handle } => {
+                    call!(zePhysicalMemDestroy(context, handle as _))
+                }
+                VirtualMemory::Map { at, size, handle, offset } => {
+                    let none = ZE_MEMORY_ACCESS_ATTRIBUTE_NONE;
+                    call!(zeVirtualMemMap(context, at as _, size, handle as _, offset, none))
+                }
+                VirtualMemory::Unmap { at, size } => {
+                    call!(zeVirtualMemUnmap(context, at as _, size))
+                }
+                VirtualMemory::SetAccess { at, size, access } => {
+                    call!(zeVirtualMemSetAccessAttribute(context, at as _, size, attribute(access)))
+                }
+            }
+        }?;
+        Ok(product)
+    }
+}
+
+fn attribute(access: ur_virtual_mem_access_flags_t) -> ze_memory_access_attribute_t {
+    if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE != 0 {
+        ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE
+    } else if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY != 0 {
+        ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY
+    } else {
+        ZE_MEMORY_ACCESS_ATTRIBUTE_NONE
+    }
+}

@@ -1,0 +1,198 @@
+//! A stream is an immediate command list, with the events that its commands still refer to.
+//!
+//! Lock order: a stream, then either a kernel or the event pool.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{mem, ptr};
+
+use parking_lot::Mutex;
+use ur_core::sys::UR_RESULT_ERROR_DEVICE_LOST;
+use ur_core::{Command, Priority, Result};
+use ze_sys::*;
+
+use crate::LevelZero;
+use crate::api::{call, owned, poll};
+use crate::command_list::CommandList;
+use crate::context::Context;
+use crate::event::Point;
+
+/// How many points a stream holds before it finds out which it can let go of.
+const BACKLOG: usize = 64;
+/// How long a wait for the stream may keep other threads from adding to it.
+const BRIEFLY: Duration = Duration::from_micros(200);
+
+pub struct Stream(Mutex<State>);
+
+struct State {
+    list: CommandList,
+    /// Whether the driver keeps the commands in order. If not, barriers do.
+    in_order: bool,
+    /// The points of this stream that are not known to be reached, oldest first.
+    marks: VecDeque<Mark>,
+    /// The points that it has waited for since its last mark.
+    waits: Vec<Arc<Point>>,
+    /// Whether anything was added since the driver last said that the list was idle.
+    busy: bool,
+}
+
+struct Mark {
+    point: Arc<Point>,
+    /// Reaching the point proves that these waits are over.
+    _waits: Vec<Arc<Point>>,
+}
+
+impl Stream {
+    pub fn new(context: &Context, priority: Priority) -> Result<Self> {
+        let in_order = context.device.driver.speaks(ZE_API_VERSION_1_7);
+        let description = ze_command_queue_desc_t {
+            ordinal: context.device.queue_group,
+            flags: if in_order { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
+            mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
+            priority: match priority {
+                Priority::Low => ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_LOW,
+                Priority::Normal => ZE_COMMAND_QUEUE_PRIORITY_NORMAL,
+                Priority::High => ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH,
+            },
+            ..Tagged::tagged()
+        };
+        let (native, device) = (context.handle(), context.device_handle());
+        let mut list = ptr::null_mut();
+        // SAFETY: the context and device are live, and the new list is ours.
+        let list = unsafe {
+            call!(zeCommandListCreateImmediate(native, device, &description, &mut list))?;
+            owned!(list, zeCommandListDestroy)
+        };
+        Ok(Self::of(CommandList::new(list, context), in_order))
+    }
+
+    /// Wraps a list that may or may not be in order.
+    ///
+    /// # Safety
+    /// `handle` must be an immediate command list of this context, and outlive the result.
+    pub unsafe fn adopt(context: &Context, handle: ze_command_list_handle_t, owned: bool) -> Self {
+        // SAFETY: the caller vouches for the handle, and says whether it is ours.
+        let list = unsafe { owned!(handle, zeCommandListDestroy) }.only_if(owned);
+        Self::of(CommandList::new(list, context), false)
+    }
+
+    fn of(list: CommandList, in_order: bool) -> Self {
+        let (marks, waits) = Default::default();
+        Self(Mutex::new(State { list, in_order, marks, waits, busy: false }))
+    }
+
+    /// The native list, ready for the caller to add a command that runs after all of ours.
+    pub fn handle(&self) -> Result<ze_command_list_handle_t> {
+        Ok(self.0.lock().next()?.handle())
+    }
+
+    /// # Safety
+    /// Every address in the command must be valid for it until it has run.
+    pub unsafe fn submit(&self, command: &Command<'_, LevelZero>) -> Result {
+        // SAFETY: the caller vouches for the addresses.
+        unsafe { self.0.lock().next()?.append(command) }
+    }
+
+    /// A point at the present end of the stream.
+    pub fn mark(&self, timed: bool) -> Result<Arc<Point>> {
+        self.0.lock().mark(timed)
+    }
+
+    pub fn wait_for(&self, point: &Arc<Point>) -> Result {
+        if point.was_seen() {
+            return Ok(());
+        }
+        let mut state = self.0.lock();
+        if state.waits.len() >= BACKLOG {
+            state.mark(false)?;
+        }
+        let list = state.next()?.handle();
+        // SAFETY: the list is locked, and the point is kept until the wait is over.
+        unsafe { call!(zeCommandListAppendWaitOnEvents(list, 1, &mut point.handle())) }?;
+        state.waits.push(point.clone());
+        Ok(())
+    }
+
+    /// Intel's driver changes a list as it waits for it, so nothing may be added meanwhile. A long
+    /// wait is therefore for an event, with the stream unlocked.
+    pub fn synchronize(&self) -> Result {
+        let mut state = self.0.lock();
+        if state.drain(BRIEFLY)? {
+            return Ok(());
+        }
+        let end = state.mark(false)?;
+        drop(state);
+        end.wait()?;
+        // Only when it waits for the list does the driver print what kernels have printed.
+        self.0.lock().drain(Duration::ZERO).map(drop)
+    }
+}
+
+impl State {
+    /// The list, ready for one more command.
+    fn next(&mut self) -> Result<&mut CommandList> {
+        self.busy = true;
+        if !self.in_order {
+            self.list.barrier()?;
+        }
+        Ok(&mut self.list)
+    }
+
+    fn mark(&mut self, timed: bool) -> Result<Arc<Point>> {
+        self.let_go()?;
+        let point = Arc::new(Point::new(self.list.context(), timed)?);
+        let (list, event) = (self.next()?.handle(), point.handle());
+        // SAFETY: the list is locked, and the point is kept until it has been reached.
+        unsafe {
+            match point.timestamp() {
+                Some(time) => call!(zeCommandListAppendWriteGlobalTimestamp(
+                    list,
+                    time,
+                    event,
+                    0,
+                    ptr::null_mut()
+                )),
+                None => call!(zeCommandListAppendSignalEvent(list, event)),
+            }
+        }?;
+        self.marks.push_back(Mark { point: point.clone(), _waits: mem::take(&mut self.waits) });
+        Ok(point)
+    }
+
+    /// Drops the marks that have been reached. It asks the driver only once there is a backlog.
+    fn let_go(&mut self) -> Result {
+        let ask = self.marks.len() >= BACKLOG;
+        while let Some(Mark { point, .. }) = self.marks.front()
+            && (point.was_seen() || ask && point.query()?)
+        {
+            self.marks.pop_front();
+        }
+        Ok(())
+    }
+
+    /// Waits for all of the list's work, for at most `patience`. Says whether it has finished.
+    fn drain(&mut self, patience: Duration) -> Result<bool> {
+        let timeout = patience.as_nanos().try_into().unwrap_or(u64::MAX);
+        // SAFETY: the list is live and locked.
+        let idle = unsafe { poll!(zeCommandListHostSynchronize(self.list.handle(), timeout)) }?;
+        if idle {
+            self.marks.drain(..).for_each(|mark| mark.point.note_reached());
+            self.waits.clear();
+            self.busy = false;
+        }
+        Ok(idle)
+    }
+}
+
+impl Drop for State {
+    /// The core may know from an event that the list is idle, but the driver has yet to flush it.
+    fn drop(&mut self) {
+        if self.busy
+            && let Err(error) = self.drain(Duration::MAX)
+            && error.result() != UR_RESULT_ERROR_DEVICE_LOST
+        {
+            error.report();
+        }
+    }
+}
