@@ -1,0 +1,169 @@
+//! The commands other than launches.
+
+use std::ffi::c_void;
+use std::slice;
+use std::sync::Arc;
+
+use simulated_device::memory::{Rows, Transfer};
+use ze_sys::recent::*;
+use ze_sys::*;
+
+use crate::call::{Outcome, accepted, insist};
+use crate::device::{self, LONGEST_FILL_PATTERN};
+use crate::driver::needs_version;
+use crate::list::{Events, List, Step, append};
+use crate::memory::check_usm;
+
+/// Pageable memory is read and written when the command runs, as with Intel's driver.
+fn transfer(checked: Option<Transfer>) -> Outcome<Step> {
+    let transfer = accepted(checked)?;
+    // SAFETY: whoever adds a command vouches for the host memory in it.
+    Ok(Step::Device(Arc::new(move || unsafe { transfer.run() })))
+}
+
+pub unsafe extern "C" fn zeCommandListAppendBarrier(
+    list: usize,
+    signal: usize,
+    count: u32,
+    waits: *const usize,
+) -> ze_result_t {
+    // SAFETY: the caller passes `count` events.
+    unsafe { append(list, Events(signal, count, waits), |_| Ok(Step::Barrier)) }
+}
+
+pub extern "C" fn zeCommandListAppendSignalEvent(list: usize, event: usize) -> ze_result_t {
+    // SAFETY: there are no waits.
+    unsafe { append(list, Events(event, 0, std::ptr::null()), |_| Ok(Step::Nothing)) }
+}
+
+pub unsafe extern "C" fn zeCommandListAppendWaitOnEvents(
+    list: usize,
+    count: u32,
+    waits: *const usize,
+) -> ze_result_t {
+    // SAFETY: the caller passes `count` events.
+    unsafe { append(list, Events(0, count, waits), |_| Ok(Step::Nothing)) }
+}
+
+pub unsafe extern "C" fn zeCommandListAppendWriteGlobalTimestamp(
+    list: usize,
+    at: usize,
+    signal: usize,
+    count: u32,
+    waits: *const usize,
+) -> ze_result_t {
+    let write = |_: &List| {
+        insist!(at.is_multiple_of(8), "{at:#x} is not aligned for a timestamp");
+        check_usm(at, 8)?;
+        // SAFETY: the word is aligned USM; if it is freed meanwhile, the device faults.
+        Ok(Step::Device(Arc::new(move || unsafe { (at as *mut u64).write(device::ticks()) })))
+    };
+    // SAFETY: the caller passes `count` events.
+    unsafe { append(list, Events(signal, count, waits), write) }
+}
+
+pub unsafe extern "C" fn zeCommandListAppendMemoryCopy(
+    list: usize,
+    to: usize,
+    from: usize,
+    size: usize,
+    signal: usize,
+    count: u32,
+    waits: *const usize,
+) -> ze_result_t {
+    let copy = |_: &List| transfer(Transfer::copy(Rows::at(to), Rows::at(from), [size, 1, 1]));
+    // SAFETY: the caller passes `count` events.
+    unsafe { append(list, Events(signal, count, waits), copy) }
+}
+
+pub unsafe extern "C" fn zeCommandListAppendMemoryCopyRegion(
+    list: usize,
+    to: usize,
+    to_region: &ze_copy_region_t,
+    to_pitch: u32,
+    to_slice_pitch: u32,
+    from: usize,
+    from_region: &ze_copy_region_t,
+    from_pitch: u32,
+    from_slice_pitch: u32,
+    signal: usize,
+    count: u32,
+    waits: *const usize,
+) -> ze_result_t {
+    let side = |base: usize, region: &ze_copy_region_t, pitch: u32, slice_pitch: u32| {
+        let (pitch, slice_pitch) = (pitch as usize, slice_pitch as usize);
+        let [x, y, z] = [region.originX, region.originY, region.originZ].map(|it| it as usize);
+        let rows = Rows { address: base + x + y * pitch + z * slice_pitch, pitch, slice_pitch };
+        (rows, [region.width, region.height, region.depth.max(1)].map(|it| it as usize))
+    };
+    let copy = |_: &List| {
+        let (to, extent) = side(to, to_region, to_pitch, to_slice_pitch);
+        let (from, from_extent) = side(from, from_region, from_pitch, from_slice_pitch);
+        insist!(extent == from_extent, "the regions are {extent:?} and {from_extent:?}");
+        transfer(Transfer::copy(to, from, extent))
+    };
+    // SAFETY: the caller passes `count` events.
+    unsafe { append(list, Events(signal, count, waits), copy) }
+}
+
+pub unsafe extern "C" fn zeCommandListAppendMemoryFill(
+    list: usize,
+    to: usize,
+    pattern: *const u8,
+    length: usize,
+    size: usize,
+    signal: usize,
+    count: u32,
+    waits: *const usize,
+) -> ze_result_t {
+    let fill = |_: &List| {
+        let is_short = length.is_power_of_two() && length <= LONGEST_FILL_PATTERN;
+        insist!(is_short && to.is_multiple_of(length), "{length} bytes cannot fill {to:#x}");
+        check_usm(to, size)?;
+        // SAFETY: the caller passes a pattern of this length.
+        let pattern = unsafe { slice::from_raw_parts(pattern, length) };
+        transfer(Transfer::fill(Rows::at(to), pattern, [size, 1, 1]))
+    };
+    // SAFETY: the caller passes `count` events.
+    unsafe { append(list, Events(signal, count, waits), fill) }
+}
+
+pub extern "C" fn zeCommandListAppendMemoryPrefetch(
+    list: usize,
+    at: usize,
+    size: usize,
+) -> ze_result_t {
+    let hint = |_: &List| check_usm(at, size).map(|()| Step::Hint);
+    // SAFETY: there are no waits.
+    unsafe { append(list, Events::NONE, hint) }
+}
+
+pub extern "C" fn zeCommandListAppendMemAdvise(
+    list: usize,
+    device: usize,
+    at: usize,
+    size: usize,
+    _: ze_memory_advice_t,
+) -> ze_result_t {
+    let hint = |_: &List| device::find(device).and(check_usm(at, size)).map(|()| Step::Hint);
+    // SAFETY: there are no waits.
+    unsafe { append(list, Events::NONE, hint) }
+}
+
+pub unsafe extern "C" fn zeCommandListAppendHostFunction(
+    list: usize,
+    function: unsafe extern "C" fn(*mut c_void),
+    data: usize,
+    _: *const c_void,
+    signal: usize,
+    count: u32,
+    waits: *const usize,
+) -> ze_result_t {
+    let task = |_: &List| {
+        needs_version(ZE_API_VERSION_1_17)?;
+        // SAFETY: the caller vouches for the function and its data.
+        Ok(Step::Host(Box::new(move || unsafe { function(data as _) })))
+    };
+    // SAFETY: the caller passes `count` events.
+    unsafe { append(list, Events(signal, count, waits), task) }
+}

@@ -1,0 +1,94 @@
+//! The driver's version and extensions.
+
+use std::ffi::CStr;
+use std::sync::LazyLock;
+
+use simulated_device::Device;
+use ze_sys::recent::*;
+use ze_sys::*;
+
+use crate::call::{Outcome, call, hand_out, insist, padded};
+
+const DRIVER: usize = 0x51AD_D000;
+
+/// `URUS_SIM_ZE_MINOR=6` makes this a driver of Level Zero 1.6.
+static API: LazyLock<ze_api_version_t> = LazyLock::new(|| {
+    c_api::env::text("URUS_SIM_ZE_MINOR").map_or(ZE_API_VERSION_1_17, |minor| {
+        ze_api_version_t(1 << 16 | minor.parse::<u32>().expect("URUS_SIM_ZE_MINOR is a number"))
+    })
+});
+
+const EXTENSIONS: [&CStr; 8] = [
+    ZE_GLOBAL_OFFSET_EXP_NAME,
+    ZE_DEVICE_IP_VERSION_EXT_NAME,
+    ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME,
+    ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME,
+    ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME,
+    ZE_MODULE_PROGRAM_EXP_NAME,
+    ZE_PCI_PROPERTIES_EXT_NAME,
+    ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME,
+];
+
+/// An older driver has only the global offset.
+fn extensions() -> &'static [&'static CStr] {
+    if *API == ZE_API_VERSION_1_17 { &EXTENSIONS } else { &EXTENSIONS[..1] }
+}
+
+pub fn needs_extension(name: &CStr) -> Outcome {
+    insist!(extensions().contains(&name), "the driver does not offer {name:?}");
+    Ok(())
+}
+
+pub fn needs_version(version: ze_api_version_t) -> Outcome {
+    insist!(API.0 >= version.0, "the driver is older than API version {:#x}", version.0);
+    Ok(())
+}
+
+pub fn check(driver: usize) -> Outcome {
+    insist!(driver == DRIVER, "{driver:#x} is not the driver");
+    Ok(())
+}
+
+pub extern "C" fn zeInit(_: ze_init_flags_t) -> ze_result_t {
+    call(|| Device::all().first().map(drop).ok_or(ZE_RESULT_ERROR_UNINITIALIZED))
+}
+
+pub unsafe extern "C" fn zeDriverGet(count: &mut u32, out: *mut usize) -> ze_result_t {
+    // SAFETY: the caller has room for `count` entries.
+    call(|| unsafe { hand_out(&[DRIVER], count, out) })
+}
+
+pub extern "C" fn zeDriverGetApiVersion(driver: usize, out: &mut ze_api_version_t) -> ze_result_t {
+    call(|| check(driver).map(|()| *out = *API))
+}
+
+pub extern "C" fn zeDriverGetProperties(
+    driver: usize,
+    out: &mut ze_driver_properties_t,
+) -> ze_result_t {
+    call(|| check(driver).map(|()| out.driverVersion = 0x0103_0000 + 38000))
+}
+
+pub extern "C" fn zeDriverGetIpcProperties(
+    driver: usize,
+    out: &mut ze_driver_ipc_properties_t,
+) -> ze_result_t {
+    call(|| check(driver).map(|()| out.flags = ZE_IPC_PROPERTY_FLAG_MEMORY))
+}
+
+pub unsafe extern "C" fn zeDriverGetExtensionProperties(
+    driver: usize,
+    count: &mut u32,
+    out: *mut ze_driver_extension_properties_t,
+) -> ze_result_t {
+    call(|| {
+        check(driver)?;
+        let describe = |name: &&CStr| ze_driver_extension_properties_t {
+            name: padded(name.to_bytes()),
+            version: 1 << 16,
+        };
+        let extensions: Vec<_> = extensions().iter().map(describe).collect();
+        // SAFETY: the caller has room for `count` entries.
+        unsafe { hand_out(&extensions, count, out) }
+    })
+}

@@ -1,0 +1,223 @@
+//! Command lists. An immediate one is a stream. A regular one records, and later runs the commands
+//! between two barriers backwards, so that a missing barrier gives a wrong answer.
+
+use std::slice;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use simulated_device::{Device, Handles, Stream};
+use ze_sys::*;
+
+use crate::call::{
+    Outcome, Users, alive, alone, breach, call, call_around, destroy, find, insist, release,
+};
+use crate::context::Member;
+use crate::device::{self, COMPUTE_GROUP};
+use crate::driver::{needs_extension, needs_version};
+use crate::event::Event;
+
+/// An immediate list is counted as the other faces count their streams.
+static LISTS: Handles<List> = Handles::new("stream");
+
+/// Work for the device, which a regular list may run many times.
+pub type Work = Arc<dyn Fn() + Send + Sync>;
+
+pub struct List {
+    pub device: &'static Device,
+    pub member: Member,
+    /// Its unfinished commands.
+    users: Users,
+    kind: Mutex<Kind>,
+}
+
+enum Kind {
+    /// `needs_barrier` is `None` on a list that the driver keeps in order.
+    Immediate { stream: Stream, needs_barrier: Option<bool> },
+    /// The commands from each barrier to the next.
+    Regular { batches: Vec<Vec<Work>>, closed: bool },
+}
+
+/// The event that a command signals and the events that it waits for.
+pub struct Events(pub usize, pub u32, pub *const usize);
+
+impl Events {
+    pub const NONE: Self = Self(0, 0, std::ptr::null());
+}
+
+/// What can be added to a list.
+pub enum Step {
+    Device(Work),
+    Host(Box<dyn FnOnce() + Send>),
+    Replay(Vec<Work>, Users),
+    Barrier,
+    /// Advice, whose place in the order does not matter.
+    Hint,
+    /// A command that only signals or waits.
+    Nothing,
+}
+
+/// Runs an entry point that adds the step that `make` gives to a list.
+///
+/// # Safety
+/// `events` must point to as many waits as it counts.
+pub unsafe fn append<F: FnOnce(&List) -> Outcome<Step>>(
+    list: usize,
+    events: Events,
+    make: F,
+) -> ze_result_t {
+    call_around::<F>(|| {
+        let list = find(&LISTS, list)?;
+        let mut kind = alone(&list.kind);
+        alive(list.device)?;
+        let Events(signal, count, waits) = events;
+        let waits = match count {
+            0 => &[],
+            // SAFETY: the caller passes this many handles.
+            _ => unsafe { slice::from_raw_parts(waits, count as usize) },
+        };
+        let step = make(&list)?;
+        match &mut *kind {
+            Kind::Immediate { stream, needs_barrier } => {
+                if let Some(needs_barrier) = needs_barrier
+                    && !matches!(step, Step::Hint)
+                {
+                    let is_barrier = matches!(step, Step::Barrier);
+                    insist!(is_barrier || !*needs_barrier, "it may overtake the command before it");
+                    *needs_barrier = !is_barrier;
+                }
+                list.execute(stream, waits, step, signal)
+            }
+            Kind::Regular { batches, closed } => {
+                insist!(!*closed, "the list is closed");
+                insist!(signal == 0 && waits.is_empty(), "recorded events are not simulated");
+                match step {
+                    Step::Device(work) => batches.last_mut().unwrap().push(work),
+                    Step::Barrier => batches.push(Vec::new()),
+                    Step::Hint | Step::Nothing => {}
+                    Step::Host(_) | Step::Replay(..) => {
+                        return breach!("the list is not immediate");
+                    }
+                }
+                Ok(())
+            }
+        }
+    })
+}
+
+impl List {
+    fn create(context: usize, device: &'static Device, group: u32, kind: Kind) -> Outcome<usize> {
+        insist!(group == COMPUTE_GROUP, "queue group {group} cannot run kernels");
+        let (member, users) = (Member::of(context)?, Users::default());
+        Ok(LISTS.insert(Self { device, member, users, kind: Mutex::new(kind) }))
+    }
+
+    fn execute(&self, stream: &Stream, waits: &[usize], step: Step, signal: usize) -> Outcome {
+        for &wait in waits {
+            Event::find(wait, &self.member)?.hold_up(stream)?;
+        }
+        let mut recording = None;
+        match step {
+            Step::Device(work) => stream.run(move || work()),
+            Step::Host(function) => stream.call(function),
+            Step::Replay(works, user) => {
+                works.into_iter().for_each(|work| stream.run(move || work()));
+                recording = Some(user);
+            }
+            Step::Barrier | Step::Hint | Step::Nothing => {}
+        }
+        let users = (self.users.clone(), recording);
+        stream.call(move || drop(users));
+        if signal != 0 {
+            Event::find(signal, &self.member)?.signal_from(stream)?;
+        }
+        Ok(())
+    }
+}
+
+pub extern "C" fn zeCommandListCreate(
+    context: usize,
+    device: usize,
+    description: &ze_command_list_desc_t,
+    out: &mut usize,
+) -> ze_result_t {
+    call(|| {
+        let kind = Kind::Regular { batches: vec![Vec::new()], closed: false };
+        *out = List::create(
+            context,
+            device::find(device)?,
+            description.commandQueueGroupOrdinal,
+            kind,
+        )?;
+        Ok(())
+    })
+}
+
+pub extern "C" fn zeCommandListCreateImmediate(
+    context: usize,
+    device: usize,
+    description: &ze_command_queue_desc_t,
+    out: &mut usize,
+) -> ze_result_t {
+    call(|| {
+        let device = device::find(device)?;
+        insist!(description.mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, "the list would block");
+        let needs_barrier = match description.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER {
+            0 => Some(false),
+            _ => needs_version(ZE_API_VERSION_1_7).map(|()| None)?,
+        };
+        let kind = Kind::Immediate { stream: Stream::new(device), needs_barrier };
+        *out = List::create(context, device, description.ordinal, kind)?;
+        Ok(())
+    })
+}
+
+pub extern "C" fn zeCommandListDestroy(list: usize) -> ze_result_t {
+    release(|| destroy(&LISTS, list, |list| &list.users))
+}
+
+pub extern "C" fn zeCommandListClose(list: usize) -> ze_result_t {
+    call(|| {
+        if let Kind::Regular { closed, .. } = &mut *alone(&find(&LISTS, list)?.kind) {
+            *closed = true;
+        }
+        Ok(())
+    })
+}
+
+/// Like Intel's driver, this one cannot add to a list while it waits for it.
+pub extern "C" fn zeCommandListHostSynchronize(list: usize, timeout: u64) -> ze_result_t {
+    call(|| {
+        let list = find(&LISTS, list)?;
+        let Kind::Immediate { stream, .. } = &*alone(&list.kind) else {
+            return breach!("the list is not immediate");
+        };
+        let idle = stream.poll() || stream.mark().wait_for(Duration::from_nanos(timeout));
+        alive(list.device)?;
+        idle.then_some(()).ok_or(ZE_RESULT_NOT_READY)
+    })
+}
+
+pub unsafe extern "C" fn zeCommandListImmediateAppendCommandListsExp(
+    list: usize,
+    lists: u32,
+    first: &usize,
+    signal: usize,
+    count: u32,
+    waits: *const usize,
+) -> ze_result_t {
+    let replay = |list: &List| {
+        needs_extension(ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME)?;
+        insist!(lists == 1, "only one list at a time is simulated");
+        let recorded = find(&LISTS, *first)?;
+        list.member.may_use(&recorded.member)?;
+        insist!(recorded.device == list.device, "the list was recorded for another device");
+        let Kind::Regular { batches, closed: true } = &*recorded.kind.lock() else {
+            return breach!("only a closed regular list can be run");
+        };
+        let works = batches.iter().flat_map(|batch| batch.iter().rev().cloned());
+        Ok(Step::Replay(works.collect(), recorded.users.clone()))
+    };
+    // SAFETY: the caller passes `count` events.
+    unsafe { append(list, Events(signal, count, waits), replay) }
+}

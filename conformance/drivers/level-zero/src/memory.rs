@@ -1,0 +1,182 @@
+//! Unified shared memory, registered memory and IPC.
+
+use std::ffi::c_void;
+
+use simulated_device::Device;
+use simulated_device::memory::{self, Export, Kind, Origin, PAGE, Region};
+use ze_sys::recent::*;
+use ze_sys::*;
+
+use crate::call::{Outcome, accepted, breach, call, chained, insist, release};
+use crate::context::Member;
+use crate::device::{self, ORDINARY_ALLOCATION};
+use crate::driver::needs_extension;
+
+/// Starts a real IPC handle, to tell it from junk.
+const IPC_MARK: [u8; 32] = *b"made by the simulated Level Zero";
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct IpcHandle {
+    mark: [u8; 32],
+    export: Export,
+}
+
+const _: () = assert!(size_of::<IpcHandle>() == size_of::<ze_ipc_mem_handle_t>());
+
+/// # Safety
+/// `next` must be a valid chain.
+unsafe fn allocate(
+    kind: Kind,
+    device: &'static Device,
+    next: *const c_void,
+    size: usize,
+    align: usize,
+) -> Outcome<usize> {
+    let tag = ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC;
+    // SAFETY: the caller vouches for the chain.
+    match unsafe { chained::<ze_relaxed_allocation_limits_exp_desc_t>(next, tag) } {
+        Some(_) => needs_extension(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME)?,
+        None if size > ORDINARY_ALLOCATION => return Err(ZE_RESULT_ERROR_UNSUPPORTED_SIZE),
+        None => {}
+    }
+    memory::allocate(kind, device, size, align.max(8)).ok_or(match kind {
+        Kind::Host => ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+        Kind::Device | Kind::Shared => ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+    })
+}
+
+fn register(
+    memory: &ze_external_memmap_sysmem_ext_desc_t,
+    device: &'static Device,
+) -> Outcome<usize> {
+    needs_extension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME)?;
+    let (address, size) = (memory.pSystemMemory as usize, memory.size as usize);
+    insist!((address | size).is_multiple_of(PAGE), "{size} bytes at {address:#x} are not pages");
+    let region = Region { address, size, kind: Kind::Host, origin: Origin::Registered, device };
+    insist!(memory::adopt(region), "{size} bytes at {address:#x} overlap known memory");
+    Ok(address)
+}
+
+pub unsafe extern "C" fn zeMemAllocHost(
+    context: usize,
+    description: &ze_host_mem_alloc_desc_t,
+    size: usize,
+    align: usize,
+    out: &mut usize,
+) -> ze_result_t {
+    call(|| {
+        Member::of(context)?;
+        let (next, device) = (description.pNext, &Device::all()[0]);
+        // SAFETY: the caller passes a valid chain.
+        *out = unsafe {
+            match chained(next, ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC) {
+                Some(memory) => register(&*memory, device),
+                None => allocate(Kind::Host, device, next, size, align),
+            }
+        }?;
+        Ok(())
+    })
+}
+
+pub unsafe extern "C" fn zeMemAllocDevice(
+    context: usize,
+    description: &ze_device_mem_alloc_desc_t,
+    size: usize,
+    align: usize,
+    device: usize,
+    out: &mut usize,
+) -> ze_result_t {
+    call(|| {
+        let device = Member::of(context).and(device::find(device))?;
+        // SAFETY: the caller passes a valid chain.
+        *out = unsafe { allocate(Kind::Device, device, description.pNext, size, align) }?;
+        Ok(())
+    })
+}
+
+pub unsafe extern "C" fn zeMemAllocShared(
+    context: usize,
+    description: &ze_device_mem_alloc_desc_t,
+    _: &ze_host_mem_alloc_desc_t,
+    size: usize,
+    align: usize,
+    device: usize,
+    out: &mut usize,
+) -> ze_result_t {
+    call(|| {
+        let device = Member::of(context).and(device::find(device))?;
+        // SAFETY: the caller passes a valid chain.
+        *out = unsafe { allocate(Kind::Shared, device, description.pNext, size, align) }?;
+        Ok(())
+    })
+}
+
+/// Unlike CUDA's, this call waits for no work, so work that still needs the memory shows.
+pub extern "C" fn zeMemFree(context: usize, address: usize) -> ze_result_t {
+    release(|| {
+        Member::of(context)?;
+        let origin = match memory::find(address) {
+            Some(Region { origin: Origin::Registered, .. }) => Origin::Registered,
+            _ => Origin::Allocated,
+        };
+        accepted(memory::release(address, origin)).map(drop)
+    })
+}
+
+pub extern "C" fn zeContextMakeMemoryResident(
+    context: usize,
+    device: usize,
+    address: usize,
+    size: usize,
+) -> ze_result_t {
+    call(|| {
+        Member::of(context).and(device::find(device))?;
+        check_usm(address, size)
+    })
+}
+
+/// Complains unless the range is all in memory that the driver knows.
+pub fn check_usm(address: usize, size: usize) -> Outcome {
+    insist!(memory::find(address).is_some(), "the device cannot reach {address:#x}");
+    accepted(memory::check(address, size).then_some(()))
+}
+
+pub unsafe extern "C" fn zeMemGetIpcHandle(
+    context: usize,
+    address: usize,
+    out: *mut IpcHandle,
+) -> ze_result_t {
+    call(|| {
+        Member::of(context)?;
+        let Some(export) = memory::export(address) else {
+            return breach!("no allocation starts at {address:#x}");
+        };
+        // SAFETY: the caller has room for a handle, which is only bytes to it.
+        unsafe { out.write_unaligned(IpcHandle { mark: IPC_MARK, export }) };
+        Ok(())
+    })
+}
+
+pub extern "C" fn zeMemOpenIpcHandle(
+    context: usize,
+    device: usize,
+    handle: IpcHandle,
+    _: ze_ipc_memory_flags_t,
+    out: &mut usize,
+) -> ze_result_t {
+    call(|| {
+        let device = Member::of(context).and(device::find(device))?;
+        let export = Some(handle.export).filter(|_| handle.mark == IPC_MARK);
+        let address = export.and_then(|export| memory::import(export, device));
+        *out = address.ok_or(ZE_RESULT_ERROR_INVALID_ARGUMENT)?;
+        Ok(())
+    })
+}
+
+pub extern "C" fn zeMemCloseIpcHandle(context: usize, address: usize) -> ze_result_t {
+    release(|| {
+        Member::of(context)?;
+        accepted(memory::release(address, Origin::Imported)).map(drop)
+    })
+}
