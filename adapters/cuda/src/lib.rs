@@ -1,1 +1,12 @@
-//! The adapter for NVIDIA GPUs.
+//! The adapter for NVIDIA GPUs: `libcuda.so.1` as a [`ur_gpu::Driver`].
+
+mod api;
+mod codes;
+mod discovery;
+mod driver;
+mod image;
+mod jit;
+mod virtual_memory;
+
+/// The adapter.
+pub type Adapter = ur_gpu::Gpu<driver::Cuda>;

@@ -1,6 +1,6 @@
 //! Devices, and the properties that all GPUs have in common.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char};
 use std::fs::File;
 use std::io::ErrorKind;
 
@@ -141,4 +141,10 @@ pub fn node_findings(findings: &mut Findings, node: &str, if_absent: &str, if_de
         }
         Err(error) => findings.problem(format!("{node} cannot be opened: {error}"), if_denied),
     }
+}
+
+/// The text in a buffer that a driver filled.
+pub fn text_of(buffer: &[c_char]) -> String {
+    let bytes: Vec<_> = buffer.iter().map(|&byte| byte as u8).take_while(|&it| it != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
 }

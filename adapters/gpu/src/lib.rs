@@ -23,10 +23,12 @@ mod reports;
 mod results;
 mod staging;
 mod stream;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod transfer;
 
 pub use adapter::Gpu;
-pub use device::{Device, Facts, node_findings};
+pub use device::{Device, Facts, node_findings, text_of};
 pub use driver::*;
 pub use handle::{
     ContextHandle, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle, ModuleHandle,

@@ -1,0 +1,157 @@
+//! Finds the driver, its GPUs and NVRTC, and says what is missing.
+
+use std::ffi::c_int;
+use std::sync::OnceLock;
+
+use c_api::{LoadError, env};
+use cuda_sys::*;
+use ur_core::sys::*;
+use ur_core::{DeviceProperties, Error, Findings, Purpose, Result};
+use ur_gpu::{Device, Facts, node_findings, text_of};
+use urus_nvrtc::Nvrtc;
+
+use crate::api::{self, LIBRARY, ask, call, check, status};
+use crate::driver::Cuda;
+
+/// The oldest driver that we work with, as `cuDriverGetVersion` writes it.
+const OLDEST_DRIVER: c_int = 12_000;
+const INSTALL_DRIVER: &str = "on a machine with an NVIDIA GPU, install NVIDIA's driver, version \
+    525 or newer; in a container, also pass the GPU in (docker run --gpus all)";
+const INSTALL_NVRTC: &str = "install a CUDA toolkit and set CUDA_HOME, or run `pip install \
+    nvidia-cuda-nvrtc`; its major version must not be newer than the driver's";
+
+/// The driver's major version, once it is known.
+static DRIVER_MAJOR: OnceLock<u32> = OnceLock::new();
+
+fn find_nvrtc() -> &'static std::result::Result<Nvrtc, LoadError> {
+    static NVRTC: OnceLock<std::result::Result<Nvrtc, LoadError>> = OnceLock::new();
+    NVRTC.get_or_init(|| Nvrtc::find(DRIVER_MAJOR.get().copied()))
+}
+
+pub fn nvrtc() -> Result<&'static Nvrtc> {
+    find_nvrtc().as_ref().map_err(no_compiler)
+}
+
+#[track_caller]
+pub fn no_compiler(error: &LoadError) -> Error {
+    Error::new(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, format_args!("NVRTC: {error}"))
+        .advise(INSTALL_NVRTC)
+}
+
+pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Cuda>, DeviceProperties)>> {
+    if let Err(error) = api::load() {
+        findings.unusable("NVIDIA's driver", &error, INSTALL_DRIVER);
+        return Ok(Vec::new());
+    }
+    let count = match status!(cuInit(0)) {
+        CUDA_ERROR_STUB_LIBRARY => {
+            findings.absent(
+                format!("{LIBRARY} is the CUDA toolkit's stub, not a driver"),
+                "take the toolkit's stubs folder off LD_LIBRARY_PATH",
+            );
+            return Ok(Vec::new());
+        }
+        CUDA_ERROR_NO_DEVICE => 0,
+        other => {
+            check(other, "cuInit", Purpose::General).and_then(|()| ask!(cuDeviceGetCount(_)))?
+        }
+    };
+    let version: c_int = ask!(cuDriverGetVersion(_))?;
+    let driver = format!("CUDA {}.{}", version / 1000, version % 1000 / 10);
+    if version < OLDEST_DRIVER {
+        let text = format!("{LIBRARY} is for {driver}, which is too old: CUDA 12.0 is needed");
+        findings.problem(text, INSTALL_DRIVER);
+        return Ok(Vec::new());
+    }
+    findings.good(format!("{LIBRARY} is for {driver}"));
+    DRIVER_MAJOR.get_or_init(|| version as u32 / 1000);
+
+    if count == 0 {
+        match std::env::var_os("CUDA_VISIBLE_DEVICES") {
+            Some(_) => findings.absent(
+                format!(
+                    "the driver shows no GPU, with CUDA_VISIBLE_DEVICES={:?}",
+                    env::text("CUDA_VISIBLE_DEVICES").unwrap_or_default()
+                ),
+                "unset CUDA_VISIBLE_DEVICES, or name a GPU that nvidia-smi lists",
+            ),
+            None => findings.absent("the driver shows no GPU", "see whether nvidia-smi lists one"),
+        }
+    }
+    (0..count).map(|ordinal| describe(ask!(cuDeviceGet(_, ordinal))?, &driver)).collect()
+}
+
+fn describe(device: CUdevice, driver: &str) -> Result<(Device<Cuda>, DeviceProperties)> {
+    let number = |which| ask!(cuDeviceGetAttribute(_, which, device)).map(|it: c_int| it as u32);
+    let flag = |which| number(which).map(|value| value != 0);
+    let (mut name, mut pci_address) = ([0; 256], [0; 32]);
+    call!(cuDeviceGetName(name.as_mut_ptr(), name.len() as c_int, device))?;
+    call!(cuDeviceGetPCIBusId(pci_address.as_mut_ptr(), pci_address.len() as c_int, device))?;
+    let uuid: CUuuid = ask!(cuDeviceGetUuid_v2(_, device))?;
+    let major = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+    let minor = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+
+    let facts = Facts {
+        name: text_of(&name),
+        vendor: ("NVIDIA Corporation", 0x10de),
+        version: format!("{major}.{minor}"),
+        driver_version: driver.to_owned(),
+        uuid: uuid.bytes.map(|byte| byte as u8),
+        pci_address: text_of(&pci_address),
+        // Drivers before 12.8 do not know it. The vendor's id is in the low half.
+        pci_device_id: number(CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID).ok().map(|ids| ids >> 16),
+        binary_target: UR_DEVICE_BINARY_TARGET_NVPTX64,
+        integrated: flag(CU_DEVICE_ATTRIBUTE_INTEGRATED)?,
+        error_correction: flag(CU_DEVICE_ATTRIBUTE_ECC_ENABLED)?,
+
+        compute_units: number(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+        clock_khz: number(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?,
+        sub_group_size: number(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
+        max_group_size: number(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+        max_group_extent: [
+            number(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
+            number(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)?,
+            number(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)?,
+        ],
+        max_groups: [
+            number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
+            number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)?,
+            number(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
+        ],
+        registers_per_group: number(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK)?,
+
+        global_memory: ask!(cuDeviceTotalMem_v2(_, device))?,
+        local_memory: number(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+        constant_memory: number(CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY)?,
+        cache_size: number(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
+        cache_line: 128,
+        memory_clock_khz: number(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?,
+        memory_bus_width: number(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?,
+
+        has_compiler: find_nvrtc().is_ok(),
+        shared_memory: flag(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)?,
+        concurrent_shared_access: flag(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)?,
+        system_atomics: flag(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED)?,
+        cooperative_launch: flag(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)?,
+        host_registration: flag(CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED)?,
+        virtual_memory: flag(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)?,
+    };
+    Ok(Device::describe(device, major * 10 + minor, facts))
+}
+
+pub fn investigate(findings: &mut Findings) {
+    node_findings(
+        findings,
+        "/dev/nvidiactl",
+        INSTALL_DRIVER,
+        "ask an administrator for read and write access to /dev/nvidia*",
+    );
+    let what = "NVRTC, which builds SPIR-V,";
+    match find_nvrtc().as_ref().map(|nvrtc| (nvrtc.path().display(), nvrtc.version())) {
+        Ok((path, Ok((major, minor)))) => {
+            findings.good(format!("{what} is {path}, version {major}.{minor}"))
+        }
+        Ok((_, Err(error))) => findings.problem(error, INSTALL_NVRTC),
+        Err(error) => findings.unusable(what, error, INSTALL_NVRTC),
+    }
+}

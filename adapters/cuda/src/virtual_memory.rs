@@ -1,0 +1,52 @@
+//! Virtual memory management.
+
+use cuda_sys::*;
+use ur_core::sys::*;
+use ur_core::{Purpose, Result, VirtualMemory};
+
+use crate::api::{ask, call};
+use crate::driver::location;
+
+pub fn carry_out(device: CUdevice, step: VirtualMemory) -> Result<usize> {
+    let location = location(Some(device));
+    let physical = CUmemAllocationProp {
+        r#type: CU_MEM_ALLOCATION_TYPE_PINNED,
+        location,
+        ..Default::default()
+    };
+    let nothing = |()| 0;
+    match step {
+        VirtualMemory::Granularity { recommended, .. } => {
+            let which = match recommended {
+                true => CU_MEM_ALLOC_GRANULARITY_RECOMMENDED,
+                false => CU_MEM_ALLOC_GRANULARITY_MINIMUM,
+            };
+            ask!(cuMemGetAllocationGranularity(_, &physical, which))
+        }
+        VirtualMemory::Reserve { near, size } => {
+            ask!(cuMemAddressReserve(_, size, 0, near as _, 0)).map(|at| at as usize)
+        }
+        VirtualMemory::Unreserve { at, size } => {
+            call!(cuMemAddressFree(at as _, size)).map(nothing)
+        }
+        VirtualMemory::CreatePhysical { size } => {
+            ask!(cuMemCreate(_, size, &physical, 0), Purpose::DeviceMemory).map(|it| it as usize)
+        }
+        VirtualMemory::ReleasePhysical { handle } => call!(cuMemRelease(handle as _)).map(nothing),
+        VirtualMemory::Map { at, size, handle, offset } => {
+            call!(cuMemMap(at as _, size, offset, handle as _, 0)).map(nothing)
+        }
+        VirtualMemory::Unmap { at, size } => call!(cuMemUnmap(at as _, size)).map(nothing),
+        VirtualMemory::SetAccess { at, size, access } => {
+            let flags = if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE != 0 {
+                CU_MEM_ACCESS_FLAGS_PROT_READWRITE
+            } else if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY != 0 {
+                CU_MEM_ACCESS_FLAGS_PROT_READ
+            } else {
+                CU_MEM_ACCESS_FLAGS_PROT_NONE
+            };
+            call!(cuMemSetAccess(at as _, size, &CUmemAccessDesc { location, flags }, 1))
+                .map(nothing)
+        }
+    }
+}
