@@ -82,11 +82,10 @@ features! {
     LARGE_MEMORY "room for 4 GiB, twice" |rig|
         rig.device.info::<u64>(UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE) > 5 << 30
             && free_memory(rig).is_some_and(|free| free > 9 << 30);
-    SECOND_DEVICE "a second device on its platform" |rig| rig.session.devices().len() > 1;
-    // A fault on a CPU ends the process, and a simulator runs neither PTX nor a null read.
-    REAL_GPU "the hardware of a GPU" |rig|
-        rig.device.info::<ur_device_type_t>(UR_DEVICE_INFO_TYPE) == UR_DEVICE_TYPE_GPU
-            && !rig.device.info::<String>(UR_DEVICE_INFO_NAME).to_lowercase().contains("simulated");
+    SECOND_DEVICE "a second device on its platform" |rig| rig.session.other_device().is_some();
+    // On a CPU, a kernel's fault is the end of the process.
+    GPU "the memory protection of a GPU" |rig|
+        rig.device.info::<ur_device_type_t>(UR_DEVICE_INFO_TYPE) == UR_DEVICE_TYPE_GPU;
     OWN_MEMORY "memory of its own" |rig| !says(rig, UR_DEVICE_INFO_HOST_UNIFIED_MEMORY);
 }
 

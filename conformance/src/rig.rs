@@ -1,12 +1,12 @@
 //! What every case starts from: an open device, and shorthands for making things on it.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::ffi::CStr;
 use std::sync::OnceLock;
 
 use ur_sys::*;
 
-use crate::kernels::MODULES;
+use crate::kernels::{CALLEE, CALLER, MODULES};
 use crate::ur::*;
 use crate::worker;
 
@@ -16,7 +16,7 @@ const SPINS: u32 = 1 << 22;
 
 thread_local! {
     /// The name of the case that this thread runs.
-    pub static CURRENT_CASE: Cell<String> = const { Cell::new(String::new()) };
+    pub static CURRENT_CASE: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
 /// A context with an in-order queue. The cases of a worker share one, since opening a GPU is slow.
@@ -166,6 +166,34 @@ impl<'a> Rig<'a> {
     }
 
     #[track_caller]
+    pub fn compile(&self, spirv: &[u8]) -> Program {
+        let program = self.program(spirv);
+        ok!(urProgramCompile(&self.context, &program));
+        program
+    }
+
+    /// A new program with the kernel `triple_all`, from two parts that have been released.
+    #[track_caller]
+    pub fn linked_program(&self) -> Program {
+        let parts = [CALLER, CALLEE].map(|spirv| self.compile(spirv));
+        create!(urProgramLink(&self.context, 2, &[parts[0].raw, parts[1].raw], Null))
+    }
+
+    /// The binary of a program that has one device.
+    #[track_caller]
+    pub fn binary_of(&self, program: &Program) -> Vec<u8> {
+        let mut binary = vec![0u8; program.info(UR_PROGRAM_INFO_BINARY_SIZES)];
+        let mut pointers = [binary.as_mut_ptr()];
+        ok!(urProgramGetInfo(
+            program,
+            UR_PROGRAM_INFO_BINARIES,
+            size_of_val(&pointers),
+            &mut pointers
+        ));
+        binary
+    }
+
+    #[track_caller]
     pub fn log(&self, program: &Program) -> String {
         info!(String, urProgramGetBuildInfo(program, self.device, UR_PROGRAM_BUILD_INFO_LOG))
     }
@@ -201,13 +229,29 @@ impl<'a> Rig<'a> {
         self.launch(c"late_fill", &[1], args![data.into(), count as u32, value, SPINS])
     }
 
-    /// Runs the case's [`child`](crate::case::Case::child) in a new process, which must end well.
     #[track_caller]
-    pub fn run_child(&self, variables: &[(&str, &str)], input: &[u8]) {
-        let case = CURRENT_CASE.take();
-        CURRENT_CASE.set(case.clone());
-        if let Err(failure) = worker::run_child(&self.session.subject, variables, case, input) {
-            panic!("in a child process: {failure}");
+    pub fn command_buffer(&self, is_in_order: bool, is_updatable: bool) -> CommandBuffer {
+        let description = ur_exp_command_buffer_desc_t {
+            stype: UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC,
+            isInOrder: is_in_order.into(),
+            isUpdatable: is_updatable.into(),
+            ..Default::default()
+        };
+        create!(urCommandBufferCreateExp(&self.context, self.device, &description))
+    }
+
+    /// Runs the case's [`child`](crate::case::Case::child) in a new process, which must end well,
+    /// and gives what that printed.
+    #[track_caller]
+    pub fn run_child(&self, variables: &[(&str, &str)], input: &[u8]) -> String {
+        match worker::run_child(
+            &self.session.subject,
+            variables,
+            CURRENT_CASE.with_borrow(String::clone),
+            input,
+        ) {
+            Ok(output) => output,
+            Err(failure) => panic!("in a child process: {failure}"),
         }
     }
 }

@@ -12,7 +12,9 @@ macro_rules! files {
 }
 
 files! {
-    adapter
+    adapter device context queue event wait_list
+    usm transfer pool buffer map rectangle
+    program kernel launch group
 }
 
 /// What every file of cases uses.
@@ -36,6 +38,19 @@ mod prelude {
         let mut bytes = vec![0; size];
         fastrand::Rng::with_seed(seed).fill(&mut bytes);
         bytes
+    }
+
+    /// Runs `body` on new threads that start together, with the number of each.
+    pub fn on_threads(count: usize, body: impl Fn(usize) + Sync) {
+        let (start, body) = (&std::sync::Barrier::new(count), &body);
+        std::thread::scope(|scope| {
+            for number in 0..count {
+                scope.spawn(move || {
+                    start.wait();
+                    body(number);
+                });
+            }
+        });
     }
 
     /// A flag that no version of the API defines.

@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ur_sys::{Functions, UR_RESULT_SUCCESS, ur_result_t};
 
+use super::{last_result, take_last_result};
+
 /// The loader's entry points, once a [`Session`](super::Session) has loaded it.
 pub(super) static FUNCTIONS: OnceLock<Functions> = OnceLock::new();
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
@@ -22,6 +24,32 @@ pub trait Call: Copy {
         let result = self.result();
         assert!(result == UR_RESULT_SUCCESS, "{} gave {result:?}", Self::NAME);
     }
+}
+
+fn make(name: &str, call: &dyn Fn(&Functions) -> ur_result_t) -> ur_result_t {
+    const RELEASES: [&str; 6] = ["Release", "Free", "Destroy", "MemUnmap", "Close", "Unregister"];
+    loop {
+        let result = call(FUNCTIONS.get().expect("no loader is loaded"));
+        if result == UR_RESULT_SUCCESS {
+            return result;
+        }
+        HAS_FAILED.store(true, Ordering::Relaxed);
+        if !take_injected_failure() {
+            return result;
+        }
+        // A release gives its object up even when it fails, so it cannot be repeated.
+        if !name.starts_with("urEnqueue") && RELEASES.iter().any(|word| name.contains(word)) {
+            return UR_RESULT_SUCCESS;
+        }
+    }
+}
+
+/// Whether a test driver has caused the last failure on purpose, as `URUS_CONFORM_RETRY` tells by
+/// naming text from its message. The case then goes on, and shows whether the adapter recovers.
+fn take_injected_failure() -> bool {
+    let mark = c_api::env::text("URUS_CONFORM_RETRY");
+    mark.is_some_and(|mark| last_result().is_some_and(|(_, message)| message.contains(&mark)))
+        && take_last_result().is_some()
 }
 
 /// Whether any call has failed since this was last asked.
@@ -62,11 +90,8 @@ macro_rules! calls {
             const NAME: &str = stringify!($name);
 
             fn result(self) -> ur_result_t {
-                let functions = FUNCTIONS.get().expect("no loader is loaded");
                 // SAFETY: the function has this type. See the `ur` module for its arguments.
-                let result = unsafe { (functions.$name)($(self.$parameter),*) };
-                HAS_FAILED.fetch_or(result != UR_RESULT_SUCCESS, Ordering::Relaxed);
-                result
+                make(Self::NAME, &|functions| unsafe { (functions.$name)($(self.$parameter),*) })
             }
         }
     };

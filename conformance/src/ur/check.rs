@@ -39,6 +39,15 @@ pub fn assert_same<T: PartialEq + Debug>(what: &str, found: &[T], expected: &[T]
     }
 }
 
+/// Checks that a message or a log has each of these phrases, in any letter case.
+#[track_caller]
+pub fn assert_mentions(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        let is_there = text.to_lowercase().contains(&phrase.to_lowercase());
+        assert!(is_there, "`{phrase}` is not mentioned in:\n{text}");
+    }
+}
+
 /// Makes a call that has a `mistake` in it, and gives the adapter's explanation. An adapter that
 /// keeps last results must have one, unless the refusal is a mere "no".
 #[track_caller]

@@ -128,3 +128,8 @@ impl Launch {
         self.call(queue).after(&[])
     }
 }
+
+pub fn launch_properties(flags: ur_kernel_launch_flags_t) -> ur_kernel_launch_ext_properties_t {
+    let stype = UR_STRUCTURE_TYPE_KERNEL_LAUNCH_EXT_PROPERTIES;
+    ur_kernel_launch_ext_properties_t { stype, flags, ..Default::default() }
+}

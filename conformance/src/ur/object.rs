@@ -25,6 +25,7 @@ pub type Queue = Owned<ur_queue_handle_t_>;
 pub type Event = Owned<ur_event_handle_t_>;
 pub type Buffer = Owned<ur_mem_handle_t_>;
 pub type Program = Owned<ur_program_handle_t_>;
+pub type CommandBuffer = Owned<ur_exp_command_buffer_handle_t_>;
 pub type Kernel = Owned<ur_kernel_handle_t_>;
 
 // SAFETY: any thread may use a UR handle.
@@ -169,6 +170,19 @@ impl Queue {
     }
 }
 
+impl CommandBuffer {
+    #[track_caller]
+    pub fn finalize(&self) {
+        ok!(urCommandBufferFinalizeExp(self));
+    }
+
+    /// Runs it to its end.
+    #[track_caller]
+    pub fn run(&self, queue: &Queue) {
+        enqueue!(urEnqueueCommandBufferExp(queue, self)).wait();
+    }
+}
+
 impl Event {
     #[track_caller]
     pub fn wait(&self) {
@@ -190,6 +204,8 @@ impl Event {
 
 /// A call that ends in a wait list and an event.
 pub trait Enqueue: Call {
+    fn on(self, queue: &Queue) -> Self;
+
     fn with(
         self,
         count: u32,
@@ -215,6 +231,10 @@ pub fn pointer_or_null<T>(list: &[T]) -> *const T {
 macro_rules! commands {
     ($($name:ident)*) => {$(
         impl Enqueue for $name {
+            fn on(self, queue: &Queue) -> Self {
+                Self { hQueue: queue.raw, ..self }
+            }
+
             fn with(self, count: u32, after: *const ur_event_handle_t, event: *mut ur_event_handle_t) -> Self {
                 Self { numEventsInWaitList: count, phEventWaitList: after, phEvent: event, ..self }
             }

@@ -104,6 +104,10 @@ impl Session {
         let handles = list!(urDeviceGet(self.platform, UR_DEVICE_TYPE_ALL));
         handles.into_iter().map(|raw| Device { raw }).collect()
     }
+
+    pub fn other_device(&self) -> Option<Device> {
+        self.devices().into_iter().find(|device| device.raw != self.device.raw)
+    }
 }
 
 /// `urGetLastResult`, unless the loader or the adapter lacks that extension.

@@ -106,7 +106,7 @@ pub fn run_child(
     variables: &[(&str, &str)],
     case: String,
     input: &[u8],
-) -> Result<(), String> {
+) -> Result<String, String> {
     // The runner's limit on the case ends this process, and the child with it.
     const UNLIMITED: Duration = Duration::from_secs(1 << 30);
     let mut child = Worker::start(&subject.libraries, variables).map_err(|e| e.to_string())?;
@@ -115,5 +115,6 @@ pub fn run_child(
         Ok(Some(Reply::Failed(failure))) => Err(failure),
         _ => child.end(UNLIMITED),
     };
-    outcome.inspect_err(|_| eprint!("{}", child.take_output()))
+    let output = child.take_output();
+    outcome.inspect_err(|_| eprint!("{output}")).map(|()| output)
 }
