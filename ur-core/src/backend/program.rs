@@ -1,6 +1,13 @@
 //! What goes into a build, and what is known of the kernels that come out.
 
+use std::io::Write;
 use std::sync::Arc;
+
+use ur_sys::*;
+use urus_compiler::TranslateError;
+use urus_compiler::report::{self, Report};
+
+use crate::{Error, Result};
 
 /// A request to turn code into one executable module.
 #[derive(Clone, Copy)]
@@ -10,7 +17,32 @@ pub struct Build<'a> {
     /// The user's compile and link options, as text that nothing has checked.
     pub options: &'a str,
     /// The result for code that does not build: `PROGRAM_BUILD_FAILURE` or `PROGRAM_LINK_FAILURE`.
-    pub failure: ur_sys::ur_result_t,
+    pub failure: ur_result_t,
+}
+
+impl Build<'_> {
+    /// The failure of this build for SPIR-V that cannot become source. It is the log too.
+    #[track_caller]
+    pub fn untranslatable(&self, error: &TranslateError, log: &mut String) -> Error {
+        log.push_str(&error.to_string());
+        match error {
+            TranslateError::Malformed(_) => Error::new(UR_RESULT_ERROR_INVALID_BINARY, error),
+            _ => Error::new(self.failure, error),
+        }
+    }
+}
+
+/// Prints what a translated kernel printed, and fails if one of its assertions did.
+pub fn deliver(report: Report) -> Result {
+    let mut stdout = std::io::stdout().lock();
+    // Like `printf`, a kernel's output is lost quietly if there is nowhere for it to go.
+    let _ = stdout.write_all(&report.text).and_then(|()| stdout.flush());
+    if report.overflowed {
+        tracing::warn!("kernels printed more than {} bytes, and the rest is lost", report::BYTES);
+    }
+    report
+        .assertion
+        .map_or(Ok(()), |failed| Err(Error::new(UR_RESULT_ERROR_ADAPTER_SPECIFIC, failed)))
 }
 
 /// One or more parts of a program.
@@ -52,6 +84,25 @@ pub struct KernelProperties {
     pub accepts_partial_groups: bool,
     /// The backend can run more groups of this kernel than the device's `max_groups`.
     pub accepts_any_group_count: bool,
+}
+
+impl KernelProperties {
+    /// What the translator knows of one of its kernels.
+    pub fn of_translated(kernel: &urus_compiler::Kernel, max_group_size: usize) -> Self {
+        Self {
+            max_group_size,
+            required_group_size: kernel
+                .interface
+                .required_group_size
+                .map(|sizes| sizes.map(|size| size as usize)),
+            sub_group_size: kernel.sub_group_size,
+            required_sub_group_size: kernel.interface.required_sub_group_size,
+            local_memory: kernel.static_local_bytes,
+            accepts_partial_groups: kernel.rounds_up,
+            accepts_any_group_count: true,
+            ..Self::default()
+        }
+    }
 }
 
 /// What is known of a kernel's parameter.

@@ -114,6 +114,11 @@ impl Error {
         self.0.result
     }
 
+    /// What to try, if we know.
+    pub fn advice(&self) -> Option<&str> {
+        self.0.advice.as_deref()
+    }
+
     /// See [`NativeError::is_shutdown`].
     pub fn is_shutdown(&self) -> bool {
         self.0.native.as_ref().is_some_and(|native| native.is_shutdown)

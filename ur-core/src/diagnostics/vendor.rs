@@ -70,6 +70,17 @@ pub enum Purpose {
     Launch,
 }
 
+/// For an adapter that has no vendor library.
+impl NativeError for std::convert::Infallible {
+    fn library(self) -> &'static VendorLibrary {
+        match self {}
+    }
+
+    fn value(self) -> i64 {
+        match self {}
+    }
+}
+
 /// A failure status of a vendor's library.
 pub trait NativeError: Copy {
     /// The library that it came from.

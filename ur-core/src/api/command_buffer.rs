@@ -1,0 +1,359 @@
+//! Entry points of command buffers.
+
+use super::enqueue::{Boxes, advise, prefetch};
+use super::launch::{buffer_argument, read_argument, read_extent};
+use super::prelude::*;
+use crate::Argument;
+
+/// The arguments that every way to append a command ends with.
+pub(super) struct Append<'a> {
+    after: &'a [u32],
+    sync_point: MaybeOut<u32>,
+    command: MaybeOut<ur_exp_command_buffer_command_handle_t>,
+}
+
+type RawAppend = (
+    (u32, *const u32),
+    (u32, *const ur_event_handle_t),
+    *mut u32,
+    *mut ur_event_handle_t,
+    *mut ur_exp_command_buffer_command_handle_t,
+);
+
+impl FromC<RawAppend> for Append<'_> {
+    unsafe fn from_c(
+        ((count, after), (event_count, _), sync_point, event, command): RawAppend,
+        name: &'static str,
+    ) -> Result<Self> {
+        require!(
+            (count == 0) == after.is_null(),
+            UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_SYNC_POINT_WAIT_LIST_EXP,
+            "{name} must be null if and only if its length, {count}, is 0"
+        );
+        if event_count > 0 || !event.is_null() {
+            return Err(Error::unsupported("events in command buffers"));
+        }
+        // SAFETY: the trait's contract.
+        unsafe {
+            Ok(Self {
+                after: FromC::from_c((count as usize, after), name)?,
+                sync_point: FromC::from_c(sync_point, name)?,
+                command: FromC::from_c(command, name)?,
+            })
+        }
+    }
+}
+
+impl Append<'_> {
+    fn transfer<A: UrAdapter>(
+        self,
+        commands: &CommandBuffer<A>,
+        transfers: Transfers<A>,
+    ) -> Result {
+        self.record(commands, |after| commands.append_transfers(transfers, after))
+    }
+
+    fn record<A: UrAdapter>(
+        self,
+        commands: &CommandBuffer<A>,
+        append: impl FnOnce(&[u32]) -> Result<u32>,
+    ) -> Result {
+        require!(
+            self.command.0.is_none() || commands.is_updatable,
+            UR_RESULT_ERROR_INVALID_OPERATION,
+            "only an updatable command buffer has command handles"
+        );
+        let sync_point = append(self.after)?;
+        self.sync_point.set(sync_point)?;
+        self.command
+            .0
+            .map_or(Ok(()), |command| command.set(commands.command_handle(sync_point).raw()))
+    }
+}
+
+type Commands<A> = Handle<CommandBuffer<A>>;
+
+impl<A: UrAdapter> Api<A> {
+    pub(super) fn urCommandBufferCreateExp(
+        context: &Handle<Context<A>>,
+        device: &Handle<PlatformDevice<A>>,
+        description: &ur_exp_command_buffer_desc_t,
+        out: Out<ur_exp_command_buffer_handle_t>,
+    ) -> Result {
+        out.give(CommandBuffer::create(Site::new(context, device)?, description))
+    }
+
+    pub(super) fn urCommandBufferRetainExp(_: Retain<CommandBuffer<A>>) -> Result {
+        Ok(())
+    }
+
+    pub(super) fn urCommandBufferReleaseExp(_: Release<CommandBuffer<A>>) -> Result {
+        Ok(())
+    }
+
+    pub(super) fn urCommandBufferFinalizeExp(commands: &Commands<A>) -> Result {
+        commands.finalize()
+    }
+
+    pub(super) fn urEnqueueCommandBufferExp(
+        queue: &Handle<Queue<A>>,
+        commands: &Commands<A>,
+        waits: Waits<A>,
+    ) -> Result {
+        waits.run(|order| commands.enqueue(queue, order))
+    }
+
+    pub(super) fn urCommandBufferGetInfoExp(
+        commands: &Commands<A>,
+        name: ur_exp_command_buffer_info_t,
+        query: Query,
+    ) -> Result {
+        match name {
+            UR_EXP_COMMAND_BUFFER_INFO_REFERENCE_COUNT => query.value(commands.references()),
+            UR_EXP_COMMAND_BUFFER_INFO_DESCRIPTOR => query.value(ur_exp_command_buffer_desc_t {
+                stype: UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC,
+                pNext: std::ptr::null(),
+                isUpdatable: commands.is_updatable.into(),
+                isInOrder: commands.is_in_order.into(),
+                enableProfiling: commands.is_profiled.into(),
+            }),
+            _ => unanswered(name, name.0),
+        }
+    }
+
+    pub(super) fn urCommandBufferGetNativeHandleExp(
+        commands: &Commands<A>,
+        native: Out<usize>,
+    ) -> Result {
+        commands.site.context.platform().require_native_handles()?;
+        native.set(commands.native_handle()?)
+    }
+
+    /// Kernels have no arguments of their own in this ABI, so this is for those that take none.
+    pub(super) fn urCommandBufferAppendKernelLaunchExp(
+        commands: &Commands<A>,
+        kernel: &Handle<Kernel<A>>,
+        range: Range,
+        alternatives: Handles<'_, Kernel<A>>,
+        append: Append<'_>,
+    ) -> Result {
+        Self::urCommandBufferAppendKernelLaunchWithArgsExp(
+            commands,
+            kernel,
+            range,
+            &[],
+            alternatives,
+            append,
+        )
+    }
+
+    pub(super) fn urCommandBufferAppendKernelLaunchWithArgsExp(
+        commands: &Commands<A>,
+        kernel: &Handle<Kernel<A>>,
+        range: Range,
+        arguments: &[ur_exp_kernel_arg_properties_t],
+        alternatives: Handles<'_, Kernel<A>>,
+        append: Append<'_>,
+    ) -> Result {
+        let arguments =
+            arguments.iter().map(|argument| Ok((argument.index, read_argument(argument)?)));
+        let launch =
+            RecordedLaunch::new(kernel, &alternatives, range, arguments.collect::<Result<_>>()?)?;
+        append.record(commands, |after| commands.append_launch(launch, after))
+    }
+
+    pub(super) fn urCommandBufferUpdateKernelLaunchExp(
+        commands: &Commands<A>,
+        updates: &[ur_exp_command_buffer_update_kernel_launch_desc_t],
+    ) -> Result {
+        require!(!updates.is_empty(), UR_RESULT_ERROR_INVALID_SIZE, "there are no updates");
+        commands.update(updates.iter().map(read_update).collect::<Result<_>>()?)
+    }
+
+    pub(super) fn urCommandBufferAppendUSMMemcpyExp(
+        commands: &Commands<A>,
+        At(to): At,
+        At(from): At,
+        size: usize,
+        append: Append<'_>,
+    ) -> Result {
+        require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
+        append.transfer(
+            commands,
+            Transfers::copy(&commands.site, Place::At(to), Place::At(from), size)?,
+        )
+    }
+
+    pub(super) fn urCommandBufferAppendUSMFillExp(
+        commands: &Commands<A>,
+        At(to): At,
+        pattern: &[u8],
+        size: usize,
+        append: Append<'_>,
+    ) -> Result {
+        append.transfer(commands, Transfers::fill(&commands.site, Place::At(to), pattern, size)?)
+    }
+
+    pub(super) fn urCommandBufferAppendUSMPrefetchExp(
+        commands: &Commands<A>,
+        At(at): At,
+        size: usize,
+        flags: ur_usm_migration_flags_t,
+        append: Append<'_>,
+    ) -> Result {
+        append.transfer(commands, prefetch(&commands.site, at, size, flags)?)
+    }
+
+    pub(super) fn urCommandBufferAppendUSMAdviseExp(
+        commands: &Commands<A>,
+        At(at): At,
+        size: usize,
+        advice: ur_usm_advice_flags_t,
+        append: Append<'_>,
+    ) -> Result {
+        append.transfer(commands, advise(&commands.site, at, size, advice)?)
+    }
+
+    pub(super) fn urCommandBufferAppendMemBufferCopyExp(
+        commands: &Commands<A>,
+        from: &Handle<Buffer<A>>,
+        to: &Handle<Buffer<A>>,
+        from_offset: usize,
+        to_offset: usize,
+        size: usize,
+        append: Append<'_>,
+    ) -> Result {
+        append.transfer(
+            commands,
+            Transfers::copy(
+                &commands.site,
+                Place::Buffer(to, to_offset),
+                Place::Buffer(from, from_offset),
+                size,
+            )?,
+        )
+    }
+
+    pub(super) fn urCommandBufferAppendMemBufferWriteExp(
+        commands: &Commands<A>,
+        buffer: &Handle<Buffer<A>>,
+        offset: usize,
+        size: usize,
+        At(from): At,
+        append: Append<'_>,
+    ) -> Result {
+        append.transfer(
+            commands,
+            Transfers::copy(&commands.site, Place::Buffer(buffer, offset), Place::At(from), size)?,
+        )
+    }
+
+    pub(super) fn urCommandBufferAppendMemBufferReadExp(
+        commands: &Commands<A>,
+        buffer: &Handle<Buffer<A>>,
+        offset: usize,
+        size: usize,
+        At(to): At,
+        append: Append<'_>,
+    ) -> Result {
+        append.transfer(
+            commands,
+            Transfers::copy(&commands.site, Place::At(to), Place::Buffer(buffer, offset), size)?,
+        )
+    }
+
+    pub(super) fn urCommandBufferAppendMemBufferCopyRectExp(
+        commands: &Commands<A>,
+        from: &Handle<Buffer<A>>,
+        to: &Handle<Buffer<A>>,
+        boxes: Boxes,
+        append: Append<'_>,
+    ) -> Result {
+        let (from, to) = boxes.at(Place::Buffer(from, 0), Place::Buffer(to, 0));
+        append.transfer(commands, Transfers::copy_box(&commands.site, to, from, boxes.region)?)
+    }
+
+    pub(super) fn urCommandBufferAppendMemBufferWriteRectExp(
+        commands: &Commands<A>,
+        buffer: &Handle<Buffer<A>>,
+        boxes: Boxes,
+        At(host): At,
+        append: Append<'_>,
+    ) -> Result {
+        let (to, from) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
+        append.transfer(commands, Transfers::copy_box(&commands.site, to, from, boxes.region)?)
+    }
+
+    pub(super) fn urCommandBufferAppendMemBufferReadRectExp(
+        commands: &Commands<A>,
+        buffer: &Handle<Buffer<A>>,
+        boxes: Boxes,
+        At(host): At,
+        append: Append<'_>,
+    ) -> Result {
+        let (from, to) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
+        append.transfer(commands, Transfers::copy_box(&commands.site, to, from, boxes.region)?)
+    }
+
+    pub(super) fn urCommandBufferAppendMemBufferFillExp(
+        commands: &Commands<A>,
+        buffer: &Handle<Buffer<A>>,
+        pattern: &[u8],
+        offset: usize,
+        size: usize,
+        append: Append<'_>,
+    ) -> Result {
+        append.transfer(
+            commands,
+            Transfers::fill_buffer(&commands.site, buffer, offset, pattern, size)?,
+        )
+    }
+}
+
+/// Reads an update that the user has given to an entry point.
+fn read_update<A: UrAdapter>(
+    update: &ur_exp_command_buffer_update_kernel_launch_desc_t,
+) -> Result<LaunchUpdate<'_, A>> {
+    let (dimensions, mut arguments) = (update.newWorkDim, Vec::new());
+    // SAFETY: the spec makes each list as long as its count, and all that they point to valid.
+    unsafe {
+        let buffers: &[_] = FromC::from_c(
+            (update.numNewMemObjArgs as usize, update.pNewMemObjArgList),
+            "pNewMemObjArgList",
+        )?;
+        let pointers: &[_] = FromC::from_c(
+            (update.numNewPointerArgs as usize, update.pNewPointerArgList),
+            "pNewPointerArgList",
+        )?;
+        let values: &[_] = FromC::from_c(
+            (update.numNewValueArgs as usize, update.pNewValueArgList),
+            "pNewValueArgList",
+        )?;
+        for new in buffers {
+            arguments.push((new.argIndex, buffer_argument(new.hNewMemObjArg)?));
+        }
+        for new in pointers {
+            // Unlike at a launch, this is a pointer to the pointer.
+            let address = new.pNewPointerArg.cast::<Address>().as_ref().copied().unwrap_or(0);
+            arguments.push((new.argIndex, KernelArgument::Plain(Argument::Address(address))));
+        }
+        for new in values {
+            let argument = match new.pNewValueArg.is_null() {
+                true => Argument::Local(new.argSize),
+                false => {
+                    Argument::Value(FromC::from_c((new.argSize, new.pNewValueArg), "pNewValueArg")?)
+                }
+            };
+            arguments.push((new.argIndex, KernelArgument::Plain(argument)));
+        }
+        Ok(LaunchUpdate {
+            command: FromC::from_c(update.hCommand, "hCommand")?,
+            kernel: FromC::from_c(update.hNewKernel, "hNewKernel")?,
+            dimensions,
+            offset: read_extent(dimensions, update.pNewGlobalWorkOffset, 0)?,
+            global: read_extent(dimensions, update.pNewGlobalWorkSize, 1)?,
+            local: read_extent(dimensions, update.pNewLocalWorkSize, 1)?,
+            arguments,
+        })
+    }
+}

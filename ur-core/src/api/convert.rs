@@ -1,0 +1,375 @@
+//! From C arguments to the parameter types of our entry points, with the spec's checks.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::NonNull;
+
+use smallvec::SmallVec;
+use ur_sys::*;
+
+use crate::objects::{Event, Handle, Object, Order, Shared};
+use crate::{Address, Error, Result, UrAdapter, require};
+
+/// A parameter that is made from the C argument, or arguments, `C`.
+pub trait FromC<C>: Sized {
+    /// `name` is the argument's name in the spec, for messages.
+    ///
+    /// # Safety
+    /// A pointer must be null or valid for what the spec says of it, until the entry point returns.
+    unsafe fn from_c(raw: C, name: &'static str) -> Result<Self>;
+}
+
+/// Numbers, enums and structs by value, and pointers that the entry point deals with itself.
+impl<C: Copy> FromC<C> for C {
+    unsafe fn from_c(raw: C, _: &'static str) -> Result<Self> {
+        Ok(raw)
+    }
+}
+
+/// An argument that makes no difference.
+pub struct Ignored;
+
+impl<C> FromC<C> for Ignored {
+    unsafe fn from_c(_: C, _: &'static str) -> Result<Self> {
+        Ok(Self)
+    }
+}
+
+#[track_caller]
+pub fn not_null<T>(pointer: *const T, name: &str) -> Result<NonNull<T>> {
+    required(NonNull::new(pointer.cast_mut()), name)
+}
+
+/// A pointer or callback that must be given.
+#[track_caller]
+pub fn required<P>(pointer: Option<P>, name: &str) -> Result<P> {
+    match pointer {
+        Some(pointer) => Ok(pointer),
+        None => {
+            Err(Error::new(UR_RESULT_ERROR_INVALID_NULL_POINTER, format_args!("{name} is null")))
+        }
+    }
+}
+
+/// Fails if `flags` has any bit of the spec's `mask` of invalid ones.
+#[track_caller]
+pub fn check_flags(flags: u32, mask: u32) -> Result<u32> {
+    require!(
+        flags & mask == 0,
+        UR_RESULT_ERROR_INVALID_ENUMERATION,
+        "{:#x} in {flags:#x} is no flag",
+        flags & mask
+    );
+    Ok(flags)
+}
+
+impl<T: Object> FromC<*mut T::Opaque> for &Handle<T> {
+    #[inline]
+    unsafe fn from_c(raw: *mut T::Opaque, name: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        unsafe { Handle::borrow(raw, name) }
+    }
+}
+
+impl<T: Object> FromC<*mut T::Opaque> for Option<&Handle<T>> {
+    unsafe fn from_c(raw: *mut T::Opaque, name: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        (!raw.is_null()).then(|| unsafe { Handle::borrow(raw, name) }).transpose()
+    }
+}
+
+/// One more reference for the user.
+pub struct Retain<T>(std::marker::PhantomData<T>);
+
+impl<T: Object> FromC<*mut T::Opaque> for Retain<T> {
+    unsafe fn from_c(raw: *mut T::Opaque, name: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        unsafe { Handle::<T>::borrow(raw, name) }?.retain();
+        Ok(Self(std::marker::PhantomData))
+    }
+}
+
+/// A reference that the user gives back. Dropping it may destroy the object.
+pub struct Release<T> {
+    pub object: Shared<T>,
+    pub is_last: bool,
+}
+
+impl<T: Object> FromC<*mut T::Opaque> for Release<T> {
+    unsafe fn from_c(raw: *mut T::Opaque, name: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        let (object, is_last) = unsafe { Handle::<T>::borrow(raw, name) }?.release()?;
+        Ok(Self { object, is_last })
+    }
+}
+
+/// On a release path, a driver that has shut down has released everything already.
+pub fn unless_shut_down(outcome: Result) -> Result {
+    outcome.or_else(|error| if error.is_shutdown() { Ok(()) } else { Err(error) })
+}
+
+impl<T> FromC<*const T> for &T {
+    unsafe fn from_c(raw: *const T, name: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        Ok(unsafe { not_null(raw, name)?.as_ref() })
+    }
+}
+
+impl<T> FromC<*const T> for Option<&T> {
+    unsafe fn from_c(raw: *const T, _: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        Ok(unsafe { raw.as_ref() })
+    }
+}
+
+impl FromC<*const c_char> for &CStr {
+    unsafe fn from_c(raw: *const c_char, name: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        Ok(unsafe { CStr::from_ptr(not_null(raw, name)?.as_ptr()) })
+    }
+}
+
+/// Optional text, such as build options.
+impl FromC<*const c_char> for String {
+    unsafe fn from_c(raw: *const c_char, _: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        let text = (!raw.is_null()).then(|| unsafe { CStr::from_ptr(raw) });
+        Ok(text.unwrap_or_default().to_string_lossy().into_owned())
+    }
+}
+
+/// An address that is not null, and that only the backend will follow.
+pub struct At(pub Address);
+
+impl FromC<*const c_void> for At {
+    unsafe fn from_c(raw: *const c_void, name: &'static str) -> Result<Self> {
+        Ok(Self(not_null(raw, name)?.as_ptr() as Address))
+    }
+}
+
+impl FromC<*mut c_void> for At {
+    unsafe fn from_c(raw: *mut c_void, name: &'static str) -> Result<Self> {
+        Ok(Self(not_null(raw, name)?.as_ptr() as Address))
+    }
+}
+
+impl<T> FromC<(usize, *const T)> for &[T] {
+    #[inline]
+    unsafe fn from_c((count, raw): (usize, *const T), name: &'static str) -> Result<Self> {
+        if count == 0 {
+            return Ok(&[]);
+        }
+        let fits = count <= isize::MAX as usize / size_of::<T>();
+        require!(fits, UR_RESULT_ERROR_INVALID_SIZE, "{name} cannot have {count} elements");
+        // SAFETY: the trait's contract.
+        Ok(unsafe { std::slice::from_raw_parts(not_null(raw, name)?.as_ptr(), count) })
+    }
+}
+
+impl FromC<(usize, *const c_void)> for &[u8] {
+    #[inline]
+    unsafe fn from_c((size, raw): (usize, *const c_void), name: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        unsafe {
+            Self::from_c((size, not_null(raw.cast::<u8>(), name)?.as_ptr().cast_const()), name)
+        }
+    }
+}
+
+/// An array of handles.
+pub type Handles<'a, T> = SmallVec<[&'a Handle<T>; 4]>;
+
+impl<T: Object> FromC<(usize, *const *mut T::Opaque)> for Handles<'_, T> {
+    unsafe fn from_c(raw: (usize, *const *mut T::Opaque), name: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract covers the array and the handles in it.
+        unsafe { <&[_]>::from_c(raw, name)?.iter().map(|&raw| Handle::borrow(raw, name)).collect() }
+    }
+}
+
+impl<T: Object> FromC<(usize, *mut *mut T::Opaque)> for Handles<'_, T> {
+    unsafe fn from_c(
+        (count, raw): (usize, *mut *mut T::Opaque),
+        name: &'static str,
+    ) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        unsafe { Self::from_c((count, raw.cast_const()), name) }
+    }
+}
+
+/// Where a result goes.
+pub struct Out<T>(NonNull<T>);
+
+impl<T> Out<T> {
+    pub fn set(&self, value: T) -> Result {
+        // SAFETY: it came from `from_c`, and does not outlive the entry point.
+        unsafe { self.0.write(value) };
+        Ok(())
+    }
+}
+
+impl<Opaque> Out<*mut Opaque> {
+    /// Hands the user a reference to an object.
+    pub fn give<T: Object<Opaque = Opaque>>(&self, object: Shared<T>) -> Result {
+        object.retain();
+        self.set(object.raw())
+    }
+
+    pub fn set_address(&self, at: Address) -> Result {
+        self.set(at as *mut Opaque)
+    }
+}
+
+impl<T> FromC<*mut T> for Out<T> {
+    unsafe fn from_c(raw: *mut T, name: &'static str) -> Result<Self> {
+        not_null(raw, name).map(Self)
+    }
+}
+
+/// Where a result goes, if the user wants it.
+pub struct MaybeOut<T>(pub Option<Out<T>>);
+
+impl<T> MaybeOut<T> {
+    pub fn set(&self, value: T) -> Result {
+        self.0.as_ref().map_or(Ok(()), |out| out.set(value))
+    }
+}
+
+impl<T> FromC<*mut T> for MaybeOut<T> {
+    unsafe fn from_c(raw: *mut T, _: &'static str) -> Result<Self> {
+        Ok(Self(NonNull::new(raw).map(Out)))
+    }
+}
+
+/// Where a list of handles goes, and its length.
+pub struct OutList<Opaque> {
+    room: usize,
+    handles: *mut *mut Opaque,
+    count: MaybeOut<u32>,
+}
+
+impl<Opaque> OutList<Opaque> {
+    pub fn wants_nothing(&self) -> bool {
+        self.room == 0 && self.count.0.is_none()
+    }
+
+    /// Writes the count and as many handles as fit, and gives those.
+    pub fn set<'a, 'h, T: Object<Opaque = Opaque>>(
+        self,
+        all: &'a [&'h Handle<T>],
+    ) -> Result<&'a [&'h Handle<T>]> {
+        self.count.set(all.len() as u32)?;
+        let written = &all[..all.len().min(self.room)];
+        for (index, handle) in written.iter().enumerate() {
+            // SAFETY: `from_c` was promised `room` entries.
+            unsafe { self.handles.add(index).write(handle.raw()) };
+        }
+        Ok(written)
+    }
+}
+
+impl<Opaque> FromC<(u32, *mut *mut Opaque, *mut u32)> for OutList<Opaque> {
+    unsafe fn from_c(
+        (room, handles, count): (u32, *mut *mut Opaque, *mut u32),
+        name: &'static str,
+    ) -> Result<Self> {
+        require!(
+            room > 0 || handles.is_null(),
+            UR_RESULT_ERROR_INVALID_SIZE,
+            "{name} has room for 0 entries"
+        );
+        if room > 0 {
+            not_null(handles, name)?;
+        }
+        Ok(Self { room: room as usize, handles, count: MaybeOut(NonNull::new(count).map(Out)) })
+    }
+}
+
+/// The events that a command waits for, and where its own goes.
+pub struct Waits<A: UrAdapter> {
+    order: Order<A>,
+    event: MaybeOut<ur_event_handle_t>,
+}
+
+impl<A: UrAdapter> Waits<A> {
+    #[inline]
+    pub fn new(events: &[&Handle<Event<A>>], event: MaybeOut<ur_event_handle_t>) -> Self {
+        let after = events.iter().map(|event| event.end.clone()).collect();
+        Self { order: Order { after, wants_event: event.0.is_some(), blocking: false }, event }
+    }
+
+    pub fn blocking(mut self, blocking: bool) -> Self {
+        self.order.blocking = blocking;
+        self
+    }
+
+    /// Enqueues a command, and hands the user its event.
+    #[inline]
+    pub fn run(
+        mut self,
+        enqueue: impl FnOnce(&mut Order<A>) -> Result<Option<Shared<Event<A>>>>,
+    ) -> Result {
+        match (enqueue(&mut self.order)?, self.event.0) {
+            (Some(event), Some(out)) => out.give(event),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A list of events to wait for, which has stricter rules than other arrays.
+pub struct WaitList<'a, A: UrAdapter>(pub Handles<'a, Event<A>>);
+
+impl<A: UrAdapter> FromC<(usize, *const ur_event_handle_t)> for WaitList<'_, A> {
+    #[inline]
+    unsafe fn from_c(
+        (count, events): (usize, *const ur_event_handle_t),
+        name: &'static str,
+    ) -> Result<Self> {
+        const INVALID: ur_result_t = UR_RESULT_ERROR_INVALID_EVENT_WAIT_LIST;
+        require!(
+            (count == 0) == events.is_null(),
+            INVALID,
+            "{name} must be null if and only if its length, {count}, is 0"
+        );
+        if count == 0 {
+            return Ok(Self(Handles::new()));
+        }
+        // SAFETY: the trait's contract.
+        unsafe { Handles::from_c((count, events), name) }
+            .map(Self)
+            .map_err(|error| error.into_result(INVALID))
+    }
+}
+
+impl<A: UrAdapter> FromC<(u32, *const ur_event_handle_t, *mut ur_event_handle_t)> for Waits<A> {
+    #[inline]
+    unsafe fn from_c(
+        (count, events, event): (u32, *const ur_event_handle_t, *mut ur_event_handle_t),
+        name: &'static str,
+    ) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        unsafe {
+            Ok(Self::new(
+                &WaitList::from_c((count as usize, events), name)?.0,
+                MaybeOut::from_c(event, name)?,
+            ))
+        }
+    }
+}
+
+/// Finds the struct of type `stype` in a chain of `pNext`s.
+///
+/// # Safety
+/// `next` must be null or such a chain, valid for `'a`, and `T` the struct that `stype` names.
+pub unsafe fn find_extension<'a, T>(
+    mut next: *const c_void,
+    stype: ur_structure_type_t,
+) -> Option<&'a T> {
+    // SAFETY: every struct in a chain starts with a type and a `pNext`.
+    while let Some(base) = unsafe { next.cast::<ur_base_desc_t>().as_ref() } {
+        if base.stype == stype {
+            // SAFETY: the caller vouches that this type goes with `stype`.
+            return Some(unsafe { &*next.cast() });
+        }
+        next = base.pNext;
+    }
+    None
+}

@@ -1,0 +1,95 @@
+//! Entry points of events.
+
+use super::prelude::*;
+
+impl<A: UrAdapter> Api<A> {
+    pub(super) fn urEventRetain(_: Retain<Event<A>>) -> Result {
+        Ok(())
+    }
+
+    pub(super) fn urEventRelease(_: Release<Event<A>>) -> Result {
+        Ok(())
+    }
+
+    pub(super) fn urEventWait(events: Handles<'_, Event<A>>) -> Result {
+        require!(
+            !events.is_empty(),
+            UR_RESULT_ERROR_INVALID_VALUE,
+            "there are no events to wait for"
+        );
+        events.iter().try_for_each(|event| event.end.wait())
+    }
+
+    pub(super) fn urEventGetInfo(
+        event: &Handle<Event<A>>,
+        name: ur_event_info_t,
+        query: Query,
+    ) -> Result {
+        match name {
+            UR_EVENT_INFO_COMMAND_QUEUE => {
+                query.value(event.queue().map_or(std::ptr::null_mut(), Handle::raw))
+            }
+            UR_EVENT_INFO_CONTEXT => query.value(event.context().raw()),
+            UR_EVENT_INFO_COMMAND_TYPE => query.value(event.command),
+            UR_EVENT_INFO_COMMAND_EXECUTION_STATUS => query.value(event.status()?),
+            UR_EVENT_INFO_REFERENCE_COUNT => query.value(event.references()),
+            _ => unanswered(name, name.0),
+        }
+    }
+
+    pub(super) fn urEventGetProfilingInfo(
+        event: &Handle<Event<A>>,
+        name: ur_profiling_info_t,
+        query: Query,
+    ) -> Result {
+        match name.name() {
+            Some(_) => query.value(event.time(name)?),
+            None => unanswered(name, name.0),
+        }
+    }
+
+    pub(super) fn urEventGetNativeHandle(event: &Handle<Event<A>>, native: Out<usize>) -> Result {
+        native.set(event.context().platform().native_handle(Native::Event(event.end.native()))?)
+    }
+
+    pub(super) fn urEventCreateWithNativeHandle(
+        native: usize,
+        context: &Handle<Context<A>>,
+        properties: Option<&ur_event_native_properties_t>,
+        event: Out<ur_event_handle_t>,
+    ) -> Result {
+        context.platform().require_native_handles()?;
+        let owned = properties.is_some_and(|properties| properties.isNativeHandleOwned);
+        // SAFETY: the user vouches for the native handle.
+        let adopted = context.sessions[0]
+            .connection
+            .call(|context| unsafe { A::adopt_event(context, native, owned) })?;
+        event.give(Event::adopt(context, adopted))
+    }
+
+    /// Drivers do not say when a command starts, so a callback for that comes when it has ended.
+    pub(super) fn urEventSetCallback(
+        event: &Handle<Event<A>>,
+        status: ur_execution_info_t,
+        callback: ur_event_callback_t,
+        data: *mut c_void,
+    ) -> Result {
+        let (callback, data) = (required(callback, "pfnNotify")?, data as Address);
+        // SAFETY: the user gave the callback and its data together.
+        let notify = move |event: &Handle<Event<A>>| unsafe {
+            callback(event.raw(), status, data as *mut c_void)
+        };
+        match status {
+            UR_EXECUTION_INFO_SUBMITTED => {
+                notify(event);
+                Ok(())
+            }
+            UR_EXECUTION_INFO_RUNNING | UR_EXECUTION_INFO_COMPLETE => event.on_completion(notify),
+            UR_EXECUTION_INFO_QUEUED => unanswered(status, status.0),
+            _ => Err(Error::new(
+                UR_RESULT_ERROR_INVALID_ENUMERATION,
+                format!("{status:?} is no status"),
+            )),
+        }
+    }
+}

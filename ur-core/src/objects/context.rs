@@ -1,0 +1,122 @@
+//! A context: some devices of one platform, and the memory that they share.
+
+use parking_lot::Mutex;
+use ur_sys::*;
+
+use super::handle::object;
+use super::usm::Usm;
+use super::virtual_memory::VirtualRanges;
+use super::{Device, Handle, Platform, PlatformDevice, Shared};
+use crate::runtime::{Memory, Retiring, Session, Sessions};
+use crate::{Error, MemoryKind, Result, UrAdapter, require};
+
+pub struct Context<A: UrAdapter> {
+    pub(super) usm: Usm<A>,
+    pub(super) virtual_ranges: Mutex<VirtualRanges<A>>,
+    deleters: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
+    /// At least one, each once. `sessions` has them in the same order.
+    pub devices: Vec<Shared<PlatformDevice<A>>>,
+    pub sessions: Sessions<A>,
+}
+object!(Context, ur_context_handle_t_, "context", UR_RESULT_ERROR_INVALID_CONTEXT, b"CNTX");
+
+impl<A: UrAdapter> Context<A> {
+    pub fn create(listed: &[&Handle<PlatformDevice<A>>]) -> Result<Shared<Self>> {
+        require!(!listed.is_empty(), UR_RESULT_ERROR_INVALID_SIZE, "a context needs a device");
+        let mut devices: Vec<Shared<PlatformDevice<A>>> = Vec::new();
+        for device in listed {
+            let (first, this) = (listed[0].platform, device.platform);
+            require!(
+                first.is(this),
+                UR_RESULT_ERROR_INVALID_DEVICE,
+                "a context cannot have devices of both {} and {}",
+                first.name,
+                this.name
+            );
+            if !devices.iter().any(|earlier| earlier.is(device)) {
+                devices.push(device.share());
+            }
+        }
+        let sessions =
+            devices.iter().map(|device| device.device.session()).collect::<Result<_>>()?;
+        Ok(Handle::new(Self {
+            usm: Usm::new(devices.len()),
+            virtual_ranges: Mutex::default(),
+            deleters: Mutex::default(),
+            devices,
+            sessions: Sessions::new(sessions),
+        }))
+    }
+
+    pub fn platform(&self) -> &'static Handle<Platform<A>> {
+        self.devices[0].platform
+    }
+
+    /// The position of one of the context's devices.
+    #[track_caller]
+    pub fn index_of(&self, device: &Handle<PlatformDevice<A>>) -> Result<usize> {
+        match self.devices.iter().position(|ours| ours.is(device)) {
+            Some(index) => Ok(index),
+            None => Err(Error::new(
+                UR_RESULT_ERROR_INVALID_DEVICE,
+                format_args!("{} of {} is not in the context", device.device, device.platform.name),
+            )),
+        }
+    }
+
+    /// Calls `deleter` when the context is destroyed.
+    pub fn on_destruction(&self, deleter: impl FnOnce() + Send + 'static) {
+        self.deleters.lock().push(Box::new(deleter));
+    }
+}
+
+impl<A: UrAdapter> Drop for Context<A> {
+    fn drop(&mut self) {
+        self.deleters.get_mut().drain(..).for_each(|deleter| deleter());
+        self.close_foreign_memory();
+        self.release_virtual_ranges();
+    }
+}
+
+/// One device within a context: where a queue or a command buffer does its work.
+pub struct Site<A: UrAdapter> {
+    pub context: Shared<Context<A>>,
+    pub index: usize,
+}
+
+impl<A: UrAdapter> Site<A> {
+    pub fn new(context: &Handle<Context<A>>, device: &Handle<PlatformDevice<A>>) -> Result<Self> {
+        Ok(Self::at(context, context.index_of(device)?))
+    }
+
+    pub fn at(context: &Handle<Context<A>>, index: usize) -> Self {
+        Self { context: context.share(), index }
+    }
+
+    pub fn session(&self) -> &Session<A> {
+        &self.context.sessions[self.index]
+    }
+
+    pub fn device(&self) -> &'static Device<A> {
+        self.session().device()
+    }
+
+    pub fn device_handle(&self) -> &Handle<PlatformDevice<A>> {
+        &self.context.devices[self.index]
+    }
+
+    pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Memory<A>> {
+        self.context.sessions.allocate(self.index, kind, size)
+    }
+
+    pub fn guard<T: Send + 'static>(&self, value: T) -> Retiring<A, T> {
+        self.context.sessions.guard(self.index, value)
+    }
+
+    /// Fails unless an object that is used here, named `what`, has the same context.
+    pub fn require_context(&self, of: &Handle<Context<A>>, what: &str) -> Result {
+        let is_ours = self.context.is(of);
+        require!(is_ours, UR_RESULT_ERROR_INVALID_CONTEXT, "the {what} belongs to another context");
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! An event: a command's end, its times, and the callbacks that wait for it.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use ur_sys::*;
+
+use super::handle::object;
+use super::{Context, Handle, Queue, Shared};
+use crate::runtime::Fence;
+use crate::{Error, Result, UrAdapter};
+
+pub struct Event<A: UrAdapter> {
+    pub end: Arc<Fence<A>>,
+    pub command: ur_command_t,
+    profile: Option<Profile<A>>,
+    origin: Origin<A>,
+}
+object!(Event, ur_event_handle_t_, "event", UR_RESULT_ERROR_INVALID_EVENT, b"EVNT");
+
+enum Origin<A: UrAdapter> {
+    Queue(Shared<Queue<A>>),
+    Native(Shared<Context<A>>),
+}
+
+pub(super) struct Profile<A: UrAdapter> {
+    queued: u64,
+    pub start: Arc<Fence<A>>,
+    /// Kept, so that every query gives the same answer.
+    start_time: OnceLock<u64>,
+}
+
+impl<A: UrAdapter> Profile<A> {
+    pub fn new(queued: u64, start: Arc<Fence<A>>) -> Self {
+        Self { queued, start, start_time: OnceLock::new() }
+    }
+}
+
+impl<A: UrAdapter> Event<A> {
+    pub(super) fn of_command(
+        queue: Shared<Queue<A>>,
+        command: ur_command_t,
+        profile: Option<Profile<A>>,
+        end: Arc<Fence<A>>,
+    ) -> Shared<Self> {
+        Handle::new(Self { end, command, profile, origin: Origin::Queue(queue) })
+    }
+
+    /// An event over the user's own.
+    pub fn adopt(context: &Handle<Context<A>>, event: A::Event) -> Shared<Self> {
+        let end = Fence::adopt(context.sessions[0].connection.clone(), event);
+        let origin = Origin::Native(context.share());
+        Handle::new(Self { end, command: UR_COMMAND_EVENTS_WAIT, profile: None, origin })
+    }
+
+    pub fn queue(&self) -> Option<&Handle<Queue<A>>> {
+        match &self.origin {
+            Origin::Queue(queue) => Some(queue),
+            Origin::Native(_) => None,
+        }
+    }
+
+    pub fn context(&self) -> &Handle<Context<A>> {
+        match &self.origin {
+            Origin::Queue(queue) => &queue.site.context,
+            Origin::Native(context) => context,
+        }
+    }
+
+    pub fn status(&self) -> Result<ur_event_status_t> {
+        Ok(match &self.profile {
+            _ if self.end.is_reached()? => UR_EVENT_STATUS_COMPLETE,
+            Some(profile) if profile.start.is_reached()? => UR_EVENT_STATUS_RUNNING,
+            _ => UR_EVENT_STATUS_SUBMITTED,
+        })
+    }
+
+    /// One of the command's times. It waits for the command to get that far.
+    pub fn time(&self, which: ur_profiling_info_t) -> Result<u64> {
+        let (Some(profile), Some(queue)) = (&self.profile, self.queue()) else {
+            let result = UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE;
+            return Err(Error::new(result, "the event is not from a profiling queue").probe());
+        };
+        let start = || -> Result<u64> {
+            if let Some(time) = profile.start_time.get() {
+                return Ok(*time);
+            }
+            profile.start.wait()?;
+            let time = queue.site.session().time_of(&profile.start)?;
+            Ok(*profile.start_time.get_or_init(|| time.max(profile.queued)))
+        };
+        match which {
+            UR_PROFILING_INFO_COMMAND_QUEUED | UR_PROFILING_INFO_COMMAND_SUBMIT => {
+                Ok(profile.queued)
+            }
+            UR_PROFILING_INFO_COMMAND_START => start(),
+            UR_PROFILING_INFO_COMMAND_END | UR_PROFILING_INFO_COMMAND_COMPLETE => {
+                self.end.wait()?;
+                Ok(start()? + self.end.since(&profile.start)?.max(0) as u64)
+            }
+            _ => Err(Error::new(
+                UR_RESULT_ERROR_INVALID_ENUMERATION,
+                format!("{which:?} is no time"),
+            )),
+        }
+    }
+}
+
+impl<A: UrAdapter> Handle<Event<A>> {
+    /// Calls `callback` once the command has ended, well or not: now if it has, or else on a
+    /// thread of ours, where it may call any UR function.
+    pub fn on_completion(&self, callback: impl FnOnce(&Self) + Send + 'static) -> Result {
+        if self.end.has_passed() {
+            callback(self);
+            return Ok(());
+        }
+        let (event, mut callback) = (self.share(), Some(callback));
+        watch(Box::new(move || {
+            event.end.has_passed() && callback.take().map(|callback| callback(&event)).is_some()
+        }))
+    }
+}
+
+/// Says whether it is done.
+type Watch = Box<dyn FnMut() -> bool + Send>;
+
+/// The watches that the thread has not picked up, or `None` if there is no thread.
+static NEW_WATCHES: Mutex<Option<Vec<Watch>>> = Mutex::new(None);
+
+/// Polls on a thread that exists only while there is something to poll. A driver's own callbacks
+/// would hold the stream up, and may not call the driver.
+fn watch(watch: Watch) -> Result {
+    let mut new_watches = NEW_WATCHES.lock();
+    if new_watches.is_none() {
+        let thread = std::thread::Builder::new().name("urus-callbacks".into()).spawn(poll_watches);
+        thread.map_err(|error| {
+            Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, format!("cannot start a thread: {error}"))
+        })?;
+    }
+    new_watches.get_or_insert_default().push(watch);
+    Ok(())
+}
+
+fn poll_watches() {
+    const PAUSES: (Duration, Duration) = (Duration::from_micros(20), Duration::from_millis(1));
+    let (mut watches, mut pause) = (Vec::new(), PAUSES.0);
+    loop {
+        let mut new_watches = NEW_WATCHES.lock();
+        watches.append(new_watches.get_or_insert_default());
+        if watches.is_empty() {
+            *new_watches = None;
+            return;
+        }
+        drop(new_watches);
+        let before = watches.len();
+        watches.retain_mut(|watch| !watch());
+        pause = if watches.len() < before { PAUSES.0 } else { (pause * 2).min(PAUSES.1) };
+        std::thread::sleep(pause);
+    }
+}

@@ -1,0 +1,130 @@
+//! What a UR handle points to: a header that loaders and we can check, then the object.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use ur_sys::*;
+
+use crate::{Error, Result, require};
+
+/// A kind of UR object.
+pub trait Object: Send + Sync + Sized + 'static {
+    /// What the C type of its handles points to.
+    type Opaque;
+    /// Its name in messages.
+    const NAME: &'static str;
+    /// The result for a handle that is not of this kind.
+    const INVALID: ur_result_t;
+    /// Tells the kinds apart.
+    const TAG: u32;
+}
+
+/// Implements [`Object`]: `object!(Queue, ur_queue_handle_t_, "queue", result, b"QUEU")`.
+macro_rules! object {
+    ($object:ident, $opaque:ty, $name:literal, $invalid:expr, $tag:literal) => {
+        impl<A: UrAdapter> super::Object for $object<A> {
+            type Opaque = $opaque;
+            const NAME: &'static str = $name;
+            const INVALID: ur_result_t = $invalid;
+            const TAG: u32 = u32::from_ne_bytes(*$tag);
+        }
+    };
+}
+pub(super) use object;
+
+/// Keeps an object alive. Children hold their parents by it, without showing in the user's count.
+pub type Shared<T> = Arc<Handle<T>>;
+
+#[repr(C)]
+struct Header {
+    /// Loaders dispatch through a handle's first word.
+    dispatch: &'static ur_dditable_t,
+    tag: u32,
+    /// The user's references. Each also owns a count of the `Arc`.
+    references: AtomicU32,
+}
+
+/// An object behind its header. It always lives in an `Arc`.
+#[repr(C)]
+pub struct Handle<T> {
+    header: Header,
+    object: T,
+}
+
+impl<T: Object> Handle<T> {
+    pub fn new(object: T) -> Shared<T> {
+        let dispatch = crate::api::dispatch_table();
+        Arc::new(Self { header: Header { dispatch, tag: T::TAG, references: 0.into() }, object })
+    }
+
+    /// An object that lasts as long as the process.
+    pub fn leak(object: T) -> &'static Self {
+        Box::leak(Box::new(Self::new(object)))
+    }
+
+    /// Borrows the object behind the user's handle, the argument `name`.
+    ///
+    /// # Safety
+    /// `raw` must be null, or a live handle of any kind and adapter that outlives `'a`.
+    #[inline]
+    pub unsafe fn borrow<'a>(raw: *mut T::Opaque, name: &str) -> Result<&'a Self> {
+        require!(!raw.is_null(), UR_RESULT_ERROR_INVALID_NULL_HANDLE, "{name} is null");
+        // SAFETY: every adapter's handles start with a pointer.
+        let dispatch = unsafe { raw.cast::<*const ur_dditable_t>().read() };
+        let is_ours = std::ptr::eq(dispatch, crate::api::dispatch_table());
+        require!(is_ours, T::INVALID, "{name} is not a handle of this adapter");
+        // SAFETY: all of our handles start with a `Header`.
+        let tag = unsafe { (*raw.cast::<Header>()).tag };
+        require!(tag == T::TAG, T::INVALID, "{name} is not a handle of a {}", T::NAME);
+        // SAFETY: the tag shows the type, and the caller vouches for the lifetime.
+        Ok(unsafe { &*raw.cast::<Self>() })
+    }
+
+    pub fn raw(&self) -> *mut T::Opaque {
+        std::ptr::from_ref(self).cast_mut().cast()
+    }
+
+    pub fn share(&self) -> Shared<T> {
+        // SAFETY: `new` is the only constructor, so `self` is in a live `Arc`.
+        unsafe {
+            Arc::increment_strong_count(self);
+            Arc::from_raw(self)
+        }
+    }
+
+    /// Gives the user one more reference, and says how many they had.
+    pub fn retain(&self) -> u32 {
+        std::mem::forget(self.share());
+        self.header.references.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// Takes one of the user's references back, and says whether it was the last.
+    pub fn release(&self) -> Result<(Shared<T>, bool)> {
+        let references = &self.header.references;
+        match references.fetch_update(Ordering::AcqRel, Ordering::Acquire, |n| n.checked_sub(1)) {
+            // SAFETY: `retain` left this count of the `Arc` to the reference that we just took.
+            Ok(before) => Ok((unsafe { Arc::from_raw(self) }, before == 1)),
+            Err(_) => Err(Error::new(
+                T::INVALID,
+                format_args!("the {} was released more often than it was retained", T::NAME),
+            )),
+        }
+    }
+
+    pub fn references(&self) -> u32 {
+        self.header.references.load(Ordering::Relaxed)
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl<T> Deref for Handle<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.object
+    }
+}

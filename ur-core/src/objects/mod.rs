@@ -1,0 +1,40 @@
+//! The UR objects, as ordinary Rust. Each checks what the spec asks of its operations.
+
+mod adapter;
+mod arguments;
+mod binary;
+mod buffer;
+mod command_buffer;
+mod context;
+mod device;
+mod event;
+mod fill;
+mod handle;
+mod kernel;
+mod metadata;
+mod pool;
+mod program;
+mod queue;
+mod recorded_launch;
+mod shape;
+mod transfers;
+mod usm;
+mod virtual_memory;
+
+pub use adapter::{Adapter, Platform};
+pub use arguments::{Arguments, KernelArgument};
+pub use buffer::{Buffer, SUB_BUFFER_ALIGNMENT};
+pub use command_buffer::CommandBuffer;
+pub use context::{Context, Site};
+pub use device::{Device, PlatformDevice};
+pub use event::Event;
+pub use handle::{Handle, Object, Shared};
+pub use kernel::{Kernel, LaunchRequest};
+pub use metadata::Metadata;
+pub use pool::Pool;
+pub use program::Program;
+pub use queue::{Order, Queue};
+pub use recorded_launch::{LaunchUpdate, RecordedLaunch};
+pub use shape::Range;
+pub use transfers::{Place, Rectangle, Transfers};
+pub use virtual_memory::PhysicalMemory;

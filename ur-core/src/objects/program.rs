@@ -1,0 +1,317 @@
+//! A program: code for some of a context's devices, and the state of its build on each.
+//!
+//! Compiling only fixes the options and constants. The backend sees the code once, whole, at a
+//! build or link, which lets it optimise across modules.
+
+use std::collections::HashMap;
+use std::ffi::{CStr, CString};
+use std::sync::Arc;
+
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use ur_sys::*;
+
+use super::binary::Source;
+use super::handle::object;
+use super::kernel::Function;
+use super::{Context, Handle, Metadata, PlatformDevice, Shared, Site};
+use crate::runtime::{Connection, Retiring};
+use crate::{Address, Build, Detail, Error, Result, UrAdapter, require};
+
+pub struct Program<A: UrAdapter> {
+    targets: Mutex<Vec<Target<A>>>,
+    /// The positions of its devices in the context. `targets` has them in the same order.
+    pub indices: Vec<usize>,
+    /// The module, if it was created from one.
+    pub il: Option<Arc<urus_compiler::Module>>,
+    pub(super) metadata: Metadata,
+    pub context: Shared<Context<A>>,
+}
+object!(Program, ur_program_handle_t_, "program", UR_RESULT_ERROR_INVALID_PROGRAM, b"PROG");
+
+/// The program on one device.
+pub struct Target<A: UrAdapter> {
+    source: Source,
+    /// `source` as it was at the last compile or build that worked.
+    compiled: Option<Source>,
+    pub status: ur_program_build_status_t,
+    pub options: String,
+    pub log: String,
+    executable: Option<Loaded<A>>,
+}
+
+/// An executable that stays loaded while a program, a kernel or submitted work has it.
+pub type Loaded<A> = Arc<Retiring<A, Executable<A>>>;
+
+/// A loaded module, with the kernels that have been looked up in it.
+pub struct Executable<A: UrAdapter> {
+    pub(super) functions: Mutex<HashMap<CString, Arc<Function<A>>>>,
+    pub module: A::Module,
+    pub(super) spirv: Vec<Arc<urus_compiler::Module>>,
+    pub(super) connection: Arc<Connection<A>>,
+}
+
+impl<A: UrAdapter> Program<A> {
+    pub fn from_il(
+        context: &Handle<Context<A>>,
+        il: &[u8],
+        metadata: Metadata,
+    ) -> Result<Shared<Self>> {
+        require!(!il.is_empty(), UR_RESULT_ERROR_INVALID_SIZE, "the length of the IL is 0");
+        let source = Source::from_spirv(il)?;
+        let sources = (0..context.devices.len()).map(|index| (index, source.clone())).collect();
+        Ok(Self::new(context, sources, source.modules.first().cloned(), metadata))
+    }
+
+    pub fn from_binaries(
+        context: &Handle<Context<A>>,
+        binaries: &[(&Handle<PlatformDevice<A>>, &[u8])],
+        metadata: Metadata,
+    ) -> Result<Shared<Self>> {
+        require!(!binaries.is_empty(), UR_RESULT_ERROR_INVALID_SIZE, "a program needs a device");
+        let read = |&(device, bytes): &(&Handle<PlatformDevice<A>>, &[u8])| {
+            Ok((context.index_of(device)?, Source::from_binary(device, bytes)?))
+        };
+        Ok(Self::new(context, binaries.iter().map(read).collect::<Result<_>>()?, None, metadata))
+    }
+
+    fn new(
+        context: &Handle<Context<A>>,
+        sources: Vec<(usize, Source)>,
+        il: Option<Arc<urus_compiler::Module>>,
+        metadata: Metadata,
+    ) -> Shared<Self> {
+        let (indices, targets) =
+            sources.into_iter().map(|(index, source)| (index, Target::new(source))).unzip();
+        Handle::new(Self {
+            targets: Mutex::new(targets),
+            indices,
+            il,
+            metadata,
+            context: context.share(),
+        })
+    }
+
+    /// The program on the context's device at `index`.
+    pub fn target(&self, index: usize) -> Result<MappedMutexGuard<'_, Target<A>>> {
+        let position = self.indices.iter().position(|&ours| ours == index).ok_or_else(|| {
+            let device = self.context.devices[index].device;
+            Error::new(
+                UR_RESULT_ERROR_INVALID_DEVICE,
+                format!("the program has no code for {device}"),
+            )
+        })?;
+        Ok(MutexGuard::map(self.targets.lock(), |targets| &mut targets[position]))
+    }
+
+    /// Sets all of the constants, or none. They take effect at the next compile or build.
+    pub fn set_constants(&self, constants: &[(u32, &[u8])]) -> Result {
+        let mut targets = self.targets.lock();
+        for (target, &(id, value)) in
+            targets.iter().flat_map(|target| constants.iter().map(move |c| (target, c)))
+        {
+            let size = target.source.constant_size(id).ok_or_else(|| {
+                Error::new(
+                    UR_RESULT_ERROR_INVALID_SPEC_ID,
+                    format!("the program has no specialisation constant {id}"),
+                )
+            })?;
+            let given = value.len();
+            require!(
+                given == size,
+                UR_RESULT_ERROR_INVALID_VALUE,
+                "specialisation constant {id} has {size} bytes, not {given}"
+            );
+        }
+        for target in targets.iter_mut() {
+            constants.iter().for_each(|&(id, value)| target.source.set_constant(id, value));
+        }
+        Ok(())
+    }
+
+    pub fn compile(&self, indices: &[usize], options: &str) -> Result {
+        for &index in indices {
+            let mut target = self.target(index)?;
+            target.compiled = Some(target.begin(options));
+            target.status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
+        }
+        Ok(())
+    }
+
+    pub fn build(&self, indices: &[usize], options: &str) -> Result {
+        self.load(indices, options, UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE)
+    }
+
+    /// Links compiled programs. A failure to link still gives a program, which holds the log.
+    pub fn link(
+        context: &Handle<Context<A>>,
+        indices: &[usize],
+        inputs: &[&Handle<Self>],
+        options: &str,
+    ) -> Result<(Shared<Self>, Result)> {
+        require!(!inputs.is_empty(), UR_RESULT_ERROR_INVALID_SIZE, "there are no programs to link");
+        let mut metadata = Metadata::default();
+        for input in inputs {
+            require!(
+                input.context.is(context),
+                UR_RESULT_ERROR_INVALID_PROGRAM,
+                "a program belongs to another context"
+            );
+            metadata.merge(&input.metadata);
+        }
+        let combined = |&index: &usize| {
+            let parts = inputs.iter().map(|input| Ok(input.target(index)?.object()?.clone()));
+            Ok((index, combine(&parts.collect::<Result<Vec<_>>>()?)?))
+        };
+        let program = Self::new(
+            context,
+            indices.iter().map(combined).collect::<Result<_>>()?,
+            None,
+            metadata,
+        );
+        let linked = program.load(indices, options, UR_RESULT_ERROR_PROGRAM_LINK_FAILURE);
+        Ok((program, linked))
+    }
+
+    fn load(&self, indices: &[usize], options: &str, failure: ur_result_t) -> Result {
+        indices.iter().try_for_each(|&index| {
+            self.target(index)?.load(&Site::at(&self.context, index), options, failure)
+        })
+    }
+
+    /// What has been built, by the device's position in the context. It is never empty.
+    pub fn executables(&self) -> Result<Vec<(usize, Loaded<A>)>> {
+        let targets = self.targets.lock();
+        let built = self
+            .indices
+            .iter()
+            .zip(&*targets)
+            .filter_map(|(index, target)| Some((*index, target.executable.clone()?)));
+        Some(built.collect::<Vec<_>>()).filter(|built| !built.is_empty()).ok_or_else(not_built)
+    }
+
+    pub fn kernel_names(&self) -> Result<Vec<String>> {
+        let (_, executable) = &self.executables()?[0];
+        executable.connection.call(|_| A::kernel_names(&executable.module))
+    }
+
+    /// The address and size of a device global on the device at `index`.
+    pub fn global(&self, index: usize, name: &CStr) -> Result<(Address, usize)> {
+        let executable = self.target(index)?.executable.clone().ok_or_else(not_built)?;
+        let symbol = self.metadata.symbol_of(name.to_bytes()).map_or(name, CString::as_c_str);
+        let found = executable.connection.call(|_| A::find_global(&executable.module, symbol));
+        found.detail("Global", || name.to_string_lossy())
+    }
+}
+
+#[track_caller]
+fn not_built() -> Error {
+    Error::new(
+        UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE,
+        "the program has not been built or linked",
+    )
+}
+
+impl<A: UrAdapter> Target<A> {
+    fn new(source: Source) -> Self {
+        let (options, log) = Default::default();
+        Self {
+            source,
+            compiled: None,
+            status: UR_PROGRAM_BUILD_STATUS_NONE,
+            options,
+            log,
+            executable: None,
+        }
+    }
+
+    /// Forgets the last build, and gives the source for the next.
+    fn begin(&mut self, options: &str) -> Source {
+        *self = Self { options: options.to_owned(), ..Self::new(std::mem::take(&mut self.source)) };
+        let mut source = self.source.clone();
+        source.add_options(options);
+        source
+    }
+
+    fn load(&mut self, site: &Site<A>, options: &str, failure: ur_result_t) -> Result {
+        let source = self.begin(options);
+        self.status = UR_PROGRAM_BUILD_STATUS_ERROR;
+        require!(
+            source.modules.is_empty() || site.device().properties.features.spirv,
+            UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
+            "{} has no compiler for SPIR-V; `urus doctor` says why",
+            site.device()
+        );
+        let connection = site.session().connection.clone();
+        let build = Build { code: source.code(), options: &source.options, failure };
+        let module = match connection.call(|native| A::build(native, &build, &mut self.log)) {
+            Ok(module) => module,
+            Err(error) if self.log.trim().is_empty() => {
+                self.log = error.to_string();
+                return Err(error);
+            }
+            Err(error) if error.to_string().contains(self.log.trim()) => return Err(error),
+            Err(error) => return Err(error.with("Build Log", &self.log)),
+        };
+        let spirv = source.modules.clone();
+        self.executable = Some(Arc::new(site.guard(Executable {
+            functions: Mutex::default(),
+            module,
+            spirv,
+            connection,
+        })));
+        self.compiled = Some(source);
+        self.status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
+        Ok(())
+    }
+
+    /// What goes into a link. A binary is compiled already.
+    fn object(&self) -> Result<&Source> {
+        let is_binary = !self.source.images.is_empty();
+        self.compiled.as_ref().or(is_binary.then_some(&self.source)).ok_or_else(|| {
+            Error::new(
+                UR_RESULT_ERROR_INVALID_OPERATION,
+                "a program must be compiled before it is linked",
+            )
+        })
+    }
+
+    pub fn binary_type(&self) -> ur_program_binary_type_t {
+        match (&self.executable, &self.compiled) {
+            (Some(_), _) => UR_PROGRAM_BINARY_TYPE_EXECUTABLE,
+            (None, Some(_)) => UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+            (None, None) => UR_PROGRAM_BINARY_TYPE_NONE,
+        }
+    }
+
+    pub fn binary(&self) -> Vec<u8> {
+        self.compiled.as_ref().unwrap_or(&self.source).to_binary()
+    }
+}
+
+/// Joins the parts of a link.
+fn combine(parts: &[Source]) -> Result<Source> {
+    const FAILURE: ur_result_t = UR_RESULT_ERROR_PROGRAM_LINK_FAILURE;
+    let mut whole = Source::default();
+    for part in parts {
+        whole.modules.extend(part.modules.iter().cloned());
+        whole.images.extend(part.images.iter().cloned());
+        whole.add_options(&part.options);
+        for (id, value) in &part.constants {
+            let agrees = |other: &Source| {
+                other.constant_size(*id).is_none() || other.constant(*id) == Some(value)
+            };
+            require!(
+                parts.iter().all(agrees),
+                FAILURE,
+                "the programs give specialisation constant {id} different values"
+            );
+            whole.set_constant(*id, value);
+        }
+    }
+    require!(
+        whole.modules.is_empty() || whole.images.is_empty(),
+        FAILURE,
+        "SPIR-V cannot be linked with native images"
+    );
+    Ok(whole)
+}

@@ -1,0 +1,134 @@
+//! A launch in a command buffer, and updates to it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ur_sys::*;
+
+use super::command_buffer::CommandHandle;
+use super::{
+    Arguments, Buffer, Handle, Kernel, KernelArgument, LaunchRequest, Range, Shared, Site,
+};
+use crate::{Address, Argument, Launch, Result, UrAdapter, require};
+
+/// A launch that owns its arguments.
+pub struct RecordedLaunch<A: UrAdapter> {
+    pub(super) kernel: Shared<Kernel<A>>,
+    /// All the kernels that an update may choose.
+    choices: Vec<Shared<Kernel<A>>>,
+    request: LaunchRequest,
+    arguments: BTreeMap<u32, OwnedArgument<A>>,
+}
+
+enum OwnedArgument<A: UrAdapter> {
+    Value(Arc<[u8]>),
+    Address(Address),
+    Local(usize),
+    Buffer(Shared<Buffer<A>>),
+}
+
+/// Changes to a recorded launch.
+pub struct LaunchUpdate<'a, A: UrAdapter> {
+    pub command: &'a Handle<CommandHandle<A>>,
+    pub kernel: Option<&'a Handle<Kernel<A>>>,
+    pub dimensions: u32,
+    pub offset: Option<[usize; 3]>,
+    pub global: Option<[usize; 3]>,
+    pub local: Option<[usize; 3]>,
+    pub arguments: Vec<(u32, KernelArgument<'a, A>)>,
+}
+
+impl<A: UrAdapter> RecordedLaunch<A> {
+    pub fn new(
+        kernel: &Handle<Kernel<A>>,
+        alternatives: &[&Handle<Kernel<A>>],
+        range: Range,
+        arguments: Vec<(u32, KernelArgument<'_, A>)>,
+    ) -> Result<Self> {
+        let is_apart = !alternatives.iter().any(|alternative| alternative.is(kernel));
+        require!(
+            is_apart,
+            UR_RESULT_ERROR_INVALID_VALUE,
+            "the kernel is among its own alternatives"
+        );
+        Ok(Self {
+            kernel: kernel.share(),
+            choices: alternatives.iter().chain([&kernel]).map(|kernel| kernel.share()).collect(),
+            request: LaunchRequest { range, cooperative: false, work_group_memory: 0 },
+            arguments: arguments
+                .into_iter()
+                .map(|(index, argument)| (index, OwnedArgument::new(argument)))
+                .collect(),
+        })
+    }
+
+    pub(super) fn updated(&self, update: LaunchUpdate<'_, A>) -> Result<Self> {
+        const INVALID: ur_result_t = UR_RESULT_ERROR_INVALID_VALUE;
+        let kernel = update.kernel.unwrap_or(&self.kernel);
+        let is_choice = self.choices.iter().any(|choice| choice.is(kernel));
+        require!(is_choice, INVALID, "the new kernel was not recorded as an alternative");
+        let old = self.request.range;
+        require!(
+            update.dimensions == old.dimensions
+                || (update.offset.is_some() && update.global.is_some()),
+            INVALID,
+            "a new number of dimensions needs a new offset and a new global size"
+        );
+        let range = Range {
+            dimensions: update.dimensions,
+            offset: update.offset.unwrap_or(old.offset),
+            global: update.global.unwrap_or(old.global),
+            local: update.local.or(old.local.filter(|_| update.global.is_none())),
+        };
+        let kept = self.arguments.iter().filter(|_| kernel.is(&self.kernel));
+        let arguments =
+            kept.map(|(index, argument)| (*index, argument.borrow())).chain(update.arguments);
+        Ok(Self {
+            choices: self.choices.clone(),
+            ..Self::new(kernel, &[], range, arguments.collect())?
+        })
+    }
+
+    pub(super) fn arguments(&self, site: &Site<A>) -> Result<Arguments<'_, A>> {
+        let mut arguments = Arguments::new();
+        self.arguments
+            .iter()
+            .try_for_each(|(index, argument)| arguments.set(site, *index, argument.borrow()))?;
+        Ok(arguments)
+    }
+
+    pub(super) fn launch<'a>(
+        &'a self,
+        site: &Site<A>,
+        arguments: &'a Arguments<'_, A>,
+    ) -> Result<Option<Launch<'a, A>>> {
+        let function = self.kernel.function_at(site)?;
+        function
+            .launch(site, &self.request, arguments)
+            .map_err(|error| function.explain(error, site, &self.request))
+    }
+
+    pub(super) fn check(&self, site: &Site<A>) -> Result {
+        self.launch(site, &self.arguments(site)?).map(drop)
+    }
+}
+
+impl<A: UrAdapter> OwnedArgument<A> {
+    fn new(argument: KernelArgument<'_, A>) -> Self {
+        match argument {
+            KernelArgument::Plain(Argument::Value(bytes)) => Self::Value(bytes.into()),
+            KernelArgument::Plain(Argument::Address(address)) => Self::Address(address),
+            KernelArgument::Plain(Argument::Local(size)) => Self::Local(size),
+            KernelArgument::Buffer(buffer) => Self::Buffer(buffer.share()),
+        }
+    }
+
+    fn borrow(&self) -> KernelArgument<'_, A> {
+        match self {
+            Self::Value(bytes) => KernelArgument::Plain(Argument::Value(bytes)),
+            Self::Address(address) => KernelArgument::Plain(Argument::Address(*address)),
+            Self::Local(size) => KernelArgument::Plain(Argument::Local(*size)),
+            Self::Buffer(buffer) => KernelArgument::Buffer(buffer),
+        }
+    }
+}

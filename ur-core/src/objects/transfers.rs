@@ -1,0 +1,178 @@
+//! A memory command, checked and lowered to the backend's transfers. A queue runs it at once, and
+//! a command buffer keeps it.
+
+use smallvec::SmallVec;
+use ur_sys::*;
+
+use super::{Buffer, Event, Handle, Order, Queue, Shared, Site};
+use crate::runtime::{Memory, Recorder};
+use crate::{Address, Error, MemoryKind, Pitched, Result, Transfer, UrAdapter, require};
+
+const INVALID_SIZE: ur_result_t = UR_RESULT_ERROR_INVALID_SIZE;
+
+/// Where a command reads or writes.
+pub enum Place<'a, A: UrAdapter> {
+    /// USM, or the user's own memory.
+    At(Address),
+    /// An offset into a buffer.
+    Buffer(&'a Handle<Buffer<A>>, usize),
+}
+
+/// One side of a copy of a box, as the user gives it. A pitch of 0 means "packed".
+pub struct Rectangle<'a, A: UrAdapter> {
+    pub place: Place<'a, A>,
+    pub origin: ur_rect_offset_t,
+    pub row_pitch: usize,
+    pub slice_pitch: usize,
+}
+
+/// Transfers that run one after another.
+pub struct Transfers<A: UrAdapter> {
+    /// It goes first. It is apart because it owns its pattern.
+    pub(super) fill: Option<(Address, SmallVec<[u8; 16]>, usize)>,
+    pub(super) rest: SmallVec<[Transfer<'static>; 1]>,
+    pub(super) staging: Option<Memory<A>>,
+    pub buffers: SmallVec<[Shared<Buffer<A>>; 2]>,
+}
+
+impl<A: UrAdapter> Transfers<A> {
+    pub fn none() -> Self {
+        Self { fill: None, rest: SmallVec::new(), staging: None, buffers: SmallVec::new() }
+    }
+
+    pub fn copy(site: &Site<A>, to: Place<'_, A>, from: Place<'_, A>, size: usize) -> Result<Self> {
+        let mut this = Self::none();
+        let (to, from) = (this.locate(site, to, 0, size)?, this.locate(site, from, 0, size)?);
+        if size > 0 && to != from {
+            require!(
+                to.abs_diff(from) >= size,
+                UR_RESULT_ERROR_OVERLAPPING_REGIONS,
+                "the {size} bytes at {from:#x} overlap their destination, {to:#x}"
+            );
+            this.rest.push(Transfer::Copy { to, from, size });
+        }
+        Ok(this)
+    }
+
+    pub fn copy_box(
+        site: &Site<A>,
+        to: Rectangle<'_, A>,
+        from: Rectangle<'_, A>,
+        region: ur_rect_region_t,
+    ) -> Result<Self> {
+        let extent = [region.width, region.height, region.depth].map(|length| length as usize);
+        require!(!extent.contains(&0), INVALID_SIZE, "the region {extent:?} is empty");
+        let mut this = Self::none();
+        let (to, from) = (this.locate_box(site, to, extent)?, this.locate_box(site, from, extent)?);
+        this.rest.push(Transfer::CopyBox { to, from, extent });
+        Ok(this)
+    }
+
+    /// A hint about shared memory. For any other memory there is nothing to do.
+    pub fn hint(site: &Site<A>, at: Address, size: usize, hint: Transfer<'static>) -> Result<Self> {
+        require!(size > 0, INVALID_SIZE, "the size is 0");
+        let mut this = Self::none();
+        if let Some(allocation) = site.context.find(at) {
+            let room = allocation.size - (at - allocation.base);
+            require!(
+                size <= room,
+                INVALID_SIZE,
+                "{size} bytes at {at:#x} reach past the {room} that are there"
+            );
+            this.rest.extend((allocation.kind == MemoryKind::Shared).then_some(hint));
+        }
+        Ok(this)
+    }
+
+    /// The address of `size` bytes that start `skip` bytes into a place.
+    pub(super) fn locate(
+        &mut self,
+        site: &Site<A>,
+        place: Place<'_, A>,
+        skip: usize,
+        size: usize,
+    ) -> Result<Address> {
+        match place {
+            Place::At(at) => {
+                let fits = at.checked_add(skip).and_then(|start| start.checked_add(size)).is_some();
+                require!(
+                    fits,
+                    INVALID_SIZE,
+                    "{size} bytes at {at:#x} reach past the end of memory"
+                );
+                Ok(at + skip)
+            }
+            Place::Buffer(buffer, offset) => {
+                buffer.check_range(offset.saturating_add(skip), size)?;
+                self.buffers.push(buffer.share());
+                Ok(buffer.address_at(site)? + offset + skip)
+            }
+        }
+    }
+
+    fn locate_box(
+        &mut self,
+        site: &Site<A>,
+        side: Rectangle<'_, A>,
+        extent: [usize; 3],
+    ) -> Result<Pitched> {
+        let [width, height, depth] = extent;
+        let or_packed = |pitch, packed| if pitch == 0 { packed } else { pitch };
+        let row_pitch = or_packed(side.row_pitch, width);
+        require!(
+            row_pitch >= width,
+            INVALID_SIZE,
+            "the row pitch {row_pitch} is less than the width {width}"
+        );
+        let slice = row_pitch.saturating_mul(height);
+        let slice_pitch = or_packed(side.slice_pitch, slice);
+        require!(
+            slice_pitch >= slice && slice_pitch.is_multiple_of(row_pitch),
+            INVALID_SIZE,
+            "the slice pitch {slice_pitch} is not a whole number of at least {height} rows of {row_pitch}"
+        );
+        let offset_of = |x: usize, y: usize, z: usize| {
+            let offset = || {
+                z.checked_mul(slice_pitch)?.checked_add(y.checked_mul(row_pitch)?)?.checked_add(x)
+            };
+            offset().ok_or_else(|| {
+                Error::new(INVALID_SIZE, "the region reaches past the end of memory")
+            })
+        };
+        let ur_rect_offset_t { x, y, z } = side.origin;
+        let skip = offset_of(x as usize, y as usize, z as usize)?;
+        let at = self.locate(site, side.place, skip, offset_of(width, height - 1, depth - 1)?)?;
+        Ok(Pitched { at, row_pitch, slice_pitch })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Transfer<'_>> {
+        let fill =
+            self.fill.iter().map(|&(to, ref pattern, size)| Transfer::Fill { to, pattern, size });
+        let rest: &[Transfer<'_>] = &self.rest;
+        fill.chain(rest.iter().copied())
+    }
+
+    pub fn record(&self, recorder: &mut Recorder<'_, A>) -> Result {
+        self.iter().try_for_each(|transfer| recorder.transfer(transfer))
+    }
+
+    pub fn enqueue(
+        &self,
+        queue: &Handle<Queue<A>>,
+        command: ur_command_t,
+        order: &mut Order<A>,
+    ) -> Result<Option<Shared<Event<A>>>> {
+        self.buffers
+            .iter()
+            .try_for_each(|buffer| buffer.bring_to(&queue.site, &mut order.after))?;
+        queue.enqueue(command, order, |recorder| self.record(recorder))
+    }
+
+    /// Runs them on no queue, and waits. Any buffer must be new, so that nothing comes before.
+    pub fn run_now(&self, site: &Site<A>) -> Result {
+        self.buffers.iter().try_for_each(|buffer| buffer.bring_to(site, &mut SmallVec::new()))?;
+        let lane = site.session().service_lane()?;
+        let recorded = self.record(&mut lane.lock());
+        lane.finish().and(recorded)
+    }
+}

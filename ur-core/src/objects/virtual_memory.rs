@@ -1,0 +1,247 @@
+//! Reserved addresses, physical memory, and the mappings between them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ur_sys::*;
+
+use super::handle::object;
+use super::{Context, Handle, Shared, Site};
+use crate::runtime::Connection;
+use crate::{Address, Error, Result, UrAdapter, VirtualMemory as Step, require};
+
+const INVALID: ur_result_t = UR_RESULT_ERROR_INVALID_VALUE;
+
+/// Every step passes here, after the checks that the backend counts on.
+fn step<A: UrAdapter>(connection: &Connection<A>, step: Step) -> Result<usize> {
+    connection.device.require(|has| has.virtual_memory, "virtual memory")?;
+    // SAFETY: the callers below pass only ranges and handles that they have on record, and wait
+    // for the devices before they take anything away.
+    connection.call(|native| unsafe { A::virtual_memory(native, step) })
+}
+
+pub struct PhysicalMemory<A: UrAdapter> {
+    pages: Arc<Pages<A>>,
+    pub size: usize,
+    pub flags: ur_physical_mem_flags_t,
+    pub site: Site<A>,
+}
+object!(PhysicalMemory, ur_physical_mem_handle_t_, "physical memory", INVALID, b"PHYS");
+
+/// The driver's allocation, which its mappings keep alive too.
+struct Pages<A: UrAdapter> {
+    handle: usize,
+    connection: Arc<Connection<A>>,
+}
+
+impl<A: UrAdapter> PhysicalMemory<A> {
+    pub fn create(
+        site: Site<A>,
+        size: usize,
+        flags: ur_physical_mem_flags_t,
+    ) -> Result<Shared<Self>> {
+        if flags & UR_PHYSICAL_MEM_FLAG_ENABLE_IPC != 0 {
+            return Err(Error::unsupported("IPC handles for physical memory"));
+        }
+        site.context.require_granular(site.index, UR_RESULT_ERROR_INVALID_SIZE, 0, size)?;
+        let connection = site.session().connection.clone();
+        let handle = step(&connection, Step::CreatePhysical { size })?;
+        Ok(Handle::new(Self { pages: Arc::new(Pages { handle, connection }), size, flags, site }))
+    }
+}
+
+impl<A: UrAdapter> Drop for Pages<A> {
+    fn drop(&mut self) {
+        let released = step(&self.connection, Step::ReleasePhysical { handle: self.handle });
+        self.connection.report_cleanup(released.map(drop));
+    }
+}
+
+pub(super) struct VirtualRanges<A: UrAdapter> {
+    /// Each with its size.
+    reserved: BTreeMap<Address, usize>,
+    mapped: BTreeMap<Address, Mapping<A>>,
+}
+
+struct Mapping<A: UrAdapter> {
+    size: usize,
+    access: ur_virtual_mem_access_flags_t,
+    pages: Arc<Pages<A>>,
+}
+
+impl<A: UrAdapter> Default for VirtualRanges<A> {
+    fn default() -> Self {
+        Self { reserved: BTreeMap::new(), mapped: BTreeMap::new() }
+    }
+}
+
+impl<A: UrAdapter> VirtualRanges<A> {
+    /// Where the mappings start that make up exactly this range.
+    fn mappings_of(&self, at: Address, size: usize) -> Result<Vec<Address>> {
+        let (mut starts, mut next) = (Vec::new(), at);
+        while next - at < size
+            && let Some(mapping) = self.mapped.get(&next)
+        {
+            starts.push(next);
+            next += mapping.size;
+        }
+        require!(
+            size > 0 && next - at == size,
+            INVALID,
+            "{size} bytes at {at:#x} are not whole mappings"
+        );
+        Ok(starts)
+    }
+
+    fn is_unmapped(&self, at: Address, size: usize) -> bool {
+        self.mapped
+            .range(..at + size)
+            .next_back()
+            .is_none_or(|(start, last)| start + last.size <= at)
+    }
+}
+
+impl<A: UrAdapter> Context<A> {
+    pub fn granularity(&self, index: usize, recommended: bool, size: usize) -> Result<usize> {
+        step(&self.sessions[index].connection, Step::Granularity { recommended, size })
+    }
+
+    fn require_granular(
+        &self,
+        index: usize,
+        result: ur_result_t,
+        at: Address,
+        size: usize,
+    ) -> Result {
+        let unit = self.granularity(index, false, size)?;
+        require!(
+            size > 0 && size.is_multiple_of(unit),
+            result,
+            "{size} bytes are not whole units of {unit}"
+        );
+        require!(
+            at.is_multiple_of(unit),
+            result,
+            "{at:#x} is not a multiple of the unit, {unit:#x}"
+        );
+        Ok(())
+    }
+
+    pub fn reserve(&self, near: Address, size: usize) -> Result<Address> {
+        self.require_granular(0, UR_RESULT_ERROR_INVALID_SIZE, 0, size)?;
+        let near = near - near % self.granularity(0, false, size)?;
+        let at = step(&self.sessions[0].connection, Step::Reserve { near, size })?;
+        self.virtual_ranges.lock().reserved.insert(at, size);
+        Ok(at)
+    }
+
+    pub fn unreserve(&self, at: Address, size: usize) -> Result {
+        let mut ranges = self.virtual_ranges.lock();
+        require!(
+            ranges.reserved.get(&at) == Some(&size),
+            INVALID,
+            "{size} bytes at {at:#x} are no reservation"
+        );
+        require!(
+            ranges.is_unmapped(at, size),
+            INVALID,
+            "the reservation at {at:#x} is still mapped"
+        );
+        step(&self.sessions[0].connection, Step::Unreserve { at, size })?;
+        ranges.reserved.remove(&at);
+        Ok(())
+    }
+
+    pub fn map(
+        &self,
+        (at, size): (Address, usize),
+        physical: &PhysicalMemory<A>,
+        offset: usize,
+        access: ur_virtual_mem_access_flags_t,
+    ) -> Result {
+        self.require_granular(0, INVALID, at | offset, size)?;
+        let fits = offset.checked_add(size).is_some_and(|end| end <= physical.size);
+        require!(
+            fits,
+            INVALID,
+            "{size} bytes from {offset} are past the physical memory's {}",
+            physical.size
+        );
+        let mut ranges = self.virtual_ranges.lock();
+        let reservation = ranges.reserved.range(..=at).next_back();
+        let is_reserved =
+            reservation.is_some_and(|(start, length)| (at - start).saturating_add(size) <= *length);
+        require!(is_reserved, INVALID, "{size} bytes at {at:#x} are not reserved");
+        require!(ranges.is_unmapped(at, size), INVALID, "{at:#x} is mapped already");
+        let pages = physical.pages.clone();
+        step(&pages.connection, Step::Map { at, size, handle: pages.handle, offset })?;
+        let mapping = Mapping { size, access: UR_VIRTUAL_MEM_ACCESS_FLAG_NONE, pages };
+        self.grant(at, ranges.mapped.entry(at).or_insert(mapping), access)
+    }
+
+    pub fn unmap(&self, at: Address, size: usize) -> Result {
+        let mut ranges = self.virtual_ranges.lock();
+        let starts = ranges.mappings_of(at, size)?;
+        self.sessions.finish()?;
+        for at in starts {
+            let Mapping { size, pages, .. } = &ranges.mapped[&at];
+            step(&pages.connection, Step::Unmap { at, size: *size })?;
+            ranges.mapped.remove(&at);
+        }
+        Ok(())
+    }
+
+    pub fn set_access(
+        &self,
+        at: Address,
+        size: usize,
+        access: ur_virtual_mem_access_flags_t,
+    ) -> Result {
+        let mut ranges = self.virtual_ranges.lock();
+        ranges.mappings_of(at, size)?;
+        self.sessions.finish()?;
+        ranges
+            .mapped
+            .range_mut(at..at + size)
+            .try_for_each(|(at, mapping)| self.grant(*at, mapping, access))
+    }
+
+    /// Sets the access of each device that can reach the mapping's memory.
+    fn grant(
+        &self,
+        at: Address,
+        mapping: &mut Mapping<A>,
+        access: ur_virtual_mem_access_flags_t,
+    ) -> Result {
+        let owner = mapping.pages.connection.device;
+        for session in self.sessions.iter() {
+            if session.device().index == owner.index || session.device().peer_support(owner)?.access
+            {
+                step(&session.connection, Step::SetAccess { at, size: mapping.size, access })?;
+            }
+        }
+        mapping.access = access;
+        Ok(())
+    }
+
+    pub fn access_at(&self, at: Address) -> Result<ur_virtual_mem_access_flags_t> {
+        let ranges = self.virtual_ranges.lock();
+        let mapping =
+            ranges.mapped.range(..=at).next_back().filter(|(start, last)| at - *start < last.size);
+        mapping
+            .map(|(_, mapping)| mapping.access)
+            .ok_or_else(|| Error::new(INVALID, format!("{at:#x} is not mapped")))
+    }
+
+    pub(super) fn release_virtual_ranges(&mut self) {
+        let ranges = self.virtual_ranges.get_mut();
+        let mapped: Vec<_> =
+            ranges.mapped.iter().map(|(at, mapping)| (*at, mapping.size)).collect();
+        let reserved = ranges.reserved.clone();
+        let unmapped = mapped.into_iter().map(|(at, size)| self.unmap(at, size));
+        let unreserved = reserved.into_iter().map(|(at, size)| self.unreserve(at, size));
+        unmapped
+            .chain(unreserved)
+            .for_each(|outcome| self.sessions[0].connection.report_cleanup(outcome));
+    }
+}

@@ -1,0 +1,93 @@
+//! A backend's context, and what every call into it has in common.
+
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use ur_sys::UR_RESULT_ERROR_DEVICE_LOST;
+
+use super::Lane;
+use crate::objects::Device;
+use crate::{Error, Result, UrAdapter};
+
+/// More spare events than this are destroyed.
+const MAX_SPARE_EVENTS: usize = 1024;
+
+/// A device's native context. Everything made from it holds it, so it goes last.
+pub struct Connection<A: UrAdapter> {
+    /// Untimed and timed ones.
+    spare_events: [Mutex<Vec<A::Event>>; 2],
+    lanes: Mutex<Vec<Weak<Lane<A>>>>,
+    pub native: A::Context,
+    pub device: &'static Device<A>,
+}
+
+impl<A: UrAdapter> Connection<A> {
+    pub fn open(device: &'static Device<A>) -> Result<Arc<Self>> {
+        let native = A::open(&device.native).map_err(|error| error.with("Device", device))?;
+        Ok(Arc::new(Self {
+            spare_events: Default::default(),
+            lanes: Mutex::default(),
+            native,
+            device,
+        }))
+    }
+
+    /// Calls the backend, unless the device is lost, and adds to a failure what we know.
+    #[inline]
+    pub fn call<T>(&self, call: impl FnOnce(&A::Context) -> Result<T>) -> Result<T> {
+        self.check()?;
+        call(&self.native).map_err(|error| self.explain(error))
+    }
+
+    /// Fails, with the first cause, if a fault has killed the context.
+    #[inline]
+    pub fn check(&self) -> Result {
+        self.device.lost.get().map_or(Ok(()), |cause| {
+            Err(cause.clone().with("Note", "this is the earlier fault that the device was lost to"))
+        })
+    }
+
+    /// Reports a clean-up that failed, unless the device is lost: then all do, and that is old news.
+    pub fn report_cleanup(&self, outcome: Result) {
+        if let (Err(error), None) = (outcome, self.device.lost.get()) {
+            self.explain(error).report();
+        }
+    }
+
+    #[cold]
+    fn explain(&self, error: Error) -> Error {
+        let mut error = error.with("Device", self.device);
+        if error.result() != UR_RESULT_ERROR_DEVICE_LOST {
+            return error;
+        }
+        let kernels: Vec<_> =
+            self.lanes().iter().flat_map(|lane| lane.kernels_in_flight()).collect();
+        if !kernels.is_empty() {
+            error = error.with("In Flight", kernels.join("\n"));
+        }
+        self.device.lost.get_or_init(|| error).clone()
+    }
+
+    pub(super) fn add_lane(&self, lane: &Arc<Lane<A>>) {
+        let mut lanes = self.lanes.lock();
+        lanes.retain(|lane| lane.strong_count() > 0);
+        lanes.push(Arc::downgrade(lane));
+    }
+
+    /// The device's lanes, of all queues.
+    pub fn lanes(&self) -> Vec<Arc<Lane<A>>> {
+        self.lanes.lock().iter().filter_map(Weak::upgrade).collect()
+    }
+
+    pub(super) fn take_event(&self, timed: bool) -> Result<A::Event> {
+        let spare = self.spare_events[usize::from(timed)].lock().pop();
+        spare.map_or_else(|| self.call(|native| A::create_event(native, timed)), Ok)
+    }
+
+    pub(super) fn return_event(&self, event: A::Event, timed: bool) {
+        let mut spares = self.spare_events[usize::from(timed)].lock();
+        if spares.len() < MAX_SPARE_EVENTS {
+            spares.push(event);
+        }
+    }
+}

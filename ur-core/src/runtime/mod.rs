@@ -1,0 +1,27 @@
+//! What runs an open device, beneath the UR objects: streams and the points in them, cached
+//! memory, and the rule that nothing is freed while submitted work may use it.
+//!
+//! # Lock order
+//!
+//! A thread that holds one of these takes only those further down:
+//!
+//! 1. a command buffer's recording, or a program's builds
+//! 2. a buffer's residence, or a context's virtual ranges
+//! 3. a queue's lanes, or the clock's anchor
+//! 4. one lane, never two
+//! 5. any other lock; nothing is called or dropped under these that takes a lock
+//!
+//! Dropping a [`Retiring`] value locks lanes, so it never happens under 3, 4 or 5.
+
+mod clock;
+mod connection;
+mod fence;
+mod heap;
+mod lane;
+mod session;
+
+pub use clock::host_time;
+pub use connection::Connection;
+pub use fence::{Fence, Fences};
+pub use lane::{Lane, Recorder};
+pub use session::{Memory, Retiring, Session, Sessions};

@@ -1,0 +1,259 @@
+//! An open device, and the freeing of what its work may still use.
+
+use std::collections::VecDeque;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use ur_sys::*;
+
+use super::clock::Clock;
+use super::heap::{Block, Heap};
+use super::{Connection, Fence, Fences, Lane};
+use crate::objects::Device;
+use crate::{Bytes, Error, MemoryKind, Priority, Result, UrAdapter};
+
+/// A device that is open for work. All UR contexts that have the device share it.
+pub struct Session<A: UrAdapter> {
+    retired: Mutex<Retired<A>>,
+    clock: Clock<A>,
+    /// Our own lanes: one that never waits for the user's work, and one that does.
+    own_lanes: [Mutex<Option<Arc<Lane<A>>>>; 2],
+    heap: Arc<Heap<A>>,
+    pub connection: Arc<Connection<A>>,
+}
+
+/// What was dropped while work was running, oldest first.
+struct Retired<A: UrAdapter> {
+    entries: VecDeque<Entry<A>>,
+    bytes: usize,
+}
+
+struct Entry<A: UrAdapter> {
+    after: Fences<A>,
+    bytes: usize,
+    _value: Box<dyn Send>,
+}
+
+impl<A: UrAdapter> Session<A> {
+    pub fn open(device: &'static Device<A>) -> Result<Arc<Self>> {
+        let connection = Connection::open(device)?;
+        Ok(Arc::new(Self {
+            retired: Mutex::new(Retired { entries: VecDeque::new(), bytes: 0 }),
+            clock: Clock::new(),
+            own_lanes: Default::default(),
+            heap: Heap::new(connection.clone()),
+            connection,
+        }))
+    }
+
+    pub fn device(&self) -> &'static Device<A> {
+        self.connection.device
+    }
+
+    /// A lane for short work that the caller waits for at once.
+    pub fn service_lane(&self) -> Result<Arc<Lane<A>>> {
+        self.own_lane(0)
+    }
+
+    /// A lane for bringing buffers over from other devices.
+    pub fn migration_lane(&self) -> Result<Arc<Lane<A>>> {
+        self.own_lane(1)
+    }
+
+    fn own_lane(&self, index: usize) -> Result<Arc<Lane<A>>> {
+        if let Some(lane) = &*self.own_lanes[index].lock() {
+            return Ok(lane.clone());
+        }
+        let lane = Lane::create(&self.connection, Priority::Normal)?;
+        Ok(self.own_lanes[index].lock().get_or_insert_with(|| lane.clone()).clone())
+    }
+
+    /// The time at which a timed fence was reached.
+    pub fn time_of(&self, fence: &Fence<A>) -> Result<u64> {
+        self.clock.time_of(fence, &*self.service_lane()?)
+    }
+
+    /// The device's and the host's time now.
+    pub fn now(&self) -> (u64, u64) {
+        self.clock.now()
+    }
+
+    /// Fences after all the work that the device has been given so far.
+    pub fn unfinished(&self) -> Result<Fences<A>> {
+        self.connection.lanes().iter().filter_map(|lane| lane.unfinished().transpose()).collect()
+    }
+
+    /// Waits for all the work that the device has been given so far.
+    pub fn finish(&self) -> Result {
+        self.connection.check()?;
+        self.connection.lanes().iter().try_for_each(|lane| lane.finish())?;
+        self.reap();
+        Ok(())
+    }
+
+    /// Frees what was retired and is no longer in use.
+    pub fn reap(&self) {
+        while self.free_oldest(Fence::has_passed) {}
+    }
+
+    /// Gives memory that nothing uses back to the driver, but for `keep` bytes of each kind.
+    pub fn trim(&self, keep: usize) {
+        self.reap();
+        self.heap.trim(keep);
+    }
+
+    fn wait_for_oldest(&self) -> bool {
+        self.free_oldest(|fence| {
+            fence.wait_until_passed();
+            true
+        })
+    }
+
+    /// Drops the oldest retired value, if `has_passed` says so of all its fences.
+    fn free_oldest(&self, has_passed: impl Fn(&Fence<A>) -> bool) -> bool {
+        let Some(entry) = self.retired.lock().entries.pop_front() else { return false };
+        if !entry.after.iter().all(|fence| has_passed(fence)) {
+            self.retired.lock().entries.push_front(entry);
+            return false;
+        }
+        self.retired.lock().bytes -= entry.bytes;
+        true
+    }
+
+    fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Block<A>> {
+        self.connection.check()?;
+        let class = self.heap.class_of(kind, size);
+        if let Some(block) = self.heap.reuse(kind, class) {
+            return Ok(block);
+        }
+        self.reap();
+        // A program that frees faster than the device works must not run ahead without bound.
+        while self.retired.lock().bytes > self.heap.limit(kind) && self.wait_for_oldest() {}
+        if let Some(block) = self.heap.reuse(kind, class) {
+            return Ok(block);
+        }
+        self.heap.allocate(kind, class).or_else(|error| {
+            if !is_exhaustion(&error) {
+                return Err(error);
+            }
+            while self.wait_for_oldest() {}
+            self.heap.trim(0);
+            self.heap.allocate(kind, size)
+        })
+    }
+
+    #[cold]
+    fn explain_allocation(&self, error: Error, kind: MemoryKind, size: usize) -> Error {
+        let error = error.with("Asked For", format!("{} of {kind:?} memory", Bytes(size as u64)));
+        if error.result() != UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY {
+            return error;
+        }
+        let total = Bytes(self.device().properties.global_memory);
+        match A::free_memory(&self.connection.native) {
+            Ok(Some(free)) => error.with("Available", format!("{} of {total}", Bytes(free))),
+            _ => error.with("Device Memory", total),
+        }
+    }
+}
+
+fn is_exhaustion(error: &Error) -> bool {
+    [UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, UR_RESULT_ERROR_OUT_OF_HOST_MEMORY]
+        .contains(&error.result())
+}
+
+impl<A: UrAdapter> Drop for Session<A> {
+    fn drop(&mut self) {
+        while self.wait_for_oldest() {}
+    }
+}
+
+/// The open devices of one UR context: those whose work may use what the context owns.
+pub struct Sessions<A: UrAdapter>(Arc<[Arc<Session<A>>]>);
+
+/// Memory that is reused only once the work that may touch it has finished.
+pub type Memory<A> = Retiring<A, Block<A>>;
+
+impl<A: UrAdapter> Sessions<A> {
+    pub fn new(sessions: Vec<Arc<Session<A>>>) -> Self {
+        Self(sessions.into())
+    }
+
+    /// Allocates `size` bytes, which is not 0, on the device at `index`.
+    pub fn allocate(&self, index: usize, kind: MemoryKind, size: usize) -> Result<Memory<A>> {
+        let session = &self[index];
+        let block = session.allocate(kind, size);
+        let block = block.map_err(|error| session.explain_allocation(error, kind, size))?;
+        let bytes = block.size;
+        Ok(Retiring { value: Some(block), bytes, index, sessions: Self(self.0.clone()) })
+    }
+
+    /// Guards a resource of the device at `index`.
+    pub fn guard<T: Send + 'static>(&self, index: usize, value: T) -> Retiring<A, T> {
+        Retiring { value: Some(value), bytes: 0, index, sessions: Self(self.0.clone()) }
+    }
+
+    /// Waits for all the work that the devices have been given so far.
+    pub fn finish(&self) -> Result {
+        self.iter().try_for_each(|session| session.finish())
+    }
+
+    /// Like [`Session::unfinished`], for a clean-up: a lane that gives no fence is waited for.
+    fn unfinished_or_wait(&self) -> Fences<A> {
+        let mut fences = Fences::new();
+        for Session { connection, .. } in self.iter().map(Deref::deref) {
+            for lane in connection.lanes() {
+                match lane.unfinished() {
+                    Ok(fence) => fences.extend(fence),
+                    Err(error) => {
+                        connection.report_cleanup(Err(error));
+                        connection.report_cleanup(lane.finish());
+                    }
+                }
+            }
+        }
+        fences
+    }
+}
+
+impl<A: UrAdapter> Deref for Sessions<A> {
+    type Target = [Arc<Session<A>>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+/// A value that outlives its owner until the work submitted before the drop has finished. This
+/// keeps alive whatever work uses, at no cost to the submission.
+pub struct Retiring<A: UrAdapter, T: Send + 'static> {
+    /// `None` only while dropping.
+    value: Option<T>,
+    bytes: usize,
+    index: usize,
+    sessions: Sessions<A>,
+}
+
+impl<A: UrAdapter, T: Send + 'static> Deref for Retiring<A, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.value.as_ref().expect("the value is there until the drop")
+    }
+}
+
+impl<A: UrAdapter, T: Send + 'static> Drop for Retiring<A, T> {
+    fn drop(&mut self) {
+        let value = self.value.take();
+        let after = self.sessions.unfinished_or_wait();
+        if after.is_empty() {
+            return;
+        }
+        let session = &self.sessions[self.index];
+        let mut retired = session.retired.lock();
+        retired.bytes += self.bytes;
+        retired.entries.push_back(Entry { after, bytes: self.bytes, _value: Box::new(value) });
+        drop(retired);
+        session.reap();
+    }
+}
