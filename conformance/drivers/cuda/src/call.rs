@@ -143,7 +143,7 @@ extern "C" fn cuInit(flags: u32) -> CUresult {
 #[unsafe(no_mangle)]
 extern "C" fn cuDriverGetVersion(version: Out<i32>) -> CUresult {
     enter("cuDriverGetVersion", || {
-        version.set(13_000);
+        version.set(calls::answer().unwrap_or(13_000));
         Ok(())
     })
 }

@@ -37,6 +37,7 @@ pub(crate) enum Rule {
     FailOnce { code: i64, after: usize },
     FailAlways { code: i64 },
     Slow(Duration),
+    Answer(i32),
 }
 
 /// A driver call in progress. Complaints name it.
@@ -66,13 +67,21 @@ pub fn enter(name: &'static str) -> Result<Call, Refusal> {
             return Err(Refusal::Injected(code));
         }
         Some(Rule::Slow(time)) => thread::sleep(time),
-        None => {}
+        Some(Rule::Answer(_)) | None => {}
     }
     // A call inside another is the vendor's library's, not the adapter's.
     if let Some(code) = current().is_none().then(|| sweep::failure(name)).flatten() {
         return Err(Refusal::Injected(code));
     }
     Ok(Call { outer: CURRENT.replace(Some(name)) })
+}
+
+/// The number that a test wants the present call to give through its first argument.
+pub fn answer() -> Option<i32> {
+    match RULES.lock().get(current()?)? {
+        Rule::Answer(number) => Some(*number),
+        _ => None,
+    }
 }
 
 /// Whether calls are still taken: the driver has not shut down, and this is no forked child.

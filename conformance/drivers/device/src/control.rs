@@ -7,8 +7,9 @@
 //! | `delay MS` | Holds work back for this long, unless something waits for it. |
 //! | `fail CALL CODE [N\|always]` | Fails the next call, the Nth from now, or every one. |
 //! | `slow CALL MS` | Makes each call take this long. |
+//! | `answer CALL N` | Makes a call that gives a version give this one. |
 //! | `sweep CODE` | Fails each path from an adapter once, and notes it in `URUS_SIM_SWEEP`. |
-//! | `heal` | Drops all `fail` and `slow` rules, and replies with how many were left. |
+//! | `heal` | Drops all `fail`, `slow` and `answer` rules, and replies with how many were left. |
 //! | `fault DEVICE [CODE]` | Kills a device, with an illegal address or the given code. |
 //! | `shut-down` | Refuses every later call, as a driver does at exit. |
 //! | `allow-leaks` | What is live at exit does not fail the process. |
@@ -93,6 +94,7 @@ fn act(words: &[&str]) -> Result<String> {
             calls::set_rule(name, Rule::FailOnce { code: code.parse()?, after });
         }
         ["slow", name, milliseconds] => calls::set_rule(name, Rule::Slow(time(milliseconds)?)),
+        ["answer", name, number] => calls::set_rule(name, Rule::Answer(number.parse()?)),
         ["fault", index] => device(index)?.kill(Fault::IllegalAddress(0)),
         ["fault", index, code] => device(index)?.kill(Fault::Injected(code.parse()?)),
         ["sweep", code] => sweep::start(code.parse()?)?,

@@ -102,6 +102,10 @@ impl Front {
             return refusal.unwrap_or(status);
         }
         let status = refusal.unwrap_or_else(real);
+        if let Some(number) = calls::answer() {
+            // SAFETY: tests ask this only of functions whose first argument is an `int*`.
+            unsafe { *(a as *mut i32) = number };
+        }
         match self.lifetimes.iter().find(|lifetime| lifetime.1.0 == entry.name) {
             Some(&(kind, (_, at), _)) if status as u32 == 0 => {
                 self.live.lock().entry((kind, handle(at))).or_default().push(Live::new(kind));
