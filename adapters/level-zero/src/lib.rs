@@ -36,8 +36,9 @@ use crate::kernel::Kernel;
 use crate::module::Module;
 use crate::stream::Stream;
 
-/// The adapter.
-pub struct LevelZero;
+struct LevelZero;
+
+ur_core::export_adapter!(LevelZero);
 
 impl UrAdapter for LevelZero {
     const IDENTITY: Identity = Identity {
