@@ -228,6 +228,12 @@ impl<T> FromC<*mut T> for Out<T> {
 pub struct MaybeOut<T>(pub Option<Out<T>>);
 
 impl<T> MaybeOut<T> {
+    /// # Safety
+    /// `raw` must be null, or writable for as long as the result lives.
+    pub unsafe fn new(raw: *mut T) -> Self {
+        Self(NonNull::new(raw).map(Out))
+    }
+
     pub fn set(&self, value: T) -> Result {
         self.0.as_ref().map_or(Ok(()), |out| out.set(value))
     }
@@ -235,7 +241,8 @@ impl<T> MaybeOut<T> {
 
 impl<T> FromC<*mut T> for MaybeOut<T> {
     unsafe fn from_c(raw: *mut T, _: &'static str) -> Result<Self> {
-        Ok(Self(NonNull::new(raw).map(Out)))
+        // SAFETY: the trait's contract.
+        Ok(unsafe { Self::new(raw) })
     }
 }
 
@@ -279,7 +286,8 @@ impl<Opaque> FromC<(u32, *mut *mut Opaque, *mut u32)> for OutList<Opaque> {
         if room > 0 {
             not_null(handles, name)?;
         }
-        Ok(Self { room: room as usize, handles, count: MaybeOut(NonNull::new(count).map(Out)) })
+        // SAFETY: the trait's contract.
+        Ok(Self { room: room as usize, handles, count: unsafe { MaybeOut::new(count) } })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Entry points of events.
 
 use super::prelude::*;
+use crate::runtime::Fence;
 
 impl<A: UrAdapter> Api<A> {
     pub(super) fn urEventRetain(_: Retain<Event<A>>) -> Result {
@@ -40,12 +41,21 @@ impl<A: UrAdapter> Api<A> {
     pub(super) fn urEventGetProfilingInfo(
         event: &Handle<Event<A>>,
         name: ur_profiling_info_t,
-        query: Query,
+        (room, value, size): (usize, *mut c_void, *mut usize),
     ) -> Result {
-        match name.name() {
-            Some(_) => query.value(event.time(name)?),
-            None => unanswered(name, name.0),
+        if name.name().is_none() {
+            return unanswered(name, name.0);
         }
+        // Unlike other queries, this one may be asked with nowhere to put the answer, to learn
+        // whether there is one.
+        let time = event.time(name)?;
+        require!(
+            room > 0 || value.is_null(),
+            UR_RESULT_ERROR_INVALID_VALUE,
+            "propSize is 0, yet pPropValue is not null"
+        );
+        // SAFETY: the pointers are null or valid, by the spec.
+        unsafe { Query::unchecked(room, value, size) }.value(time)
     }
 
     pub(super) fn urEventGetNativeHandle(event: &Handle<Event<A>>, native: Out<usize>) -> Result {
@@ -58,13 +68,18 @@ impl<A: UrAdapter> Api<A> {
         properties: Option<&ur_event_native_properties_t>,
         event: Out<ur_event_handle_t>,
     ) -> Result {
+        let session = &context.sessions[0];
+        // This is how libsycl asks for an event that stands for nothing, and so is complete.
+        if native == 0 {
+            let end = session.service_lane()?.lock().fence()?;
+            return end.wait().and_then(|()| event.give(Event::over(context, end)));
+        }
         context.platform().require_native_handles()?;
         let owned = properties.is_some_and(|properties| properties.isNativeHandleOwned);
         // SAFETY: the user vouches for the native handle.
-        let adopted = context.sessions[0]
-            .connection
-            .call(|context| unsafe { A::adopt_event(context, native, owned) })?;
-        event.give(Event::adopt(context, adopted))
+        let adopted =
+            session.connection.call(|context| unsafe { A::adopt_event(context, native, owned) })?;
+        event.give(Event::over(context, Fence::adopt(session.connection.clone(), adopted)))
     }
 
     /// Drivers do not say when a command starts, so a callback for that comes when it has ended.

@@ -29,11 +29,18 @@ impl FromC<(usize, *mut c_void, *mut usize)> for Query {
             "propSize is 0, yet {name} is not null"
         );
         // SAFETY: the trait's contract.
-        Ok(Self { room, value, size: unsafe { MaybeOut::from_c(size, name) }? })
+        Ok(unsafe { Self::unchecked(room, value, size) })
     }
 }
 
 impl Query {
+    /// # Safety
+    /// `value` must be null or have `room` bytes, and `size` null or writable.
+    pub unsafe fn unchecked(room: usize, value: *mut c_void, size: *mut usize) -> Self {
+        // SAFETY: our caller's promise.
+        Self { room, value, size: unsafe { MaybeOut::new(size) } }
+    }
+
     pub fn value<T: Copy>(self, value: T) -> Result {
         self.list(&[value])
     }

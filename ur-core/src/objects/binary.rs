@@ -1,14 +1,6 @@
 //! A program's code, and the format in which `urProgramGetInfo` hands it out.
 //!
-//! A single native image is handed out as it came. Anything else is wrapped, as source that a
-//! reload builds again through the kernel cache, so it suits any device and any later release.
-//! All numbers are little-endian:
-//!
-//! ```text
-//! "URUSPROG"  u32 version = 1  section*  u32 CRC-32 of all before it
-//! section:    u32 kind  u64 length  bytes
-//! kinds:      1 build options   2 constant (u32 id, value)   3 SPIR-V module   4 native image
-//! ```
+//! `docs/architecture.md` specifies the format. Every later release must read version 1.
 
 use std::sync::Arc;
 

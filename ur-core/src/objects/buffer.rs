@@ -84,7 +84,7 @@ impl<A: UrAdapter> Buffer<A> {
         );
         let used = host.filter(|_| flags & UR_MEM_FLAG_USE_HOST_POINTER != 0);
         let buffer = Self::whole(context, flags, size, used);
-        if let Some(host) = host {
+        if let (Some(host), None) = (host, used) {
             let site = Site::at(context, 0);
             Transfers::copy(&site, Place::Buffer(&buffer, 0), Place::At(host), size)?
                 .run_now(&site)?;
@@ -178,8 +178,13 @@ impl<A: UrAdapter> Buffer<A> {
 
     /// Makes a device's copy the current one, and adds what work there must wait for to `after`.
     pub fn bring_to(&self, site: &Site<A>, after: &mut Fences<A>) -> Result {
-        let Storage { residence, size, context, .. } = &*self.storage;
+        let Storage { residence, size, context, host } = &*self.storage;
         let mut residence = residence.lock();
+        // Until its first use, the user's memory is all that the buffer is.
+        if let (None, Some(host)) = (residence.home, *host) {
+            let to = Place::At(residence.address(site, *size)?);
+            Transfers::copy(site, to, Place::At(host), *size)?.run_now(site)?;
+        }
         if let Some(home) = residence.home.filter(|&home| home != site.index) {
             let from = residence.address(&Site::at(context, home), *size)?;
             let to = residence.address(site, *size)?;

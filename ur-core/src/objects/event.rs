@@ -21,7 +21,7 @@ object!(Event, ur_event_handle_t_, "event", UR_RESULT_ERROR_INVALID_EVENT, b"EVN
 
 enum Origin<A: UrAdapter> {
     Queue(Shared<Queue<A>>),
-    Native(Shared<Context<A>>),
+    Context(Shared<Context<A>>),
 }
 
 pub(super) struct Profile<A: UrAdapter> {
@@ -47,24 +47,23 @@ impl<A: UrAdapter> Event<A> {
         Handle::new(Self { end, command, profile, origin: Origin::Queue(queue) })
     }
 
-    /// An event over the user's own.
-    pub fn adopt(context: &Handle<Context<A>>, event: A::Event) -> Shared<Self> {
-        let end = Fence::adopt(context.sessions[0].connection.clone(), event);
-        let origin = Origin::Native(context.share());
+    /// An event of no command.
+    pub fn over(context: &Handle<Context<A>>, end: Arc<Fence<A>>) -> Shared<Self> {
+        let origin = Origin::Context(context.share());
         Handle::new(Self { end, command: UR_COMMAND_EVENTS_WAIT, profile: None, origin })
     }
 
     pub fn queue(&self) -> Option<&Handle<Queue<A>>> {
         match &self.origin {
             Origin::Queue(queue) => Some(queue),
-            Origin::Native(_) => None,
+            Origin::Context(_) => None,
         }
     }
 
     pub fn context(&self) -> &Handle<Context<A>> {
         match &self.origin {
             Origin::Queue(queue) => &queue.site.context,
-            Origin::Native(context) => context,
+            Origin::Context(context) => context,
         }
     }
 

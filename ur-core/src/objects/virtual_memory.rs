@@ -23,6 +23,7 @@ fn step<A: UrAdapter>(connection: &Connection<A>, step: Step) -> Result<usize> {
 pub struct PhysicalMemory<A: UrAdapter> {
     pages: Arc<Pages<A>>,
     pub size: usize,
+    /// The one flag allows IPC handles, which are refused when they are asked for.
     pub flags: ur_physical_mem_flags_t,
     pub site: Site<A>,
 }
@@ -40,9 +41,6 @@ impl<A: UrAdapter> PhysicalMemory<A> {
         size: usize,
         flags: ur_physical_mem_flags_t,
     ) -> Result<Shared<Self>> {
-        if flags & UR_PHYSICAL_MEM_FLAG_ENABLE_IPC != 0 {
-            return Err(Error::unsupported("IPC handles for physical memory"));
-        }
         site.context.require_granular(site.index, UR_RESULT_ERROR_INVALID_SIZE, 0, size)?;
         let connection = site.session().connection.clone();
         let handle = step(&connection, Step::CreatePhysical { size })?;
