@@ -1,10 +1,11 @@
 //! `URUS_DUMP=FOLDER` keeps each build's inputs and outputs in `FOLDER/KEY/`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
 use crate::Module;
+use crate::cache::write_atomically;
 
 /// The variable that names the dump folder.
 pub const VARIABLE: &str = "URUS_DUMP";
@@ -29,6 +30,33 @@ pub fn key_of(image: &[u8]) -> Option<&str> {
         let key = window.strip_prefix(KEY_SYMBOL.as_bytes())?;
         str::from_utf8(key).ok().filter(|key| key.bytes().all(|digit| digit.is_ascii_hexdigit()))
     })
+}
+
+/// Keeps files of the build `key`, if the variable asks. A dump is a debugging aid, so failing to
+/// write it does not fail the build.
+pub(crate) struct Dump(Option<PathBuf>);
+
+impl Dump {
+    pub fn new(key: &str) -> Self {
+        Self(c_api::env::trusted(VARIABLE).map(|it| Path::new(&it).join(key)))
+    }
+
+    pub fn inputs(&self, modules: &[Arc<Module>], constants: &[(u32, Vec<u8>)], options: &str) {
+        for (number, module) in modules.iter().enumerate() {
+            self.file(&format!("{number}.spv"), module.bytes());
+        }
+        let line = |(id, value): &(u32, Vec<u8>)| format!("{id} {}\n", hex::encode(value));
+        self.file("constants", constants.iter().map(line).collect::<String>().as_bytes());
+        self.file("options", options.as_bytes());
+    }
+
+    pub fn file(&self, name: &str, contents: &[u8]) {
+        if let Some(folder) = &self.0
+            && let Err(error) = write_atomically(folder, name, &[contents])
+        {
+            tracing::warn!("cannot write {name} to {}: {error}", folder.display());
+        }
+    }
 }
 
 impl Recipe {

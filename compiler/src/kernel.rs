@@ -63,6 +63,8 @@ pub struct Kernel {
     pub sub_group_size: u32,
     /// The size of its own local variables.
     pub static_local_bytes: usize,
+    /// On the host, the memory that keeps its work-items' values between barriers. Elsewhere 0.
+    pub team_bytes: usize,
     /// It cannot see its work-group, so any local size will do: work-items past the global size
     /// do nothing.
     pub rounds_up: bool,
@@ -173,6 +175,14 @@ impl Kernel {
             group_size: shape.local.map(|size| u32::try_from(size).unwrap_or(u32::MAX)),
             local_bytes: local_bytes.saturating_add(spare_bytes),
         })
+    }
+
+    /// The true number of groups in each dimension and the global size, from a packed launch.
+    pub fn unpack_shape(&self, grid: &Grid, block: &[u8]) -> ([u32; 3], [usize; 3]) {
+        let (wide, narrow) = block[self.launch_offset..].split_at(56);
+        let groups = |slot: usize| u32::from_ne_bytes(narrow.as_chunks().0[slot]);
+        let global = [3, 4, 5].map(|slot| usize::from_ne_bytes(wide.as_chunks().0[slot]));
+        ([grid.groups[0], groups(0), groups(1)], global)
     }
 
     fn groups(&self, &Shape { global, local, .. }: &Shape) -> Result<[usize; 3], PackError> {

@@ -1,17 +1,31 @@
 //! Translates SPIR-V kernels to source for the host, CUDA and HIP compilers.
-#![allow(dead_code)]
+//!
+//! ```text
+//! module/   checks and indexes the words       Module::read
+//! lower/    links, specialises, scalarises     \
+//! passes/   inlines; plans the host's loops     > translate
+//! emit/     writes source, with prelude/       /
+//! cache.rs  keeps what a Toolchain made        build
+//! ```
 
+pub mod cache;
 pub mod dump;
+mod emit;
 mod error;
+pub mod host;
 mod ir;
 mod kernel;
 pub mod limits;
+mod lower;
 mod module;
 mod options;
+mod passes;
 pub mod report;
 mod target;
 
 use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
 
 pub use error::{BuildError, Malformed, TranslateError};
 pub use kernel::{Argument, Global, Grid, Kernel, PackError, Shape};
@@ -45,24 +59,45 @@ pub struct Built {
 
 /// Links and specialises `modules`, and writes them as source for `target`.
 pub fn translate(
-    _modules: &[Arc<Module>],
-    _constants: &[(u32, Vec<u8>)],
-    _target: Target,
+    modules: &[Arc<Module>],
+    constants: &[(u32, Vec<u8>)],
+    target: Target,
 ) -> Result<Translation, TranslateError> {
-    Err(TranslateError::Unsupported("translation".into()))
+    let mut budget = limits::Budget::new(modules.iter().map(|it| it.bytes().len() / 4).sum());
+    let mut program = lower::lower(modules, constants, &mut budget)?;
+    let called = passes::run(&mut program, &mut budget)?;
+    emit::emit(program, &called, target)
 }
 
-/// [Translates](translate) and compiles, unless the disk cache has the image.
+/// [Translates](translate) and compiles, unless the [`cache`] has the image.
 pub fn build<T: Toolchain>(
     modules: &[Arc<Module>],
     constants: &[(u32, Vec<u8>)],
     options: &str,
     toolchain: &T,
 ) -> Result<Built, BuildError<T::Error>> {
-    let options = Options::parse(options)?;
-    let Translation { source, kernels, globals } =
-        translate(modules, constants, toolchain.target())?;
-    let Compiled { image, log } =
-        toolchain.compile(&source, &options).map_err(BuildError::Toolchain)?;
+    let (target, parsed) = (toolchain.target(), Options::parse(options)?);
+    let Translation { mut source, kernels, globals } = translate(modules, constants, target)?;
+
+    // The source stands for the modules, the constants and our own version, and costs a hundredth
+    // of a compilation to make again.
+    let inputs = [
+        env!("CARGO_PKG_VERSION"),
+        &toolchain.identity(),
+        &parsed.flags(target).join(" "),
+        &source,
+    ];
+    let key = hex::encode(Sha256::digest(inputs.join("\0")));
+    source += &format!("\nEXPORTED(char {}{key} = 1)\n", dump::KEY_SYMBOL);
+
+    let dump = dump::Dump::new(&key);
+    dump.inputs(modules, constants, options);
+    dump.file(&format!("source.{}", target.extension()), source.as_bytes());
+    let compile = || toolchain.compile(&source, &parsed).map_err(BuildError::Toolchain);
+    let Compiled { image, log } = match cache::Cache::from_environment() {
+        Some(cache) => cache.get_or_compile(&key, compile),
+        None => compile(),
+    }?;
+    dump.file("image", &image);
     Ok(Built { image, log, kernels, globals })
 }

@@ -50,6 +50,16 @@ impl<'m> Instruction<'m> {
         self.operands.get(index..).unwrap_or_default()
     }
 
+    /// The same instruction without its first `count` operands.
+    pub fn skip(self, count: usize) -> Self {
+        Self { operands: self.rest(count), ..self }
+    }
+
+    /// The instruction that an `OpSpecConstantOp` wraps, without its result's type and id.
+    pub fn unwrap_operation(self) -> Result<Self, Malformed> {
+        Ok(Self { opcode: self.word(2)?, ..self.skip(3) })
+    }
+
     /// The literal number of one or two words at `index`.
     pub fn number(self, index: usize) -> Result<u64, Malformed> {
         let high = self.operands.get(index + 1).copied().unwrap_or(0);

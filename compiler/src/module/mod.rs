@@ -15,8 +15,9 @@ use std::ops::Range;
 use spirv::{Decoration, LinkageType, Op};
 
 pub(crate) use instruction::{Id, Instruction};
+pub(crate) use interface::kernels;
 pub use interface::{KernelInterface, Parameter, ParameterKind, SpecConstant};
-pub(crate) use types::{Kind, Types};
+pub(crate) use types::{Kind, Type, Types};
 
 use crate::Malformed;
 
@@ -73,6 +74,7 @@ pub(crate) struct Index {
     entry_points: Vec<usize>,
     execution_modes: HashMap<Id, Vec<usize>>,
     decorations: HashMap<(Id, Decoration), usize>,
+    names: HashMap<Id, usize>,
     pub instruction_sets: HashMap<Id, String>,
     pub linkage: BTreeMap<Id, (String, LinkageType)>,
     pub functions: HashMap<Id, Function>,
@@ -96,10 +98,21 @@ impl Index {
         self.declarations.iter().map(|&offset| self.instruction(offset))
     }
 
+    pub fn instructions(&self, range: Range<usize>) -> impl Iterator<Item = Instruction<'_>> {
+        let at = move |offset| (offset < range.end).then(|| self.instruction(offset));
+        std::iter::successors(at(range.start), move |previous| at(previous.end()))
+    }
+
     /// The instruction after `previous`, if it is the `op` that carries on its operands.
     pub fn continuation(&self, previous: Instruction<'_>, op: Op) -> Option<Instruction<'_>> {
         let next = (previous.end() < self.words.len()).then(|| self.instruction(previous.end()));
         next.filter(|next| next.op() == Some(op))
+    }
+
+    /// The name that `id` is linked by, or else its name for debuggers.
+    pub fn name(&self, id: Id) -> Option<String> {
+        let linked = self.linkage.get(&id).map(|(name, _)| name.clone());
+        linked.or_else(|| Some(self.instruction(*self.names.get(&id)?).string(1).ok()?.0))
     }
 
     pub fn decoration(&self, id: Id, decoration: Decoration) -> Option<Instruction<'_>> {

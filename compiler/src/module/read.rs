@@ -8,12 +8,15 @@ use super::{Function, Id, Index, Instruction};
 use crate::{Malformed, limits};
 
 const HEADER_WORDS: usize = 5;
+/// The number that DPC++ still uses for `HostAccessINTEL`, from before it was standardised.
+const DRAFT_HOST_ACCESS: u32 = 6147;
 
 /// The decorations that change what a kernel computes, or how fast. The rest are dropped.
-const KEPT_DECORATIONS: [Decoration; 9] = [
+const KEPT_DECORATIONS: [Decoration; 10] = [
     Decoration::Alignment,
     Decoration::BuiltIn,
     Decoration::CPacked,
+    Decoration::Constant,
     Decoration::FPRoundingMode,
     Decoration::FuncParamAttr,
     Decoration::HostAccessINTEL,
@@ -101,6 +104,7 @@ impl Reader {
                 let function = self.id(instruction, 0)?;
                 self.index.execution_modes.entry(function).or_default().push(offset);
             }
+            Some(Op::Name) => _ = self.index.names.insert(self.id(instruction, 0)?, offset),
             Some(Op::Decorate) => self.decorate(instruction)?,
             Some(Op::GroupDecorate) => {
                 let group = self.id(instruction, 0)?;
@@ -131,7 +135,11 @@ impl Reader {
 
     fn decorate(&mut self, instruction: Instruction<'_>) -> Result<(), Malformed> {
         let target = self.id(instruction, 0)?;
-        match Decoration::from_u32(instruction.word(1)?) {
+        let decoration = match instruction.word(1)? {
+            DRAFT_HOST_ACCESS => Some(Decoration::HostAccessINTEL),
+            number => Decoration::from_u32(number),
+        };
+        match decoration {
             Some(Decoration::LinkageAttributes) => {
                 let (name, next) = instruction.string(2)?;
                 let kind = LinkageType::from_u32(instruction.word(next)?);

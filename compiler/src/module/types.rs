@@ -21,10 +21,18 @@ pub(crate) enum Kind {
         element: Id,
         count: u64,
     },
-    /// Each member's type, byte offset, and the number of scalars before it.
-    Struct(Vec<(Id, u64, u64)>),
+    Struct(Vec<Member>),
     /// A type that we cannot compute with, by name.
     Foreign(String),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    pub ty: Id,
+    /// In bytes.
+    pub offset: u64,
+    /// How many scalars come before it.
+    pub position: u64,
 }
 
 pub(crate) struct Type {
@@ -86,6 +94,19 @@ impl Types {
         self.types.get(&id)
     }
 
+    /// Part `index` of a composite, if it has one.
+    pub fn member(&self, composite: &Type, index: u64) -> Option<Member> {
+        match &composite.kind {
+            &Kind::Sequence { element, count } if index < count => {
+                let Type { size, scalars, .. } = self.known(element)?;
+                let position = index.checked_mul(*scalars)?;
+                Some(Member { ty: element, offset: index * size, position })
+            }
+            Kind::Struct(members) => members.get(index as usize).copied(),
+            _ => None,
+        }
+    }
+
     pub fn number(&self, id: Id) -> Option<u64> {
         self.numbers.get(&id).copied()
     }
@@ -141,7 +162,7 @@ impl Types {
                 let vector = self.sequence(it.word(1)?, count);
                 // A vector of three takes the room of four.
                 let size = vector.size.checked_next_power_of_two().unwrap_or(u64::MAX);
-                Type { size, align: size, ..vector }
+                Type { size, align: size.max(vector.align), ..vector }
             }
             Op::TypeArray => match self.number(it.word(2)?) {
                 Some(count) => self.sequence(it.word(1)?, count),
@@ -180,7 +201,7 @@ impl Types {
             let Some(member) = self.known(id) else { return self.foreign("an unknown type") };
             let member_align = if packed { 1 } else { member.align };
             let offset = size.next_multiple_of(member_align);
-            members.push((id, offset, scalars));
+            members.push(Member { ty: id, offset, position: scalars });
             size = (offset + member.size).min(limits::TYPE_BYTES + 1);
             align = align.max(member_align);
             scalars = scalars.saturating_add(member.scalars);

@@ -11,6 +11,9 @@ use urus_compiler::{Compiled, Options, Target, Toolchain};
 const ARCHITECTURE: &str =
     if cfg!(target_arch = "x86_64") { "-march=native" } else { "-mcpu=native" };
 
+/// Two mappings a library rather than five: a process may have 65,530, and some load thousands.
+const LINK_FLAGS: &str = "-Wl,-Bsymbolic,-z,noseparate-code,-z,norelro";
+
 /// Why `cc` gave no library, or the library did not load.
 #[derive(Debug, Error)]
 pub enum CcError {
@@ -69,7 +72,7 @@ impl Toolchain for Cc {
         fs::write(&input, source)?;
         let output = cc()
             .args(options.flags(self.target()))
-            .args(["-pipe", "-fPIC", "-shared", "-nostartfiles", "-Wl,-Bsymbolic", "-o"])
+            .args(["-pipe", "-fPIC", "-shared", "-nostartfiles", LINK_FLAGS, "-o"])
             .args([&library, &input])
             .arg("-lm")
             .output()

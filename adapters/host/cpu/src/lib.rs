@@ -1,15 +1,16 @@
 //! Builds SPIR-V with the system's C compiler and runs it on the CPU's cores.
 
 mod cc;
+mod launch;
 mod pool;
 mod program;
 
 pub use cc::{Cc, CcError};
+pub use launch::Fault;
 pub use pool::threads;
-pub use program::{Fault, Program};
+pub use program::Program;
+pub use urus_compiler::host::MAX_GROUP_SIZE;
 
-/// The most work-items in a work-group.
-pub const MAX_GROUP_SIZE: usize = 1024;
 /// The local memory to advertise. A launch may have some more, for the spare bytes that
 /// [`Kernel::pack`](urus_compiler::Kernel::pack) adds.
 pub const LOCAL_MEMORY_BYTES: usize = 256 << 10;

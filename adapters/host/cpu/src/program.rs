@@ -1,30 +1,21 @@
 //! Kernels loaded into this process.
 
+use std::io::Write;
 use std::sync::Arc;
 
-use thiserror::Error;
+use libloading::Library;
+use urus_compiler::host::KernelFunction;
 use urus_compiler::{BuildError, Built, Grid, Module};
 
-use crate::{Cc, CcError};
-
-/// Why a launch did not run.
-#[derive(Clone, Debug, Error, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the messages explain the fields")]
-pub enum Fault {
-    #[error("the parameter block has {given} bytes, but the kernel reads {expected}")]
-    BlockSize { expected: usize, given: usize },
-    #[error("a work-group of {0:?} is empty or has over {max} work-items", max = crate::MAX_GROUP_SIZE)]
-    GroupSize([u32; 3]),
-    #[error(
-        "there is no room for the {0} bytes of local and private memory that a work-group needs"
-    )]
-    OutOfMemory(usize),
-}
+use crate::{Cc, CcError, Fault, launch};
 
 /// A built and loaded program. Each has global variables of its own.
 #[derive(Debug)]
 pub struct Program {
     built: Built,
+    functions: Vec<KernelFunction>,
+    globals: Vec<usize>,
+    _library: Library,
 }
 
 impl Program {
@@ -36,7 +27,37 @@ impl Program {
         sub_group: u32,
     ) -> Result<Self, BuildError<CcError>> {
         let cc = Cc::find(sub_group).map_err(BuildError::Toolchain)?;
-        Ok(Self { built: urus_compiler::build(modules, constants, options, &cc)? })
+        Self::load(urus_compiler::build(modules, constants, options, &cc)?)
+            .map_err(BuildError::Toolchain)
+    }
+
+    fn load(built: Built) -> Result<Self, CcError> {
+        // The loader shares a file that it has seen before, global variables and all.
+        let mut file =
+            tempfile::Builder::new().prefix("urus-").suffix(".so").rand_bytes(12).tempfile()?;
+        file.write_all(&built.image)?;
+        // SAFETY: the library was compiled from our own source, which has no initialisers.
+        let library = unsafe { Library::new(file.path()) }?;
+        // SAFETY: the emitter defines each kernel's symbol as a `KernelFunction`.
+        let function = |symbol: &String| unsafe { library.get(symbol.as_bytes()) }.map(|it| *it);
+        // SAFETY: any symbol can be taken as an address.
+        let address = |symbol: &String| {
+            unsafe { library.get::<*mut u8>(symbol.as_bytes()) }.map(|it| *it as usize)
+        };
+        Ok(Self {
+            functions: built
+                .kernels
+                .iter()
+                .map(|it| function(&it.symbol))
+                .collect::<Result<_, _>>()?,
+            globals: built
+                .globals
+                .iter()
+                .map(|it| address(&it.symbol))
+                .collect::<Result<_, _>>()?,
+            built,
+            _library: library,
+        })
     }
 
     /// The image, the log, and the lists of kernels and globals.
@@ -46,16 +67,18 @@ impl Program {
 
     /// The address of `built().globals[global]`, valid while the program lives.
     pub fn global_address(&self, global: usize) -> usize {
-        unreachable!("no program builds yet, so there is no global {global}")
+        self.globals[global]
     }
 
-    /// Runs `built().kernels[kernel]` on all cores, and returns when it has finished.
+    /// Runs `built().kernels[kernel]` on all cores, and returns when it has finished. Many
+    /// threads may call it at once.
     ///
     /// # Safety
     ///
     /// The kernel is native code. `grid` and `block` must come from its
     /// [`pack`](urus_compiler::Kernel::pack), and all that it touches must be valid memory.
     pub unsafe fn run(&self, kernel: usize, grid: &Grid, block: &[u8]) -> Result<(), Fault> {
-        unreachable!("no program builds yet, so there is no kernel {kernel} for {grid:?} {block:?}")
+        // SAFETY: the function is this kernel's, and the caller vouches for the rest.
+        unsafe { launch::run(self.functions[kernel], &self.built.kernels[kernel], grid, block) }
     }
 }

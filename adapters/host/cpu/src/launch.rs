@@ -1,0 +1,150 @@
+//! Spreads the work-groups of one launch over the pool.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::Mutex;
+use thiserror::Error;
+use urus_compiler::host::{Group, KernelFunction, MAX_GROUP_SIZE, Run};
+use urus_compiler::{Grid, Kernel};
+
+use crate::pool;
+
+/// Groups are claimed in batches, about this many for each thread: few enough to be cheap, and
+/// enough for the threads to finish together.
+const BATCHES_PER_THREAD: usize = 16;
+const PAGE_BYTES: usize = 4096;
+/// A larger workspace is freed after its launch.
+const KEPT_PAGES: usize = 4096;
+
+/// Why a launch did not run.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
+pub enum Fault {
+    #[error("the parameter block has {given} bytes, but the kernel reads {expected}")]
+    BlockSize { expected: usize, given: usize },
+    #[error("a work-group of {0:?} is empty or has over {MAX_GROUP_SIZE} work-items")]
+    GroupSize([u32; 3]),
+    #[error(
+        "there is no room for the {0} bytes of local and private memory that a work-group needs"
+    )]
+    OutOfMemory(usize),
+}
+
+/// See [`Program::run`](crate::Program::run).
+pub(crate) unsafe fn run(
+    function: KernelFunction,
+    kernel: &Kernel,
+    grid: &Grid,
+    block: &[u8],
+) -> Result<(), Fault> {
+    if block.len() < kernel.block_bytes() {
+        return Err(Fault::BlockSize { expected: kernel.block_bytes(), given: block.len() });
+    }
+    let size = grid.group_size;
+    if !(1..=MAX_GROUP_SIZE as u32).contains(&size.into_iter().fold(1, u32::saturating_mul)) {
+        return Err(Fault::GroupSize(size));
+    }
+    let (count, global) = kernel.unpack_shape(grid, block);
+    let groups: usize = count.iter().map(|&along| along as usize).product();
+    let batch = groups.div_ceil(pool::threads() * BATCHES_PER_THREAD);
+    let (whole, next) = (runs(size, size, kernel.sub_group_size), AtomicUsize::new(0));
+
+    // Local memory comes first, so a kernel that reads a little past it stays inside the block.
+    let parts = [block.len(), grid.local_bytes, kernel.team_bytes];
+    let work = || {
+        let Some((_workspace, [parameters, local, team])) = Workspace::lend(parts) else { return };
+        // SAFETY: the first part of the workspace has room for the block.
+        unsafe { parameters.copy_from_nonoverlapping(block.as_ptr(), block.len()) };
+        while let first = next.fetch_add(batch, Ordering::Relaxed)
+            && first < groups
+        {
+            let mut id = position(first, count);
+            for _ in first..groups.min(first + batch) {
+                let present = |axis: usize| {
+                    let start = id[axis] as usize * size[axis] as usize;
+                    global[axis].saturating_sub(start).min(size[axis] as usize) as u32
+                };
+                let present = [present(0), present(1), present(2)];
+                let edge = (present != size).then(|| runs(size, present, kernel.sub_group_size));
+                let runs = edge.as_ref().unwrap_or(&whole).as_ptr_range();
+                let group = Group {
+                    id,
+                    count,
+                    size,
+                    runs: runs.start,
+                    runs_end: runs.end,
+                    local,
+                    local_bytes: grid.local_bytes,
+                    team,
+                    team_bytes: kernel.team_bytes,
+                };
+                // SAFETY: the group is as `KernelFunction` asks, and the caller vouches for the rest.
+                unsafe { function(parameters, &group) };
+                advance(&mut id, count);
+            }
+        }
+    };
+    pool::share(groups.min(pool::threads()).saturating_sub(1), &work);
+    if next.into_inner() < groups {
+        return Err(Fault::OutOfMemory(parts.into_iter().fold(0, usize::saturating_add)));
+    }
+    Ok(())
+}
+
+fn position(index: usize, count: [u32; 3]) -> [u32; 3] {
+    let [x, y, _] = count.map(|along| along as usize);
+    [index % x, index / x % y, index / x / y].map(|along| along as u32)
+}
+
+fn advance(id: &mut [u32; 3], count: [u32; 3]) {
+    for (along, count) in id.iter_mut().zip(count) {
+        *along += 1;
+        if *along < count {
+            return;
+        }
+        *along = 0;
+    }
+}
+
+/// The `present` corner of a group of `size`, cut wherever a row or a sub-group ends.
+fn runs(size: [u32; 3], present: [u32; 3], width: u32) -> Vec<Run> {
+    let mut runs = Vec::new();
+    for (y, z) in (0..present[2]).flat_map(|z| (0..present[1]).map(move |y| (y, z))) {
+        let mut x = 0;
+        while x < present[0] {
+            let first = (z * size[1] + y) * size[0] + x;
+            let count = (present[0] - x).min(width - first % width);
+            runs.push(Run { first, count, id: [x, y, z] });
+            x += count;
+        }
+    }
+    runs
+}
+
+#[repr(C, align(4096))]
+struct Page([u8; PAGE_BYTES]);
+
+/// Uninitialised memory for one thread's work-groups. Only its capacity is used.
+struct Workspace(Vec<Page>);
+
+static IDLE_WORKSPACES: Mutex<Vec<Vec<Page>>> = Mutex::new(Vec::new());
+
+impl Workspace {
+    /// A workspace, and the page-aligned start of each part of it.
+    fn lend(part_bytes: [usize; 3]) -> Option<(Self, [*mut u8; 3])> {
+        let [first, second, third] = part_bytes.map(|bytes| bytes / PAGE_BYTES + 1);
+        let mut pages = IDLE_WORKSPACES.lock().pop().unwrap_or_default();
+        pages.try_reserve_exact(first + second + third).ok()?;
+        let starts =
+            [0, first, first + second].map(|page| pages.as_mut_ptr().wrapping_add(page).cast());
+        Some((Self(pages), starts))
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        if self.0.capacity() <= KEPT_PAGES {
+            IDLE_WORKSPACES.lock().push(std::mem::take(&mut self.0));
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! A kernel for the host: a C function that runs one work-group, as [`item_loops`] plans it.
+
+use super::code::{Code, Labels};
+use super::{Locals, data};
+use crate::Kernel;
+use crate::host::MAX_GROUP_SIZE;
+use crate::ir::{
+    Block, Collective, CollectiveKind, Combine, Entry, Function, Instruction, Layout, Scope,
+};
+use crate::passes::Storage;
+use crate::passes::item_loops::{self, Plan, Step};
+
+/// Spare elements in each per-item array, so that arrays do not all share the same cache sets.
+const STAGGER: u64 = 16;
+const CACHE_LINE: u64 = 64;
+
+/// Returns the bytes of team memory that the kernel needs.
+pub(super) fn kernel(
+    code: &mut Code,
+    entry: &mut Entry,
+    kernel: &Kernel,
+    locals: &Locals,
+) -> usize {
+    let plan = item_loops::plan(&mut entry.body);
+    code.storage.clone_from(&plan.storage);
+    let (items, teams) = match plan.team {
+        Scope::SubGroup => (kernel.sub_group_size.into(), "EACH_SUB_GROUP"),
+        Scope::WorkGroup => (MAX_GROUP_SIZE as u64, "WHOLE_GROUP"),
+    };
+    let mut writer = Writer {
+        body: &entry.body,
+        plan: &plan,
+        items: items + STAGGER,
+        bytes: 0,
+        loops: 0,
+        variables: Vec::new(),
+    };
+    code.scope(format_args!("\nKERNEL({})", kernel.symbol), |code| {
+        code.line(format_args!("ENTER({}, {});", kernel.launch_offset, kernel.sub_group_size));
+        for (number, offset) in kernel.offsets.iter().enumerate() {
+            code.line(format_args!("const ptr argument{number} = parameters + {offset};"));
+        }
+        locals.declare(code);
+        writer.declare(code);
+        code.scope(format_args!("{teams}"), |code| writer.stages(code));
+    });
+    code.storage.clear();
+    writer.bytes as usize
+}
+
+struct Writer<'a> {
+    body: &'a Function,
+    plan: &'a Plan,
+    /// The length of per-item arrays.
+    items: u64,
+    /// The team memory given out so far.
+    bytes: u64,
+    loops: usize,
+    /// The number, offset and stride of each private variable that is in team memory.
+    variables: Vec<(usize, u64, u64)>,
+}
+
+impl Writer<'_> {
+    /// Makes room for one `element` a work-item, and returns its offset.
+    fn array(&mut self, element: Layout) -> u64 {
+        let size = element.size.saturating_mul(self.items);
+        data::place(&mut self.bytes, Layout { size, align: element.align.max(CACHE_LINE) })
+    }
+
+    fn declare(&mut self, code: &mut Code) {
+        code.declare_registers(self.body);
+        for register in self.body.locals() {
+            if let Storage::Array = self.plan.storage[register.index] {
+                // A flag is as wide as an `int` until it is stored for good.
+                let offset = self.array(Layout { size: register.scalar.bytes().max(4), align: 1 });
+                code.line(format_args!(
+                    "ARRAY({}, v{}, {offset});",
+                    register.scalar.name(),
+                    register.index
+                ));
+            }
+        }
+        if !self.plan.variables_per_item {
+            return code.declare_variables(self.body);
+        }
+        for (number, layout) in self.body.used_variables() {
+            let size = layout.size.next_multiple_of(layout.align);
+            let offset = self.array(Layout { size, ..layout });
+            self.variables.push((number, offset, size));
+        }
+    }
+
+    fn stages(&mut self, code: &mut Code) {
+        for &(number, offset, stride) in &self.variables {
+            code.line(format_args!("#define private{number} PRIVATE({offset}, {stride})"));
+        }
+        for (number, stage) in self.plan.stages.iter().enumerate() {
+            code.label(format_args!("stage{number}"));
+            for step in &stage.steps {
+                match step {
+                    Step::Once(instruction) => match instruction.collective() {
+                        Some(it) => collective(code, it, instruction),
+                        None => code.instruction(instruction),
+                    },
+                    Step::Each(blocks) => self.item_loop(code, blocks),
+                }
+            }
+            code.exit(&stage.exit, number + 1, Labels { prefix: "stage", leave: "continue" });
+        }
+        for (number, ..) in &self.variables {
+            code.line(format_args!("#undef private{number}"));
+        }
+    }
+
+    fn item_loop(&mut self, code: &mut Code, blocks: &[Block]) {
+        self.loops += 1;
+        let prefix = &format!("loop{}_", self.loops);
+        let instructions = blocks.iter().flat_map(|block| &block.instructions);
+        let stops: Vec<_> = instructions.filter_map(|it| Some((it.collective()?, it))).collect();
+        if !stops.is_empty() {
+            return self.resumable_loop(code, blocks, prefix, &stops);
+        }
+        // Work-items may not race, so only shared C variables can tie one trip to the next.
+        let each = if self.plan.variables_per_item { "EACH_INDEPENDENT_ITEM" } else { "EACH_ITEM" };
+        code.scope(format_args!("{each}"), |code| {
+            code.blocks(blocks, Labels { prefix, leave: "continue" }, Code::instruction);
+        });
+    }
+
+    /// Each work-item runs to its next collective and notes which one it is. When all have
+    /// stopped, the lowest-numbered collective is carried out and its work-items go on.
+    fn resumable_loop(
+        &mut self,
+        code: &mut Code,
+        blocks: &[Block],
+        prefix: &str,
+        stops: &[(Collective, &Instruction)],
+    ) {
+        // The fewer work-items a collective waits for, the sooner it must go.
+        let number = |place: usize| {
+            let Collective { scope, converged, .. } = stops[place].0;
+            1 + place + stops.len() * (usize::from(converged) + scope as usize)
+        };
+        let offset = self.array(Layout { size: 4, align: 4 });
+        code.scope(format_args!("EACH_STOP({offset})"), |code| {
+            for (place, &(it, instruction)) in
+                stops.iter().enumerate().filter(|it| it.1.1.result.is_some())
+            {
+                code.scope(format_args!("if (stop == {})", number(place)), |code| {
+                    collective(code, it, instruction)
+                });
+            }
+            code.scope(format_args!("EACH_ITEM"), |code| {
+                code.line(format_args!("RESUME;"));
+                code.scope(format_args!("switch (stop)"), |code| {
+                    for stop in (0..stops.len()).map(number) {
+                        code.line(format_args!("case {stop}: goto {prefix}after{stop};"));
+                    }
+                });
+                let mut stops = (0..stops.len()).map(number);
+                code.blocks(blocks, Labels { prefix, leave: "continue" }, |code, instruction| {
+                    match instruction.collective().and_then(|_| stops.next()) {
+                        Some(stop) => {
+                            code.line(format_args!("STOP_AT({stop});"));
+                            code.label(format_args!("{prefix}after{stop}"));
+                        }
+                        None => code.instruction(instruction),
+                    }
+                });
+            });
+        });
+    }
+}
+
+/// A collective reads and writes whole arrays.
+fn collective(code: &mut Code, collective: Collective, instruction: &Instruction) {
+    let Instruction { result: Some(result), operands, .. } = instruction else { return };
+    let arrays = [*result].into_iter().chain(operands.iter().filter_map(|it| it.register()));
+    let arrays = arrays.map(|it| format!("v{}", it.index)).collect::<Vec<_>>().join(", ");
+    let span = if collective.scope == Scope::SubGroup {
+        "width".into()
+    } else {
+        MAX_GROUP_SIZE.to_string()
+    };
+    match collective.kind {
+        CollectiveKind::Barrier => {}
+        CollectiveKind::Shuffle => code.line(format_args!("SHUFFLE({span}, {arrays});")),
+        CollectiveKind::Ballot => code.line(format_args!("BALLOT({arrays});")),
+        CollectiveKind::Combine(how, routine) => {
+            let name = match how {
+                Combine::Reduce => "REDUCE",
+                Combine::InclusiveScan => "INCLUSIVE_SCAN",
+                Combine::ExclusiveScan => "EXCLUSIVE_SCAN",
+            };
+            let span =
+                operands[2].constant().filter(|&it| it > 0).map_or(span, |it| it.to_string());
+            let (ty, identity) = (result.scalar.name(), code.value(operands[1]));
+            let routine = code.prelude.routine(routine, result.scalar);
+            code.line(format_args!("{name}({span}, {arrays}, {ty}, {identity}, {routine});"));
+        }
+    }
+}

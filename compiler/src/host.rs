@@ -1,0 +1,45 @@
+//! How a kernel built for [`Target::Host`](crate::Target::Host) is called.
+//!
+//! These are the structs of `prelude/host_team.h`.
+
+/// The most work-items in a work-group.
+pub const MAX_GROUP_SIZE: usize = 1024;
+
+/// Runs one work-group. The parameter block must be aligned like its widest parameter.
+pub type KernelFunction = unsafe extern "C" fn(parameters: *const u8, group: *const Group);
+
+/// Work-items that are next to each other in x and share a sub-group.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    /// The linear local id of the first.
+    pub first: u32,
+    /// How many there are.
+    pub count: u32,
+    /// The local id of the first.
+    pub id: [u32; 3],
+}
+
+/// A work-group, and the memory that it may use while it runs.
+#[repr(C)]
+#[derive(Debug)]
+pub struct Group {
+    /// Its position among the groups.
+    pub id: [u32; 3],
+    /// The number of groups.
+    pub count: [u32; 3],
+    /// The local size.
+    pub size: [u32; 3],
+    /// Its work-items in order, without those past the global size. There is at least one.
+    pub runs: *const Run,
+    /// The end of `runs`.
+    pub runs_end: *const Run,
+    /// Local memory, aligned to a page.
+    pub local: *mut u8,
+    /// The size of local memory.
+    pub local_bytes: usize,
+    /// [`Kernel::team_bytes`](crate::Kernel::team_bytes) of memory, aligned to a page.
+    pub team: *mut u8,
+    /// The size of team memory.
+    pub team_bytes: usize,
+}

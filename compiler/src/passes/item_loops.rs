@@ -1,0 +1,249 @@
+//! Turns a kernel for one work-item into code for a whole *team* on one CPU thread.
+//!
+//! A team is a work-group, or a sub-group if the kernel looks no further. Control flow that is
+//! the same for the whole team stays as it is, and runs once. Everything else goes into loops
+//! over the work-items, which are then innermost and ready to be vectorised. A barrier is only
+//! the end of one such loop. Where work-items may reach a barrier by different paths, it stays
+//! inside its loop, which the emitter makes resumable.
+
+use std::collections::{BTreeSet, HashMap};
+use std::mem;
+
+use super::blocks::edges_in;
+use super::uniformity::Uniformity;
+use super::{Storage, inline, storage};
+use crate::ir::{
+    Block, CollectiveKind, Exit, Function, Instruction, Object, Op, Query, Scope, Value,
+};
+
+pub(crate) struct Plan {
+    pub team: Scope,
+    /// The team's own control flow. The first stage is the entry.
+    pub stages: Vec<Stage>,
+    /// For each register.
+    pub storage: Vec<Storage>,
+    /// Whether private variables outlive a trip through one loop, and so need a copy for each
+    /// work-item.
+    pub variables_per_item: bool,
+}
+
+pub(crate) struct Stage {
+    pub steps: Vec<Step>,
+    pub exit: Exit,
+}
+
+pub(crate) enum Step {
+    /// A uniform instruction, or a collective of the whole team.
+    Once(Instruction),
+    /// Blocks for each work-item to run, from the first until it returns.
+    Each(Vec<Block>),
+}
+
+pub(crate) fn plan(kernel: &mut Function) -> Plan {
+    stage_collectives(kernel);
+    let sees_sub_group =
+        kernel.queries().any(|it| matches!(it, Query::SubGroupId | Query::SubGroupSize));
+    let widest = kernel.collectives().map(|collective| collective.scope).max();
+    let team = widest.unwrap_or(if sees_sub_group { Scope::SubGroup } else { Scope::WorkGroup });
+
+    // In a single loop, private variables are plain C variables, which is worth more than a split.
+    let has_variables = !kernel.used_variables().is_empty();
+    let best = (widest.is_some() || !has_variables).then(|| Uniformity::analyse(kernel, team));
+    let attempt = |uniformity| Some((Planner::run(kernel, &uniformity)?, uniformity));
+    let (stages, uniformity) = best
+        .and_then(attempt)
+        .or_else(|| attempt(Uniformity::entry_only(kernel, team)))
+        .expect("one divergent region has one way out and repeats nothing");
+
+    let loops = stages.iter().flat_map(|it| &it.steps).filter(|it| matches!(it, Step::Each(_)));
+    let one_trip = stages.len() == 1 && loops.count() <= 1 && widest.is_none();
+    // `IsPrivate` is answered by the address.
+    let on_stack =
+        inline::fits_on_stack(kernel) && kernel.queries().all(|it| it != Query::IsPrivate);
+    let storage = storage::assign(kernel, &stages, &uniformity);
+    Plan { team, stages, storage, variables_per_item: !(has_variables && one_trip && on_stack) }
+}
+
+/// Gives each collective registers of its own for its data, which will be arrays.
+fn stage_collectives(kernel: &mut Function) {
+    for number in 0..kernel.blocks.len() {
+        for mut instruction in mem::take(&mut kernel.blocks[number].instructions) {
+            let mut after = None;
+            if let (Some(collective), Some(result)) = (instruction.collective(), instruction.result)
+            {
+                let data = if collective.kind == CollectiveKind::Shuffle { 2 } else { 1 };
+                for operand in &mut instruction.operands[..data] {
+                    let array = kernel.new_register(operand.scalar());
+                    let value = mem::replace(operand, Value::Register(array));
+                    kernel.blocks[number].instructions.push(Instruction::copy(array, value));
+                }
+                let array = kernel.new_register(result.scalar);
+                instruction.result = Some(array);
+                after = Some(Instruction::copy(result, Value::Register(array)));
+            }
+            kernel.blocks[number].instructions.extend([instruction].into_iter().chain(after));
+        }
+    }
+}
+
+struct Planner<'k> {
+    kernel: &'k Function,
+    uniformity: &'k Uniformity,
+    edges_in: Vec<usize>,
+    /// Registers that collectives read. Even uniform ones must be filled for each work-item.
+    staged: BTreeSet<usize>,
+    /// How many more blocks may be copied. Regions overlap, so some are copied more than once.
+    allowance: usize,
+    steps: Vec<Step>,
+    /// The loop being filled. Its last block takes new instructions.
+    open: Vec<Block>,
+    open_writes: bool,
+}
+
+impl<'k> Planner<'k> {
+    fn run(kernel: &'k Function, uniformity: &'k Uniformity) -> Option<Vec<Stage>> {
+        let collectives = kernel.instructions().filter(|it| it.collective().is_some());
+        let staged = collectives.flat_map(|it| &it.operands).filter_map(|it| it.register());
+        let mut planner = Self {
+            kernel,
+            uniformity,
+            edges_in: edges_in(&kernel.blocks),
+            staged: staged.map(|register| register.index).collect(),
+            allowance: 2 * kernel.size(),
+            steps: Vec::new(),
+            open: Vec::new(),
+            open_writes: false,
+        };
+        let (mut starts, mut stages) = (Numbering::starting_with(0), Vec::new());
+        while let Some(&start) = starts.blocks.get(stages.len()) {
+            let mut stage = planner.stage(start)?;
+            stage.exit.successors_mut().for_each(|next| *next = starts.number(*next));
+            stages.push(stage);
+        }
+        Some(stages)
+    }
+
+    /// Goes from `block` to the next uniform branch, or to a block that has other ways in.
+    fn stage(&mut self, mut block: usize) -> Option<Stage> {
+        let exit = loop {
+            let mut entry = Exit::jump(block);
+            if !self.uniformity.divergent[block] {
+                let Block { instructions, exit } = self.take(block)?;
+                instructions.into_iter().for_each(|instruction| self.instruction(instruction));
+                let enters_region = match exit.value {
+                    Some(value) if !exit.cases.is_empty() => self.uniformity.varies(value),
+                    _ => exit.successors().any(|next| self.uniformity.divergent[next]),
+                };
+                if !enters_region {
+                    break exit;
+                }
+                entry = exit;
+            }
+            match self.region(entry)?[..] {
+                [] => break Exit::default(),
+                ref edges @ [join, ..] if edges.iter().all(|&other| other == join) => {
+                    if edges.len() != self.edges_in[join] {
+                        break Exit::jump(join);
+                    }
+                    block = join;
+                }
+                _ => return None,
+            }
+        };
+        self.close();
+        Some(Stage { steps: mem::take(&mut self.steps), exit })
+    }
+
+    fn take(&mut self, block: usize) -> Option<Block> {
+        let block = &self.kernel.blocks[block];
+        self.allowance = self.allowance.checked_sub(1 + block.operands().count())?;
+        Some(block.clone())
+    }
+
+    fn instruction(&mut self, instruction: Instruction) {
+        let is_uniform = instruction.result.is_some_and(|result| {
+            !self.uniformity.varying[result.index] && !self.staged.contains(&result.index)
+        });
+        if let Some(collective) = instruction.collective() {
+            self.close();
+            if collective.kind != CollectiveKind::Barrier {
+                self.steps.push(Step::Once(instruction));
+            }
+        } else if is_uniform {
+            // It runs before the open loop, so it must not need anything that the loop stores.
+            if self.open_writes
+                && matches!(instruction.op, Op::Load(_))
+                && !matches!(instruction.operands[0], Value::Address(Object::Argument(_), _))
+            {
+                self.close();
+            }
+            self.steps.push(Step::Once(instruction));
+        } else {
+            self.open_writes |= !instruction.op.is_removable();
+            self.tail().instructions.push(instruction);
+        }
+    }
+
+    fn tail(&mut self) -> &mut Block {
+        if self.open.is_empty() {
+            self.open.push(Block::default());
+        }
+        self.open.last_mut().expect("it has a block now")
+    }
+
+    fn close(&mut self) {
+        if !self.open.is_empty() {
+            self.steps.push(Step::Each(mem::take(&mut self.open)));
+        }
+        self.open_writes = false;
+    }
+
+    /// Adds the divergent blocks that `entry` leads to to the open loop. Returns the target of
+    /// each edge that leaves them.
+    fn region(&mut self, entry: Exit) -> Option<Vec<usize>> {
+        let (kernel, divergent) = (self.kernel, &self.uniformity.divergent);
+        let (mut region, mut leaving) = (BTreeSet::new(), Vec::new());
+        let mut pending: Vec<_> = entry.successors().collect();
+        while let Some(block) = pending.pop() {
+            if !divergent[block] {
+                leaving.push(block);
+            } else if region.insert(block) {
+                pending.extend(kernel.blocks[block].exit.successors());
+            }
+        }
+
+        self.tail().exit = entry;
+        let first = self.open.len();
+        let places: HashMap<_, _> = region.iter().copied().zip(first..).collect();
+        for block in region {
+            let block = self.take(block)?;
+            self.open_writes |= block.instructions.iter().any(|it| !it.op.is_removable());
+            self.open.push(block);
+        }
+        let tail = self.open.len();
+        for next in self.open[first - 1..].iter_mut().flat_map(|it| it.exit.successors_mut()) {
+            *next = places.get(next).copied().unwrap_or(tail);
+        }
+        self.open.push(Block::default());
+        Some(leaving)
+    }
+}
+
+/// Numbers blocks in the order in which they are first named.
+struct Numbering {
+    blocks: Vec<usize>,
+    numbers: HashMap<usize, usize>,
+}
+
+impl Numbering {
+    fn starting_with(block: usize) -> Self {
+        Self { blocks: vec![block], numbers: HashMap::from([(block, 0)]) }
+    }
+
+    fn number(&mut self, block: usize) -> usize {
+        *self.numbers.entry(block).or_insert_with(|| {
+            self.blocks.push(block);
+            self.blocks.len() - 1
+        })
+    }
+}

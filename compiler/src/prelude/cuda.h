@@ -1,0 +1,86 @@
+// CUDA C++, with only what NVRTC declares by itself.
+
+#define DEVICE __device__
+#define SHARED __shared__
+#define KERNEL(items) extern "C" __global__ void __launch_bounds__(items)
+
+#define thread_index(axis) AXIS(axis, threadIdx.x, threadIdx.y, threadIdx.z)
+#define block_index(axis) AXIS(axis, blockIdx.x, blockIdx.y, blockIdx.z)
+#define block_size(axis) AXIS(axis, blockDim.x, blockDim.y, blockDim.z)
+#define grid_size(axis) AXIS(axis, gridDim.x, gridDim.y, gridDim.z)
+#define hardware_lane() (thread_number() % WARP)
+
+#define sync_group() __syncthreads()
+#define sync_lanes(mask) __syncwarp((u32)(mask))
+#define active_mask() __activemask()
+#define ballot(mask, yes) (u64)__ballot_sync((u32)(mask), yes)
+#define shuffle_word(mask, word, lane) __shfl_sync((u32)(mask), word, lane)
+
+#define is_local(address) (__isShared(address) != 0)
+#define is_private(address) (__isLocal(address) != 0)
+#define assume_global(address) (ptr)__cvta_global_to_generic(__cvta_generic_to_global(address))
+#define copy_bytes memcpy
+
+#define memory_fence(reach, sequential) \
+  ((reach) <= WORK_GROUP_REACH ? __threadfence_block() : (reach) == DEVICE_REACH ? __threadfence() : __threadfence_system())
+
+// In PTX's memory model, a volatile access is a relaxed one at system scope.
+#define atomic_load_T(address, reach) load_volatile_T(address)
+#define atomic_store_T(address, reach, value) (store_volatile_T(address, value), 0)
+
+#define ATOMIC(name, type, address, reach, ...) \
+  ((reach) == DEVICE_REACH ? name((type *)(address), __VA_ARGS__) : name##_system((type *)(address), __VA_ARGS__))
+#define atomic_compare_swap_T(address, reach, expected, value) ATOMIC(atomicCAS, T, address, reach, (T)(expected), (T)(value))
+#define atomic_swap_T(address, reach, value) ATOMIC(atomicExch, T, address, reach, (T)(value))
+#define atomic_add_T(address, reach, value) ATOMIC(atomicAdd, T, address, reach, (T)(value))
+#define atomic_and_T(address, reach, value) ATOMIC(atomicAnd, T, address, reach, (T)(value))
+#define atomic_or_T(address, reach, value) ATOMIC(atomicOr, T, address, reach, (T)(value))
+#define atomic_xor_T(address, reach, value) ATOMIC(atomicXor, T, address, reach, (T)(value))
+#define atomic_u_min_T(address, reach, value) ATOMIC(atomicMin, T, address, reach, (T)(value))
+#define atomic_u_max_T(address, reach, value) ATOMIC(atomicMax, T, address, reach, (T)(value))
+#define atomic_s_min_T(address, reach, value) (T)ATOMIC(atomicMin, S, address, reach, (S)(value))
+#define atomic_s_max_T(address, reach, value) (T)ATOMIC(atomicMax, S, address, reach, (S)(value))
+#define atomic_fadd_f32(address, reach, value) ATOMIC(atomicAdd, f32, address, reach, value)
+#define atomic_fadd_f64(address, reach, value) ATOMIC(atomicAdd, f64, address, reach, value)
+
+// For atomics on halves. Sixteen bits have no other atomic, and no wider scope.
+#define atomic_compare_swap_u16(address, reach, expected, value) atomicCAS((u16 *)(address), (u16)(expected), (u16)(value))
+#define second(a, b) (b)
+RETRYING_u16(atomic_swap_u16, second)
+
+#define popcount_u32(a) __popc(a)
+#define popcount_u64(a) __popcll(a)
+#define clz_u32(a) __clz((i32)(a))
+#define clz_u64(a) __clzll((i64)(a))
+#define ctz_u32(a) __clz((i32)__brev(a))
+#define ctz_u64(a) __clzll((i64)__brevll(a))
+#define u_mul_hi_u64(a, b) __umul64hi(a, b)
+#define s_mul_hi_u64(a, b) (u64)__mul64hi(a, b)
+
+ROUTINE f32 widen_f16(f16 half) {
+  f32 value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half));
+  return value;
+}
+
+ROUTINE f16 narrow_f16(f32 value) {
+  f16 half;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
+  return half;
+}
+
+#define NAME_f32(name) name##f
+#define NAME_f64(name) name
+#define LIBRARY(ours, result, theirs, parameters, arguments) ROUTINE result ours parameters { return theirs arguments; }
+
+#define native_cos_f32 __cosf
+#define native_divide_f32 __fdividef
+#define native_exp_f32 __expf
+#define native_exp10_f32 __exp10f
+#define native_log_f32 __logf
+#define native_log2_f32 __log2f
+#define native_log10_f32 __log10f
+#define native_powr_f32 __powf
+#define native_recip_f32(a) __fdividef(1, a)
+#define native_sin_f32 __sinf
+#define native_tan_f32 __tanf
