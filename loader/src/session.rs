@@ -15,7 +15,7 @@ use crate::adapter::{Adapter, Refusal};
 use crate::config::Config;
 use crate::discovery::{self, Outcome};
 use crate::last_result::answer;
-use crate::{dispatch, layers, query};
+use crate::{dispatch, layers, older, query};
 
 /// How many `urLoaderInit` calls have not been torn down.
 static USERS: Mutex<usize> = Mutex::new(0);
@@ -28,15 +28,15 @@ pub unsafe fn urLoaderInit(
     config: ur_loader_config_handle_t,
 ) -> ur_result_t {
     answer("urLoaderInit", || {
-        const KNOWN_FLAGS: u32 = layers::flags_named("UR_DEVICE_INIT_FLAG_");
+        let unknown = flags & UR_DEVICE_INIT_FLAGS_MASK;
         require!(
-            flags & !KNOWN_FLAGS == 0,
+            unknown == 0,
             UR_RESULT_ERROR_INVALID_ENUMERATION,
-            "device_flags has the unknown bits {:#x}",
-            flags & !KNOWN_FLAGS
+            "device_flags has the unknown bits {unknown:#x}"
         );
         let mut users = USERS.lock();
         if *users == 0 {
+            older::find_release()?;
             let outcomes = discovery::discover().into();
             *OUTCOMES.write() = Some(outcomes);
             layers::enable(layers::Settings::from_environment());

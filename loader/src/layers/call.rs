@@ -13,9 +13,17 @@ pub struct Call<'a> {
 pub struct Parameter {
     /// The spec's name.
     pub name: &'static str,
-    /// The type as the list of entry points spells it.
+    /// The name of its type, or of the type that it points to.
     pub ty: &'static str,
+    pub passing: Passing,
     pub value: Value,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
+    Value,
+    ConstPointer,
+    MutPointer,
 }
 
 #[derive(Clone, Copy)]
@@ -68,19 +76,24 @@ const KINDS: &[Kind] = kinds! {
 };
 
 impl Parameter {
-    pub fn new(name: &'static str, ty: &'static str, value: impl Into<Value>) -> Self {
-        Self { name, ty, value: value.into() }
+    /// `spelling` is its type as source text.
+    pub fn new(name: &'static str, spelling: &'static str, value: impl Into<Value>) -> Self {
+        let pointer = spelling.strip_prefix('*').and_then(|rest| rest.trim_start().split_once(' '));
+        let (passing, ty) = match pointer {
+            Some(("mut", pointee)) => (Passing::MutPointer, pointee),
+            Some((_, pointee)) => (Passing::ConstPointer, pointee),
+            None => (Passing::Value, spelling),
+        };
+        Self { name, ty, passing, value: value.into() }
     }
 
     /// The kind of handle that it is, or that it points to.
     pub fn kind(&self) -> Option<&'static Kind> {
-        let ty = self.pointee().unwrap_or(self.ty);
-        KINDS.iter().find(|kind| kind.ty == ty)
+        KINDS.iter().find(|kind| kind.ty == self.ty)
     }
 
-    /// The type that it points to.
-    pub fn pointee(&self) -> Option<&'static str> {
-        self.ty.strip_prefix("*mut ").or(self.ty.strip_prefix("*const "))
+    pub fn is_pointer(&self) -> bool {
+        self.passing != Passing::Value
     }
 
     pub fn is_null(&self) -> bool {
@@ -118,28 +131,28 @@ impl<'a> Call<'a> {
     /// For a list, the parameter that has its length. That always stands just before it.
     pub fn count_of(&self, list: &Parameter) -> Option<(&'static str, u64)> {
         let pair = self.parameters.windows(2).find(|pair| pair[1].name == list.name)?;
-        let is_count = pair[0].ty == "u32" && list.pointee().is_some();
+        let is_count = pair[0].ty == "u32" && list.is_pointer();
         Some((pair[0].name, self.number(pair[0].name).filter(|_| is_count)?))
     }
 
     /// Whether the call writes handles there. The spec gives such a list's length a capital `Num`.
     pub fn is_output(&self, parameter: &Parameter) -> bool {
-        parameter.ty.starts_with("*mut ")
+        parameter.passing == Passing::MutPointer
             && self.count_of(parameter).is_none_or(|(count, _)| count.starts_with("Num"))
     }
 
     /// The handles that the caller passes in this parameter, alone or as a list.
     pub fn handles_given(&self, parameter: &Parameter) -> Vec<usize> {
-        match (parameter.kind(), parameter.pointee(), parameter.value) {
-            (Some(_), None, Value::Address(handle)) => vec![handle],
-            (Some(_), Some(_), _) if !self.is_output(parameter) => self.words(parameter),
+        match (parameter.kind(), parameter.is_pointer(), parameter.value) {
+            (Some(_), false, Value::Address(handle)) => vec![handle],
+            (Some(_), true, _) if !self.is_output(parameter) => self.words(parameter),
             _ => Vec::new(),
         }
     }
 
     /// The handles or addresses that a successful call has left in this parameter.
     pub fn handles_made(&self, parameter: &Parameter) -> Vec<usize> {
-        let holds_addresses = parameter.kind().is_some() || parameter.ty == "*mut *mut c_void";
+        let holds_addresses = parameter.kind().is_some() || parameter.ty.starts_with('*');
         if holds_addresses && self.is_output(parameter) {
             self.words(parameter)
         } else {
@@ -152,13 +165,14 @@ impl<'a> Call<'a> {
         let count = self.number("workDim").or(self.number("numWorkDim"))?;
         let first = self.address::<usize>(parameter.name)?;
         // SAFETY: each of these lists has an entry a dimension.
-        (parameter.ty == "*const usize" && count <= 3).then(|| unsafe { read(first, count) })
+        (parameter.ty == "usize" && parameter.passing == Passing::ConstPointer && count <= 3)
+            .then(|| unsafe { read(first, count) })
     }
 
     pub fn text(&self, parameter: &Parameter) -> Option<String> {
         let text = self.address::<c_char>(parameter.name)?;
         // SAFETY: every string in the API is terminated.
-        (parameter.ty == "*const c_char")
+        (parameter.ty == "c_char")
             .then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
     }
 

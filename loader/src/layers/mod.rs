@@ -12,7 +12,6 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 pub use call::{Call, Parameter};
-pub use parameters::flags_named;
 pub use trace::CodeLocation;
 use ur_core::diagnostics::Log;
 use ur_core::{Error, Result};

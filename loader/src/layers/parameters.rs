@@ -2,7 +2,6 @@
 //!
 //! Our adapters always check their arguments. This gives the same protection to others.
 
-use c_api::Declaration;
 use ur_core::{Result, require};
 use ur_sys::*;
 
@@ -11,7 +10,7 @@ use super::call::{Call, Parameter, Value};
 pub fn check(call: &Call) -> Result {
     // The spec lists a null handle before any other mistake.
     for parameter in call.parameters.iter().filter(|it| it.is_null() && !is_optional(call, it)) {
-        let is_handle = parameter.kind().is_some() && parameter.pointee().is_none();
+        let is_handle = parameter.kind().is_some() && !parameter.is_pointer();
         require!(!is_handle, UR_RESULT_ERROR_INVALID_NULL_HANDLE, "{} is null", parameter.name);
     }
     for parameter in call.parameters {
@@ -36,8 +35,8 @@ fn check_value(call: &Call, parameter: &Parameter) -> Result {
             parameter.ty
         ),
         Value::Number(bits) => {
-            let known = FLAGS.iter().find(|(ty, _)| *ty == parameter.ty);
-            let unknown = known.map_or(0, |&(_, known)| bits & !u64::from(known));
+            let mask = MASKS.iter().find(|(ty, _)| *ty == parameter.ty);
+            let unknown = mask.map_or(0, |&(_, mask)| bits & u64::from(mask));
             require!(
                 unknown == 0,
                 UR_RESULT_ERROR_INVALID_ENUMERATION,
@@ -142,6 +141,8 @@ fn is_optional(call: &Call, parameter: &Parameter) -> bool {
         "phEvent" => is_in(&["Enqueue", "Append", "Bindless"]) && !is_in(&["TimestampRecording"]),
         "phEventWaitList" => !is_in(&["urEventWait"]),
         "hDevice" => is_in(&["MemGetNativeHandle", "Granularity", "QueueCreateWithNativeHandle"]),
+        "hArgValue" | "pArgValue" => is_in(&["SetArgMemObj", "SetArgPointer"]),
+        "ppIPCMemHandleData" | "pIPCMemHandleDataSizeRet" => true,
         "hLoaderConfig" => is_in(&["LoaderInit"]),
         "hProgram" => is_in(&["KernelCreateWithNativeHandle"]),
         "pDesc" => is_in(&["QueueGetNativeHandle"]),
@@ -152,40 +153,58 @@ fn is_optional(call: &Call, parameter: &Parameter) -> bool {
     }
 }
 
-/// The flag types that are passed by value, with their known bits.
-const FLAGS: [(&str, u32); 7] = [
-    ("ur_exp_image_copy_flags_t", flags_named("UR_EXP_IMAGE_COPY_FLAG_")),
-    ("ur_exp_program_flags_t", flags_named("UR_EXP_PROGRAM_FLAG_")),
-    ("ur_map_flags_t", flags_named("UR_MAP_FLAG_")),
-    ("ur_mem_flags_t", flags_named("UR_MEM_FLAG_")),
-    ("ur_usm_advice_flags_t", flags_named("UR_USM_ADVICE_FLAG_")),
-    ("ur_usm_migration_flags_t", flags_named("UR_USM_MIGRATION_FLAG_")),
-    ("ur_virtual_mem_access_flags_t", flags_named("UR_VIRTUAL_MEM_ACCESS_FLAG_")),
+/// The flag types that are passed by value, with the bits that they must not have.
+const MASKS: [(&str, u32); 7] = [
+    ("ur_exp_image_copy_flags_t", UR_EXP_IMAGE_COPY_FLAGS_MASK),
+    ("ur_exp_program_flags_t", UR_EXP_PROGRAM_FLAGS_MASK),
+    ("ur_map_flags_t", UR_MAP_FLAGS_MASK),
+    ("ur_mem_flags_t", UR_MEM_FLAGS_MASK),
+    ("ur_usm_advice_flags_t", UR_USM_ADVICE_FLAGS_MASK),
+    ("ur_usm_migration_flags_t", UR_USM_MIGRATION_FLAGS_MASK),
+    ("ur_virtual_mem_access_flags_t", UR_VIRTUAL_MEM_ACCESS_FLAGS_MASK),
 ];
 
-/// All flags of the ABI whose names start with `prefix`. It is meant for constants.
-pub const fn flags_named(prefix: &str) -> u32 {
-    let (mut flags, mut modules) = (0, ur_sys::DECLARATIONS);
-    while let [module, later @ ..] = modules {
-        let mut declarations = *module;
-        while let [declaration, rest @ ..] = declarations {
-            if let Declaration::Value { name, value } = declaration
-                && starts_with(name.as_bytes(), prefix.as_bytes())
-            {
-                flags |= *value as u32;
-            }
-            declarations = rest;
-        }
-        modules = later;
-    }
-    assert!(flags != 0, "no flag has this prefix");
-    flags
-}
+#[cfg(test)]
+mod tests {
+    use c_api::{Declaration, packages};
 
-const fn starts_with(text: &[u8], prefix: &[u8]) -> bool {
-    match (text, prefix) {
-        (_, []) => true,
-        ([a, text @ ..], [b, prefix @ ..]) => *a == *b && starts_with(text, prefix),
-        ([], _) => false,
+    use super::*;
+
+    /// The header has a comment before each parameter, with `[optional]` among its tags.
+    #[test]
+    #[ignore = "needs scripts/install-packages"]
+    fn a_parameter_is_optional_where_the_header_says_so() {
+        let header = packages::folder("sycl").join("include/unified-runtime/ur_api.h");
+        let header = std::fs::read_to_string(header).unwrap().leak();
+        let mut disagreements = Vec::new();
+        for declaration in Functions::DECLARATIONS {
+            let &Declaration::Function { name: function, .. } = declaration else { continue };
+            // SAFETY: it has no arguments.
+            let call = unsafe { Call::new(ur_function_t(0), function, &[]) };
+            let mut tags = String::new();
+            let (_, rest) = header.split_once(&format!("{function}(")).unwrap();
+            for line in rest.lines().take_while(|line| !line.starts_with("////")).map(str::trim) {
+                tags += line;
+                let Some(code) = line.strip_suffix([',', ';']).filter(|_| !line.starts_with('/'))
+                else {
+                    continue;
+                };
+                let name = code.trim_end_matches(')').rsplit([' ', '*']).next().unwrap();
+                let is_address =
+                    code.contains('*') || code.contains("_handle_t ") || name.starts_with("pfn");
+                let ours = is_optional(&call, &Parameter::new(name, "", false));
+                if is_address
+                    && !code.contains("native_handle_t h")
+                    && ours != tags.contains("[optional]")
+                {
+                    disagreements.push(format!("{function} {name}"));
+                }
+                tags.clear();
+                if line.ends_with(';') {
+                    break;
+                }
+            }
+        }
+        assert_eq!(disagreements, [""; 0]);
     }
 }

@@ -89,7 +89,7 @@ fn show(call: &Call, parameter: &Parameter, has_succeeded: bool) -> String {
 fn given(call: &Call, parameter: &Parameter) -> Option<String> {
     let text = || call.text(parameter).map(|text| format!("{text:?}"));
     let dimensions = || call.dimensions(parameter).map(|sizes| format!("{sizes:?}"));
-    let handles = || parameter.pointee().and(list(&call.handles_given(parameter)));
+    let handles = || list(&call.handles_given(parameter)).filter(|_| parameter.is_pointer());
     text().or_else(dimensions).or_else(handles)
 }
 

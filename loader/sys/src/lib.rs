@@ -2,6 +2,8 @@
 
 #![allow(missing_docs, non_camel_case_types, non_snake_case, reason = "these are C names")]
 
+pub mod older;
+
 use std::ffi::{c_char, c_void};
 
 use ur_sys::urus::urus_verdict_t;

@@ -1,0 +1,15 @@
+//! Tests of the built `libur_loader.so.0`, over adapters that `cc` makes from `fake.c`.
+
+#![allow(clippy::undocumented_unsafe_blocks, reason = "each is a call to the library under test")]
+
+#[macro_use]
+mod rig;
+
+mod discovery;
+mod dispatch;
+mod headers;
+mod last_result;
+mod layers;
+mod older;
+mod selector;
+mod session;
