@@ -40,8 +40,8 @@ impl Program {
         let library = unsafe { Library::new(file.path()) }?;
         // SAFETY: the emitter defines each kernel's symbol as a `KernelFunction`.
         let function = |symbol: &String| unsafe { library.get(symbol.as_bytes()) }.map(|it| *it);
-        // SAFETY: any symbol can be taken as an address.
         let address = |symbol: &String| {
+            // SAFETY: any symbol can be taken as an address.
             unsafe { library.get::<*mut u8>(symbol.as_bytes()) }.map(|it| *it as usize)
         };
         Ok(Self {
