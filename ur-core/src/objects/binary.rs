@@ -148,3 +148,35 @@ fn take_section<'a>(bytes: &mut &'a [u8]) -> Option<(u32, &'a [u8])> {
 fn read_module(bytes: &[u8]) -> Result<Arc<Module>> {
     Module::read(bytes).map(Arc::new).map_err(|malformed| Error::new(INVALID, malformed))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// As the first release wrote it: options, constant 7, and a module that declares the constant.
+    const VERSION_1: &[u8] = include_bytes!("../../tests/program-v1.bin");
+
+    #[test]
+    fn a_stored_version_1_binary_opens_whole() {
+        let source = Source::unwrap(VERSION_1).unwrap();
+        assert_eq!(source.options, "-cl-fast-relaxed-math");
+        assert_eq!(source.constants, [(7, 42u32.to_le_bytes().to_vec())]);
+        assert_eq!(source.modules[0].kernels()[0].name, "stored");
+        assert_eq!(source.to_binary(), VERSION_1);
+    }
+
+    #[test]
+    fn every_cut_and_every_changed_byte_is_refused() {
+        for at in MAGIC.len()..VERSION_1.len() {
+            let mut changed = VERSION_1.to_vec();
+            changed[at] ^= 1;
+            for bytes in [&VERSION_1[..at], &changed] {
+                assert_eq!(
+                    Source::unwrap(bytes).err().map(|error| error.result()),
+                    Some(INVALID),
+                    "byte {at}"
+                );
+            }
+        }
+    }
+}
