@@ -12,23 +12,17 @@ pub struct Case {
     pub run: fn(&Rig),
     /// What [`Rig::run_child`] runs in a new process, on the bytes that it is given.
     pub child: Option<fn(&Session, &[u8])>,
-    /// It may leave the device unusable, so its worker ends with it.
-    pub is_destructive: bool,
     /// It runs only with `--long`.
     pub is_long: bool,
 }
 
 impl Case {
     pub const fn new(path: &'static str, needs: [&'static [Feature]; 2], run: fn(&Rig)) -> Self {
-        Self { path, needs, run, child: None, is_destructive: false, is_long: false }
+        Self { path, needs, run, child: None, is_long: false }
     }
 
     pub const fn child(self, child: fn(&Session, &[u8])) -> Self {
         Self { child: Some(child), ..self }
-    }
-
-    pub const fn destructive(self) -> Self {
-        Self { is_destructive: true, ..self }
     }
 
     pub const fn long(self) -> Self {

@@ -69,13 +69,19 @@ features! {
     DEVICE_WAIT "waiting for a device" |rig| says(rig, UR_DEVICE_INFO_DEVICE_WAIT_SUPPORT_EXP);
     COMMAND_BUFFERS "command buffers" |rig| says(rig, UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP);
     UPDATE "command buffer update" |rig|
-        bits(rig, UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP) != 0;
+        updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_ARGUMENTS);
     NATIVE_HANDLES "native handles" |rig|
         is_supported(result!(urContextGetNativeHandle(&rig.context, Unread)));
     NATIVE_COMMANDS "native commands" |rig|
         says(rig, UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP);
     LAST_RESULT "the last-result extension" |_| last_result().is_some();
     @other
+    UPDATE_RANGE "update of a launch's range" |rig|
+        updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_SIZE)
+            && updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_OFFSET)
+            && updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_LOCAL_WORK_SIZE);
+    UPDATE_KERNEL "update of a launch's kernel" |rig|
+        updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_HANDLE);
     CLOCK "global timestamps" |rig|
         is_supported(result!(urDeviceGetGlobalTimestamps(rig.device, Unread, Unread)));
     FREE_MEMORY "a count of its free memory" |rig| free_memory(rig).is_some();
@@ -98,7 +104,11 @@ pub fn bits(rig: &Rig, query: ur_device_info_t) -> u32 {
     rig.device.optional_info(query).unwrap_or(0)
 }
 
-pub fn free_memory(rig: &Rig) -> Option<u64> {
+fn updates(rig: &Rig, capability: u32) -> bool {
+    bits(rig, UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP) & capability != 0
+}
+
+fn free_memory(rig: &Rig) -> Option<u64> {
     rig.device.optional_info(UR_DEVICE_INFO_GLOBAL_MEM_FREE)
 }
 

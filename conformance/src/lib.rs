@@ -4,8 +4,6 @@
 //! for one case at a time, so that a crash or a hang costs one case. The `cases` get a `Rig`, and
 //! make their calls through `ur`.
 
-#![allow(unused)]
-
 #[macro_use]
 mod ur;
 #[macro_use]

@@ -240,18 +240,12 @@ impl<'a> Rig<'a> {
         create!(urCommandBufferCreateExp(&self.context, self.device, &description))
     }
 
-    /// Runs the case's [`child`](crate::case::Case::child) in a new process, which must end well,
-    /// and gives what that printed.
+    /// Runs the case's [`child`](crate::case::Case::child) in a new process, which must end well.
     #[track_caller]
-    pub fn run_child(&self, variables: &[(&str, &str)], input: &[u8]) -> String {
-        match worker::run_child(
-            &self.session.subject,
-            variables,
-            CURRENT_CASE.with_borrow(String::clone),
-            input,
-        ) {
-            Ok(output) => output,
-            Err(failure) => panic!("in a child process: {failure}"),
+    pub fn run_child(&self, variables: &[(&str, &str)], input: &[u8]) {
+        let case = CURRENT_CASE.with_borrow(String::clone);
+        if let Err(failure) = worker::run_child(&self.session.subject, variables, case, input) {
+            panic!("in a child process: {failure}");
         }
     }
 }

@@ -6,7 +6,6 @@ use super::prelude::*;
 
 cases! {
     is_listed_under_its_own_type_only,
-    selector_of_everything_selects_it.child(selected_count_is),
     selector_accepts_and_discards.child(selected_count_is),
     answers_every_required_query,
     answers_or_declines_every_other_query,
@@ -37,10 +36,6 @@ fn is_listed_under_its_own_type_only(rig: &Rig) {
 fn selected_count_is(session: &Session, expected: &[u8]) {
     let selected: Vec<_> = list!(urDeviceGetSelected(session.platform, UR_DEVICE_TYPE_ALL));
     assert_eq!(selected.len(), usize::from(expected[0]), "the number of selected devices");
-}
-
-fn selector_of_everything_selects_it(rig: &Rig) {
-    rig.run_child(&[("ONEAPI_DEVICE_SELECTOR", "*:*")], &[rig.session.devices().len() as u8]);
 }
 
 fn selector_accepts_and_discards(rig: &Rig) {

@@ -1,5 +1,7 @@
 //! Launches: their ranges and their arguments.
 
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+
 use super::prelude::*;
 
 cases! {
@@ -20,7 +22,7 @@ cases! {
     computes_in_double_precision[FP16, FP64, ATOMIC64],
     computes_in_half_precision[FP16, FP64, ATOMIC64],
     has_64_bit_atomics[FP16, FP64, ATOMIC64],
-    prints.child(greet),
+    prints,
     range_mistakes,
     argument_mistakes,
 }
@@ -175,16 +177,30 @@ fn has_64_bit_atomics(rig: &Rig) {
 }
 
 fn prints(rig: &Rig) {
-    let output = rig.run_child(&[], &[]);
-    let mut lines: Vec<_> = output.lines().filter(|line| line.starts_with("item")).collect();
+    let launch = rig.launch(c"greet", &[2], args![-3i32 as u32]);
+    let output = standard_output_of(|| {
+        launch.on(&rig.queue);
+        rig.queue.finish();
+    });
+    let mut lines: Vec<_> = output.lines().collect();
     lines.sort();
     assert_eq!(lines, ["item 0 of -3", "item 1 of -3"]);
 }
 
-fn greet(session: &Session, _: &[u8]) {
-    let rig = Rig::new(session);
-    rig.launch(c"greet", &[2], args![-3i32 as u32]).on(&rig.queue);
-    rig.queue.finish();
+fn standard_output_of(body: impl FnOnce()) -> String {
+    let redirect = |to: BorrowedFd| {
+        // SAFETY: null means every stream, and both descriptors are open.
+        unsafe {
+            libc::fflush(std::ptr::null_mut());
+            libc::dup2(to.as_raw_fd(), libc::STDOUT_FILENO);
+        }
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let original = std::io::stdout().as_fd().try_clone_to_owned().unwrap();
+    redirect(file.as_fd());
+    body();
+    redirect(original.as_fd());
+    std::fs::read_to_string(file).unwrap()
 }
 
 fn range_mistakes(rig: &Rig) {

@@ -14,7 +14,9 @@ macro_rules! files {
 files! {
     adapter device context queue event wait_list
     usm transfer pool buffer map rectangle
-    program kernel launch group
+    program kernel launch group ptx
+    command_buffer update virtual_memory ipc native two_devices unsupported
+    last_result diagnostics model stress
 }
 
 /// What every file of cases uses.

@@ -45,12 +45,8 @@ impl<'a> Judge<'a> {
             let Some(running) = &mut worker else { break };
             let start = Instant::now();
             let limit = if case.is_long { self.limit * 20 } else { self.limit };
-            let mut reply = running.ask(&Request::Run(name.clone()), limit);
-            let mut is_over = matches!(reply, Reply::Failed(_));
-            if case.is_destructive && matches!(reply, Reply::Passed { .. }) {
-                reply = running.end(limit).map_or_else(Reply::Failed, |()| reply);
-                is_over = true;
-            }
+            let reply = running.ask(&Request::Run(name.clone()), limit);
+            let is_over = matches!(reply, Reply::Failed(_));
             self.record(&name, reply, running, start)?;
             worker = worker.filter(|_| !is_over);
         }

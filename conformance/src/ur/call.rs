@@ -3,13 +3,14 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ur_sys::{Functions, UR_RESULT_SUCCESS, ur_result_t};
+use ur_sys::{Functions, UR_RESULT_ERROR_DEVICE_LOST, UR_RESULT_SUCCESS, ur_result_t};
 
 use super::{last_result, take_last_result};
 
 /// The loader's entry points, once a [`Session`](super::Session) has loaded it.
 pub(super) static FUNCTIONS: OnceLock<Functions> = OnceLock::new();
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+static IS_LOST: AtomicBool = AtomicBool::new(false);
 
 /// A call that has all of its arguments, and has not been made yet.
 pub trait Call: Copy {
@@ -24,6 +25,24 @@ pub trait Call: Copy {
         let result = self.result();
         assert!(result == UR_RESULT_SUCCESS, "{} gave {result:?}", Self::NAME);
     }
+
+    /// The same for a call that gives something back to the adapter.
+    fn release(self) {
+        if IS_LOST.load(Ordering::Relaxed) {
+            let result = self.result();
+            assert!(
+                matches!(result, UR_RESULT_SUCCESS | UR_RESULT_ERROR_DEVICE_LOST),
+                "{result:?}"
+            );
+        } else {
+            self.succeed();
+        }
+    }
+}
+
+/// For a case that is about to kill its device.
+pub fn allow_releases_to_find_the_device_lost() {
+    IS_LOST.store(true, Ordering::Relaxed);
 }
 
 fn make(name: &str, call: &dyn Fn(&Functions) -> ur_result_t) -> ur_result_t {
@@ -33,7 +52,7 @@ fn make(name: &str, call: &dyn Fn(&Functions) -> ur_result_t) -> ur_result_t {
         if result == UR_RESULT_SUCCESS {
             return result;
         }
-        HAS_FAILED.store(true, Ordering::Relaxed);
+        note_that_a_call_failed();
         if !take_injected_failure() {
             return result;
         }
@@ -50,6 +69,10 @@ fn take_injected_failure() -> bool {
     let mark = c_api::env::text("URUS_CONFORM_RETRY");
     mark.is_some_and(|mark| last_result().is_some_and(|(_, message)| message.contains(&mark)))
         && take_last_result().is_some()
+}
+
+pub fn note_that_a_call_failed() {
+    HAS_FAILED.store(true, Ordering::Relaxed);
 }
 
 /// Whether any call has failed since this was last asked.

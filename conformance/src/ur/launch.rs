@@ -4,7 +4,9 @@ use std::ffi::c_void;
 
 use ur_sys::*;
 
-use super::calls::urEnqueueKernelLaunchWithArgsExp;
+use super::calls::{
+    urCommandBufferAppendKernelLaunchWithArgsExp, urEnqueueKernelLaunchWithArgsExp,
+};
 use super::*;
 
 /// An argument of a kernel.
@@ -113,6 +115,20 @@ impl Launch {
     pub fn call(&self, queue: &Queue) -> urEnqueueKernelLaunchWithArgsExp {
         call!(urEnqueueKernelLaunchWithArgsExp(
             queue,
+            &self.kernel,
+            self.range.len() as u32,
+            pointer_or_null(&self.offset),
+            self.range.as_ptr(),
+            pointer_or_null(&self.group),
+            self.arguments.len() as u32,
+            pointer_or_null(&self.arguments),
+        ))
+    }
+
+    /// The call that would append it to a command buffer. It points into `self`.
+    pub fn record(&self, commands: &CommandBuffer) -> urCommandBufferAppendKernelLaunchWithArgsExp {
+        call!(urCommandBufferAppendKernelLaunchWithArgsExp(
+            commands,
             &self.kernel,
             self.range.len() as u32,
             pointer_or_null(&self.offset),

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use super::convert::conversions;
-use super::{Arg, Context, Plain, bytes_of, values_of};
+use super::{Arg, Call, Context, Plain, bytes_of, values_of};
 
 /// A USM allocation, which is freed when dropped.
 pub struct Usm {
@@ -38,7 +38,7 @@ impl Usm {
 
 impl Drop for Usm {
     fn drop(&mut self) {
-        ok!(urUSMFree(&self.context, self.at(0)));
+        call!(urUSMFree(&self.context, self.at(0))).release();
     }
 }
 

@@ -159,7 +159,7 @@ impl<T: Counted> Clone for Owned<T> {
 
 impl<T: Counted> Drop for Owned<T> {
     fn drop(&mut self) {
-        T::release(self.raw).succeed();
+        T::release(self.raw).release();
     }
 }
 

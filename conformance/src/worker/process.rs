@@ -10,7 +10,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use super::{Reply, Request, receive, send};
-use crate::ur::{Libraries, Subject};
+use crate::ur::{Libraries, Subject, note_that_a_call_failed};
 
 pub struct Worker {
     child: Child,
@@ -106,15 +106,16 @@ pub fn run_child(
     variables: &[(&str, &str)],
     case: String,
     input: &[u8],
-) -> Result<String, String> {
+) -> Result<(), String> {
     // The runner's limit on the case ends this process, and the child with it.
     const UNLIMITED: Duration = Duration::from_secs(1 << 30);
     let mut child = Worker::start(&subject.libraries, variables).map_err(|e| e.to_string())?;
     let request = Request::Child { subject: subject.clone(), case, input: input.into() };
     let outcome = match child.exchange(&request, UNLIMITED) {
         Ok(Some(Reply::Failed(failure))) => Err(failure),
-        _ => child.end(UNLIMITED),
+        Ok(Some(Reply::Passed { provoked: false })) => child.end(UNLIMITED),
+        _ => child.end(UNLIMITED).inspect(|()| note_that_a_call_failed()),
     };
-    let output = child.take_output();
-    outcome.inspect_err(|_| eprint!("{output}")).map(|()| output)
+    eprint!("{}", child.take_output());
+    outcome
 }

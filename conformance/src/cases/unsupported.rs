@@ -1,0 +1,60 @@
+//! What a device does not advertise, it refuses. Success would be a lie.
+
+use super::prelude::*;
+use crate::features::*;
+
+cases! {
+    [USM];
+    images_and_samplers_are_refused,
+    other_features_are_refused,
+}
+
+#[track_caller]
+fn check(is_advertised: bool, call: impl Call) {
+    if !is_advertised {
+        expect_refusal(call, "no support for it", &[UR_RESULT_ERROR_UNSUPPORTED_FEATURE]);
+    }
+}
+
+fn images_and_samplers_are_refused(rig: &Rig) {
+    let (context, has_images) = (&rig.context, says(rig, UR_DEVICE_INFO_IMAGE_SUPPORT));
+    let format = ur_image_format_t {
+        channelOrder: UR_IMAGE_CHANNEL_ORDER_RGBA,
+        channelType: UR_IMAGE_CHANNEL_TYPE_FLOAT,
+    };
+    let stype = UR_STRUCTURE_TYPE_IMAGE_DESC;
+    let image = ur_image_desc_t { stype, width: 4, height: 4, ..Default::default() };
+    let sampler = ur_sampler_desc_t { stype: UR_STRUCTURE_TYPE_SAMPLER_DESC, ..Default::default() };
+    check(has_images, call!(urMemImageCreate(context, 1, &format, &image, Null, Unread)));
+    check(has_images, call!(urSamplerCreate(context, &sampler, Unread)));
+    check(
+        says(rig, UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP),
+        call!(urBindlessImagesImageAllocateExp(context, rig.device, &format, &image, Unread)),
+    );
+}
+
+fn other_features_are_refused(rig: &Rig) {
+    unsafe extern "C" fn task(_: *mut c_void) {}
+    unsafe extern "C" fn command(_: ur_queue_handle_t, _: *mut c_void) {}
+    let (context, queue, data, other) = (&rig.context, &rig.queue, rig.zeros(4), rig.zeros(4));
+    let has = |feature: Feature| (feature.is_offered)(rig);
+    let mut pool = ur_usm_pool_desc_t { stype: UR_STRUCTURE_TYPE_USM_POOL_DESC, ..Default::default() };
+
+    check(has(POOLS), call!(urUSMPoolCreate(context, &mut pool, Unread)));
+    check(has(COPY_2D), call!(urEnqueueUSMMemcpy2D(queue, true, &data, 8, &other, 8, 8, 2)));
+    check(has(FILL_2D), call!(urEnqueueUSMFill2D(queue, &data, 8, 4, &0u32, 8, 2)));
+    check(has(CONTEXT_COPY), call!(urUSMContextMemcpyExp(context, &data, &other, 16)));
+    check(has(ASYNC_USM), call!(urEnqueueUSMDeviceAllocExp(queue, Null, 4, Null, 0, Null, Unread)));
+    check(has(REGISTRATION), call!(urUSMHostAllocRegisterExp(context, Unread, 64)));
+    check(has(VIRTUAL_MEMORY), call!(urVirtualMemReserve(context, Null, 1 << 21, Unread)));
+    check(has(IPC), call!(urIPCGetMemHandleExp(context, &data, Unread, Unread)));
+    check(has(TIMESTAMPS), call!(urEnqueueTimestampRecordingExp(queue, true, 0, Null, Unread)));
+    check(has(HOST_TASKS), call!(urEnqueueHostTaskExp(queue, Some(task as _))));
+    check(has(NATIVE_COMMANDS), call!(urEnqueueNativeCommandExp(queue, Some(command as _))));
+    check(has(DEVICE_WAIT), call!(urDeviceWaitExp(rig.device)));
+    // Whatever a made-up native handle reached would take it for a real one.
+    check(has(NATIVE_HANDLES), call!(urDeviceGetNativeHandle(rig.device, Unread)));
+    check(has(NATIVE_HANDLES), call!(urQueueGetNativeHandle(queue, Null, Unread)));
+    let has_graphs = says(rig, UR_DEVICE_INFO_GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP);
+    check(has_graphs, call!(urGraphCreateExp(context, Unread)));
+}
