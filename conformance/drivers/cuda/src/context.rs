@@ -14,8 +14,6 @@ use crate::{event, module, stream};
 
 /// A context's handle is this plus its device's index, and outlives its release as the real one does.
 const FIRST_HANDLE: usize = 0x51AD_C000_0000;
-/// Each device's contexts are counted apart, so that a test can tell which were made.
-const KINDS: [&str; 2] = ["context-0", "context-1"];
 
 static RETAINED: Mutex<[Option<(usize, Live)>; 2]> = Mutex::new([None, None]);
 static SEES_PEER: [AtomicBool; 2] = [const { AtomicBool::new(false) }; 2];
@@ -63,8 +61,9 @@ pub fn sees_peer(device: &Device) -> bool {
 #[unsafe(no_mangle)]
 extern "C" fn cuDevicePrimaryCtxRetain(context: Out<usize>, ordinal: CUdevice) -> CUresult {
     call(|| {
-        let index = device(ordinal)?.index();
-        RETAINED.lock()[index].get_or_insert_with(|| (0, Live::new(KINDS[index]))).0 += 1;
+        let device = device(ordinal)?;
+        let index = device.index();
+        RETAINED.lock()[index].get_or_insert_with(|| (0, Live::new(device.context_kind()))).0 += 1;
         context.set(FIRST_HANDLE + index);
         Ok(())
     })

@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use cuda_sys::CUresult;
 use simulated_device::memory::{Kind, Origin};
-use simulated_device::{Out, TwinKernel, complain};
+use simulated_device::{Out, complain};
 use urus_compiler::Grid;
 
+use crate::body::Body;
 use crate::call::*;
 use crate::context;
 use crate::device::*;
@@ -64,7 +65,8 @@ impl Function {
         Ok(block)
     }
 
-    fn check_reach(&self, twin: &TwinKernel, block: &[u8]) {
+    fn check_reach(&self, block: &[u8]) {
+        let Some(Body::Twin(twin)) = &self.body else { return };
         for region in twin.regions_in(block) {
             let is_private = region.kind == Kind::Device && region.origin == Origin::Allocated;
             if is_private && region.device != self.device && !context::sees_peer(self.device) {
@@ -91,17 +93,15 @@ unsafe fn launch(
     function.check(&grid)?;
     // SAFETY: the caller vouches for the arguments.
     let block = unsafe { function.gather(arguments) }?;
-    let Some(twin) = function.twin.clone() else {
-        let name = &function.kernel.name;
-        return Err(breach!(NOT_SUPPORTED, "{name} was not built from SPIR-V, so it has no twin"));
-    };
-    function.check_reach(&twin, &block);
+    let name = &function.kernel.name;
+    demand!(function.body.is_some(), NOT_SUPPORTED, "{name} is not from SPIR-V, and has no twin");
+    function.check_reach(&block);
     stream.submit(Work::Device(Arc::new(move || {
         if !function.is_loaded.load(Relaxed) {
             return complain!("{} runs after its module was unloaded", function.kernel.name);
         }
         // SAFETY: the caller vouches for what the kernel touches.
-        unsafe { twin.run(&grid, &block) }
+        function.body.iter().for_each(|body| unsafe { body.run(&grid, &block) });
     })));
     Ok(())
 }

@@ -4,6 +4,7 @@
 //! a launch over the limits) is only an error; any other also draws a complaint. Handles are plain
 //! numbers here, and each exported function asks of its pointers what `cuda.h` does.
 
+mod body;
 mod call;
 mod capture;
 mod context;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use cuda_sys::*;
-use simulated_device::{Device, Handles, Out, Twin, TwinKernel, Variables};
+use simulated_device::{Device, Handles, Out, Twin, Variables};
 
+use crate::body::Body;
 use crate::call::*;
 use crate::cubin::{self, Cubin};
 use crate::device::{MAX_SHARED_BYTES, MAX_THREADS, REGISTERS, SHARED_BYTES, WARP};
@@ -26,7 +27,7 @@ pub struct Module {
 pub struct Function {
     pub device: &'static Device,
     pub kernel: cubin::Kernel,
-    pub twin: Option<TwinKernel>,
+    pub body: Option<Body>,
     pub max_dynamic_shared_bytes: AtomicU32,
     pub is_loaded: AtomicBool,
     name: CString,
@@ -44,7 +45,8 @@ impl Module {
         let variables = Variables::load(image, twin.clone(), device).ok_or(OUT_OF_MEMORY)?;
         let function = |kernel: cubin::Kernel| {
             let twin = twin.as_ref().and_then(|twin| twin.kernel(&kernel.name));
-            (kernel.name.clone(), FUNCTIONS.insert(Function::new(kernel, twin, device)))
+            let body = Body::of(&kernel, twin, &variables);
+            (kernel.name.clone(), FUNCTIONS.insert(Function::new(kernel, body, device)))
         };
         let functions = kernels.into_iter().map(function).collect();
         Ok(Self { device, functions, variables })
@@ -52,11 +54,10 @@ impl Module {
 }
 
 impl Function {
-    fn new(kernel: cubin::Kernel, twin: Option<TwinKernel>, device: &'static Device) -> Self {
-        twin.iter().for_each(|twin| twin.check_layout(&kernel.parameters));
+    fn new(kernel: cubin::Kernel, body: Option<Body>, device: &'static Device) -> Self {
         Self {
             device,
-            twin,
+            body,
             max_dynamic_shared_bytes: SHARED_BYTES.saturating_sub(kernel.shared_bytes).into(),
             is_loaded: true.into(),
             name: CString::new(kernel.name.clone()).unwrap_or_default(),

@@ -49,6 +49,11 @@ impl Device {
         self.index
     }
 
+    /// The kind under which its contexts are counted, so that a test can tell if it was opened.
+    pub fn context_kind(&self) -> &'static str {
+        ["context-0", "context-1"][self.index]
+    }
+
     /// The size of its memory.
     pub fn total_bytes(&self) -> usize {
         CAPACITY.load(Relaxed)

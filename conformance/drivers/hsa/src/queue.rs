@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use parking_lot::Mutex;
+use simulated_device::audit::Live;
 use simulated_device::{Out, Stream, calls, complain};
 use urus_compiler::Grid;
 
@@ -116,6 +117,8 @@ extern "C" fn hsa_queue_create(
 ) -> Status {
     call(|| {
         let stream = Stream::new(gpu(agent)?);
+        // HIP has no contexts. A device is open from its first queue on.
+        drop(Live::new(stream.device().context_kind()));
         let empty = |_| Slot([EMPTY; 8].map(|word| AtomicUsize::new(word.into())));
         let ring: Vec<_> = (0..size).map(empty).collect();
         let made = Arc::new_cyclic(|own| Queue {
