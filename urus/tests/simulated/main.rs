@@ -1,0 +1,30 @@
+//! The GPU adapters over their test drivers. `docs/test-drivers.md` describes the drivers.
+
+/// Makes a test for each vendor of each of these functions, which take a [`vendors::Vendor`].
+macro_rules! for_each_vendor {
+    ($($test:ident),* $(,)?) => {
+        for_each_vendor!(@vendor cuda CUDA $($test)*);
+        for_each_vendor!(@vendor hip HIP $($test)*);
+    };
+    (@vendor $module:ident $vendor:ident $($test:ident)*) => {
+        mod $module {$(
+            #[test]
+            #[ignore = "needs scripts/install-packages"]
+            fn $test() {
+                super::$test(&crate::vendors::$vendor)
+            }
+        )*}
+    };
+}
+
+#[macro_use]
+mod client;
+mod machine;
+mod vendors;
+
+mod codes;
+mod discovery;
+mod reporting;
+mod scenarios;
+mod strictness;
+mod suite;
