@@ -282,7 +282,7 @@ mod tests {
     fn every_code_in_the_headers_is_mapped() {
         let include = c_api::packages::folder("cuda").join("nvidia/cu13/include");
         let headers = Headers::new("#include <cuda.h>\n#include <nvrtc.h>", [include]);
-        assert_maps_every_code(&CUDA, &headers, &["CUDA_SUCCESS"], &[], &["CUDA_ERROR_UNKNOWN"]);
-        assert_maps_every_code(&NVRTC, &headers, &["NVRTC_SUCCESS"], &[], &[]);
+        assert_maps_every_code(&CUDA, &headers, &["CUDA_SUCCESS"], &["CUDA_ERROR_UNKNOWN"]);
+        assert_maps_every_code(&NVRTC, &headers, &["NVRTC_SUCCESS"], &[]);
     }
 }
