@@ -8,5 +8,6 @@ mod image;
 mod jit;
 mod virtual_memory;
 
-/// The adapter.
-pub type Adapter = ur_gpu::Gpu<driver::Cuda>;
+type Adapter = ur_gpu::Gpu<driver::Cuda>;
+
+ur_core::export_adapter!(Adapter);

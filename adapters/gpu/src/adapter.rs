@@ -88,7 +88,7 @@ impl<D: Driver> UrAdapter for Gpu<D> {
     }
 
     fn query_event(event: &Event<D>) -> Result<bool> {
-        D::query_event(event.native.enter()?)
+        event.query()
     }
 
     fn synchronize_event(event: &Event<D>) -> Result {

@@ -97,15 +97,12 @@ impl<D: Driver> Function<D> {
         kernel: &Kernel,
     ) -> Result<(Self, KernelProperties)> {
         let known = driver_properties(device, handle)?;
-        let (interface, static_local_bytes) = (&kernel.interface, known.local_memory);
+        let static_local_bytes = known.local_memory;
         let properties = KernelProperties {
-            required_group_size: interface.required_group_size.map(|it| it.map(|n| n as usize)),
-            sub_group_size: kernel.sub_group_size,
-            required_sub_group_size: interface.required_sub_group_size,
             local_memory: static_local_bytes + kernel.static_local_bytes,
-            accepts_partial_groups: kernel.rounds_up,
-            accepts_any_group_count: true,
-            ..known
+            private_memory: known.private_memory,
+            registers: known.registers,
+            ..KernelProperties::of_translated(kernel, known.max_group_size)
         };
         let (entry, convention) = (Entry::new(handle), Convention::Translated(kernel.clone()));
         Ok((Self { entry, convention, static_local_bytes, device, context }, properties))

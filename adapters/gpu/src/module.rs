@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString};
 
 use ur_core::sys::*;
 use ur_core::{Address, Build, Code, Error, KernelProperties, Purpose, Result};
-use urus_compiler::{BuildError, Global, Kernel, TranslateError};
+use urus_compiler::{BuildError, Global, Kernel};
 
 use crate::context::Context;
 use crate::handle::Owned;
@@ -39,7 +39,7 @@ impl<D: Driver> Module<D> {
                 let built = urus_compiler::build(modules, constants, build.options, &compiler);
                 let built = built.map_err(|error| match error {
                     BuildError::Toolchain(error) => D::compiler_error(error, purpose, log),
-                    BuildError::Translate(error) => untranslatable(&error, build.failure, log),
+                    BuildError::Translate(error) => build.untranslatable(&error, log),
                 })?;
                 log.push_str(&built.log);
                 let module = D::load_compiled(&built.image, log)?;
@@ -98,12 +98,4 @@ fn identifier(symbol: &str) -> CString {
 #[track_caller]
 fn missing(result: ur_result_t, what: &str, name: &CStr) -> Error {
     Error::new(result, format_args!("the program has no {what} named {name:?}"))
-}
-
-fn untranslatable(error: &TranslateError, failure: ur_result_t, log: &mut String) -> Error {
-    log.push_str(&error.to_string());
-    match error {
-        TranslateError::Malformed(_) => Error::new(UR_RESULT_ERROR_INVALID_BINARY, error),
-        _ => Error::new(failure, error),
-    }
 }

@@ -128,6 +128,17 @@ impl<D: Driver> Event<D> {
 
     pub(crate) fn synchronize(&self) -> Result {
         D::synchronize_event(self.native.enter()?)?;
+        self.check_assertions()
+    }
+
+    pub(crate) fn query(&self) -> Result<bool> {
+        match D::query_event(self.native.enter()?)? {
+            true => self.check_assertions().map(|()| true),
+            false => Ok(false),
+        }
+    }
+
+    fn check_assertions(&self) -> Result {
         self.failure.as_ref().map_or(Ok(()), |failure| failure.check())
     }
 }

@@ -46,7 +46,8 @@ impl Numbering {
         match major {
             2 => Some(Self {
                 language_hip: AMD_COMGR_LANGUAGE_HIP,
-                compile_with_device_libraries: AMD_COMGR_ACTION_COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC,
+                compile_with_device_libraries:
+                    AMD_COMGR_ACTION_COMPILE_SOURCE_WITH_DEVICE_LIBS_TO_BC,
                 generate_code: AMD_COMGR_ACTION_CODEGEN_BC_TO_RELOCATABLE,
                 link_executable: AMD_COMGR_ACTION_LINK_RELOCATABLE_TO_EXECUTABLE,
             }),

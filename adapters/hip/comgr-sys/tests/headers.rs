@@ -6,6 +6,9 @@ use comgr_sys::{Comgr, DECLARATIONS};
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn declarations_match_the_header() {
-    let headers = Headers::new("#include <amd_comgr/amd_comgr.h>", [c_api::packages::folder("rocm").join("include")]);
+    let headers = Headers::new(
+        "#include <amd_comgr/amd_comgr.h>",
+        [c_api::packages::folder("rocm").join("include")],
+    );
     assert_eq!(headers.check(DECLARATIONS.iter().chain(Comgr::DECLARATIONS)), Ok(()));
 }

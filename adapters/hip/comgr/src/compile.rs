@@ -54,7 +54,8 @@ impl Compiler<'_> {
     pub fn compile_relocatable(&self, source: &str, flags: &[&str]) -> Result<Compiled> {
         let (comgr, mut log) = (self.comgr, String::new());
         let source = comgr.set_of(AMD_COMGR_DATA_KIND_SOURCE, "hip", &[source.as_bytes()])?;
-        let bitcode = self.act(comgr.numbering.compile_with_device_libraries, &source, flags, &mut log)?;
+        let bitcode =
+            self.act(comgr.numbering.compile_with_device_libraries, &source, flags, &mut log)?;
         let level: Vec<_> = flags.iter().copied().filter(|flag| flag.starts_with("-O")).collect();
         let code = self.act(comgr.numbering.generate_code, &bitcode, &level, &mut log)?;
         Ok(Compiled { image: comgr.member(&code, AMD_COMGR_DATA_KIND_RELOCATABLE, 0)?, log })
@@ -81,8 +82,10 @@ impl Compiler<'_> {
         log: &mut String,
     ) -> Result<Set> {
         let comgr = self.comgr;
-        let settings = create!(comgr, amd_comgr_create_action_info(), amd_comgr_destroy_action_info)?;
-        let (info, isa) = (settings.handle, c_string(&format!("{ISA_PREFIX}{}", self.architecture)));
+        let settings =
+            create!(comgr, amd_comgr_create_action_info(), amd_comgr_destroy_action_info)?;
+        let (info, isa) =
+            (settings.handle, c_string(&format!("{ISA_PREFIX}{}", self.architecture)));
         let flags: Vec<_> = flags.iter().map(|flag| c_string(flag)).collect();
         let mut list: Vec<_> = flags.iter().map(|flag| flag.as_ptr()).collect();
         call!(comgr, amd_comgr_action_info_set_isa_name(info, isa.as_ptr()))?;
@@ -92,7 +95,10 @@ impl Compiler<'_> {
 
         let (output, mut logs) = (comgr.empty_set()?, 0);
         let mut done = call!(comgr, amd_comgr_do_action(action, info, input.handle, output.handle));
-        call!(comgr, amd_comgr_action_data_count(output.handle, AMD_COMGR_DATA_KIND_LOG, &mut logs))?;
+        call!(
+            comgr,
+            amd_comgr_action_data_count(output.handle, AMD_COMGR_DATA_KIND_LOG, &mut logs)
+        )?;
         for index in 0..logs {
             log.push_str(&text(comgr.member(&output, AMD_COMGR_DATA_KIND_LOG, index)?));
         }

@@ -86,7 +86,8 @@ impl Comgr {
 
 /// Where one of ROCm's libraries may be: on the system's path, under `ROCM_PATH`, or in `/opt/rocm`.
 pub fn rocm_files(names: &[&str]) -> Vec<PathBuf> {
-    let roots = env::trusted("ROCM_PATH").map(PathBuf::from).into_iter().chain(["/opt/rocm".into()]);
+    let roots =
+        env::trusted("ROCM_PATH").map(PathBuf::from).into_iter().chain(["/opt/rocm".into()]);
     let folders = [PathBuf::new()].into_iter().chain(roots.map(|root| root.join("lib")));
     folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).collect()
 }

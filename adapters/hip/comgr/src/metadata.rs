@@ -39,7 +39,8 @@ impl Comgr {
     /// The kernels of a whole, linked code object.
     pub fn kernels(&self, image: &[u8]) -> Result<Vec<KernelMetadata>> {
         let data = self.data(AMD_COMGR_DATA_KIND_EXECUTABLE, "image", image)?;
-        let node = create!(self, amd_comgr_get_data_metadata(data.handle), amd_comgr_destroy_metadata)?;
+        let node =
+            create!(self, amd_comgr_get_data_metadata(data.handle), amd_comgr_destroy_metadata)?;
         Node { comgr: self, node }.list(c"amdhsa.kernels")?.iter().map(Node::kernel).collect()
     }
 }
@@ -56,7 +57,8 @@ impl Node<'_> {
         for argument in self.list(c".args")? {
             if !argument.get(c".value_kind")?.text()?.starts_with("hidden_") {
                 let offset = argument.get(c".offset")?.number()?;
-                parameters.push(ParameterMetadata { offset, size: argument.get(c".size")?.number()? });
+                parameters
+                    .push(ParameterMetadata { offset, size: argument.get(c".size")?.number()? });
             }
         }
         let required = self.list(c".reqd_workgroup_size")?;
@@ -71,7 +73,11 @@ impl Node<'_> {
 
     fn get(&self, key: &CStr) -> Result<Self> {
         let (comgr, map) = (self.comgr, self.node.handle);
-        let node = create!(comgr, amd_comgr_metadata_lookup(map, key.as_ptr()), amd_comgr_destroy_metadata)?;
+        let node = create!(
+            comgr,
+            amd_comgr_metadata_lookup(map, key.as_ptr()),
+            amd_comgr_destroy_metadata
+        )?;
         Ok(Self { comgr, node })
     }
 
@@ -83,7 +89,9 @@ impl Node<'_> {
         };
         let (comgr, items, mut count) = (self.comgr, list.node.handle, 0);
         call!(comgr, amd_comgr_get_metadata_list_size(items, &mut count))?;
-        let item = |index| create!(comgr, amd_comgr_index_list_metadata(items, index), amd_comgr_destroy_metadata);
+        let item = |index| {
+            create!(comgr, amd_comgr_index_list_metadata(items, index), amd_comgr_destroy_metadata)
+        };
         (0..count).map(|index| Ok(Self { comgr, node: item(index)? })).collect()
     }
 
