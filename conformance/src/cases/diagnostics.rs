@@ -106,7 +106,7 @@ fn too_much_local_memory(rig: &Rig) {
 }
 
 fn freeing_a_malloc_pointer(rig: &Rig) {
-    let mut plain = vec![0u8; 64];
+    let mut plain = Box::new([0u8; 64]);
     let free = call!(urUSMFree(&rig.context, &mut plain[..]));
     check(free, UR_RESULT_ERROR_INVALID_VALUE, &[&format!("{:p}", plain.as_ptr())]);
 }

@@ -68,13 +68,13 @@ fn random_graph(random: &mut Rng) -> Vec<Step> {
 fn model(graph: &[Step]) -> [Vec<u32>; ARRAYS] {
     let mut arrays = [(); ARRAYS].map(|()| words(WORDS));
     for &Step { operation, to, count, .. } in graph {
-        for i in 0..count {
-            let mixed = arrays[to][i].wrapping_mul(31);
-            arrays[to][i] = match operation {
+        let before = arrays.clone();
+        for (i, word) in arrays[to][..count].iter_mut().enumerate() {
+            *word = match operation {
                 Operation::Fill(value) | Operation::SlowFill(value) => value,
-                Operation::MixIn(value) => mixed.wrapping_add(value),
-                Operation::Copy { from } => arrays[from][i],
-                Operation::Combine { from } => mixed.wrapping_add(arrays[from][i]),
+                Operation::MixIn(value) => word.wrapping_mul(31).wrapping_add(value),
+                Operation::Copy { from } => before[from][i],
+                Operation::Combine { from } => word.wrapping_mul(31).wrapping_add(before[from][i]),
             };
         }
     }

@@ -42,7 +42,7 @@ fn allocations_describe_themselves(rig: &Rig) {
 }
 
 fn other_memory_is_of_unknown_type(rig: &Rig) {
-    let plain = vec![0u8; 64];
+    let plain = Box::new([0u8; 64]);
     let query = call!(urUSMGetMemAllocInfo(&rig.context, &plain[..], UR_USM_ALLOC_INFO_TYPE));
     assert_eq!(UR_USM_TYPE_UNKNOWN, query.answer());
 }
