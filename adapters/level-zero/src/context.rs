@@ -17,6 +17,14 @@ pub struct DriverContext {
     /// Comes first, to be dropped before the handle.
     pub events: Mutex<EventPool>,
     handle: Owned<_ze_context_handle_t>,
+    /// The devices that have been opened, and so may have memory.
+    members: Mutex<Vec<Member>>,
+}
+
+struct Member {
+    device: &'static Device,
+    /// The other members whose memory it cannot reach.
+    strangers: Vec<&'static Device>,
 }
 
 impl DriverContext {
@@ -27,7 +35,26 @@ impl DriverContext {
             call!(zeContextCreate(driver.handle.0, &Tagged::tagged(), &mut handle))?;
             owned!(handle, zeContextDestroy)
         };
-        Ok(Self { events: Mutex::new(EventPool::new(handle.get())), handle })
+        let events = Mutex::new(EventPool::new(handle.get()));
+        Ok(Self { events, handle, members: Mutex::default() })
+    }
+
+    fn admit(&self, device: &'static Device) -> Result {
+        let mut members = self.members.lock();
+        if members.iter().any(|member| ptr::eq(member.device, device)) {
+            return Ok(());
+        }
+        let mut strangers = Vec::new();
+        for member in members.iter_mut() {
+            if !device.peer_support(member.device)?.access {
+                strangers.push(member.device);
+            }
+            if !member.device.peer_support(device)?.access {
+                member.strangers.push(device);
+            }
+        }
+        members.push(Member { device, strangers });
+        Ok(())
     }
 }
 
@@ -40,7 +67,16 @@ pub struct Context {
 
 impl Context {
     pub fn open(device: &'static Device) -> Result<Self> {
-        Ok(Self { device, shared: device.driver.open()? })
+        let shared = device.driver.open()?;
+        shared.admit(device)?;
+        Ok(Self { device, shared })
+    }
+
+    /// The open devices whose memory this one cannot reach.
+    pub fn strangers(&self) -> Vec<&'static Device> {
+        let members = self.shared.members.lock();
+        let this = members.iter().find(|member| ptr::eq(member.device, self.device));
+        this.map_or_else(Vec::new, |member| member.strangers.clone())
     }
 
     pub fn handle(&self) -> ze_context_handle_t {

@@ -9,6 +9,7 @@ use crate::LevelZero;
 use crate::api::{Api, call, owned};
 use crate::command_list::CommandList;
 use crate::context::Context;
+use crate::detour::Detour;
 
 /// Records `nodes`, if the driver can run the result. Commands run together until one depends on
 /// another since the last barrier, which takes a new barrier.
@@ -23,6 +24,11 @@ pub unsafe fn record(
         || Api::get().ze.zeCommandListImmediateAppendCommandListsExp.is_none()
     {
         return Ok(None);
+    }
+    for node in nodes {
+        if Detour::of(&node.command, context)?.is_some() {
+            return Ok(None);
+        }
     }
     let description = ze_command_list_desc_t {
         commandQueueGroupOrdinal: context.device.queue_group,

@@ -7,6 +7,7 @@ mod clock;
 mod codes;
 mod command_list;
 mod context;
+mod detour;
 mod device;
 mod doctor;
 mod driver;

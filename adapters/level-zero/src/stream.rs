@@ -1,6 +1,6 @@
 //! A stream is an immediate command list, with the events that its commands still refer to.
 //!
-//! Lock order: a stream, then either a kernel or the event pool.
+//! Lock order: a stream, the helper streams that it keeps, then a kernel or the event pool.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -16,6 +16,7 @@ use crate::LevelZero;
 use crate::api::{call, owned, poll};
 use crate::command_list::CommandList;
 use crate::context::Context;
+use crate::detour::Detour;
 use crate::event::Point;
 
 /// How many points a stream holds before it finds out which it can let go of.
@@ -23,7 +24,13 @@ const BACKLOG: usize = 64;
 /// How long a wait for the stream may keep other threads from adding to it.
 const BRIEFLY: Duration = Duration::from_micros(200);
 
-pub struct Stream(Mutex<State>);
+pub struct Stream {
+    state: Mutex<State>,
+    context: Context,
+}
+
+/// Something that unfinished commands use: a point that they wait for, or a detour's resources.
+type Kept = Arc<dyn Send + Sync>;
 
 struct State {
     list: CommandList,
@@ -31,16 +38,18 @@ struct State {
     in_order: bool,
     /// The points of this stream that are not known to be reached, oldest first.
     marks: VecDeque<Mark>,
-    /// The points that it has waited for since its last mark.
-    waits: Vec<Arc<Point>>,
+    /// What the commands since its last mark use.
+    kept: Vec<Kept>,
     /// Whether anything was added since the driver last said that the list was idle.
     busy: bool,
+    /// Whether it may hold a detour's memory, which should not sit in a backlog.
+    laden: bool,
 }
 
 struct Mark {
     point: Arc<Point>,
-    /// Reaching the point proves that these waits are over.
-    _waits: Vec<Arc<Point>>,
+    /// Reaching the point proves that these are no longer used.
+    _kept: Vec<Kept>,
 }
 
 impl Stream {
@@ -78,46 +87,68 @@ impl Stream {
     }
 
     fn of(list: CommandList, in_order: bool) -> Self {
-        let (marks, waits) = Default::default();
-        Self(Mutex::new(State { list, in_order, marks, waits, busy: false }))
+        let (context, (marks, kept)) = (list.context().clone(), Default::default());
+        Self {
+            state: Mutex::new(State { list, in_order, marks, kept, busy: false, laden: false }),
+            context,
+        }
     }
 
     /// The native list, ready for the caller to add a command that runs after all of ours.
     pub fn handle(&self) -> Result<ze_command_list_handle_t> {
-        Ok(self.0.lock().next()?.handle())
+        Ok(self.state.lock().next()?.handle())
     }
 
     /// # Safety
     /// Every address in the command must be valid for it until it has run.
     pub unsafe fn submit(&self, command: &Command<'_, LevelZero>) -> Result {
         // SAFETY: the caller vouches for the addresses.
-        unsafe { self.0.lock().next()?.append(command) }
+        unsafe {
+            match Detour::of(command, &self.context)? {
+                None => self.append(command),
+                Some(detour) => detour.submit(self, &self.context),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`submit`](Self::submit), and the device must be able to reach the addresses.
+    pub unsafe fn append(&self, command: &Command<'_, LevelZero>) -> Result {
+        // SAFETY: the caller vouches for the addresses.
+        unsafe { self.state.lock().next()?.append(command) }
+    }
+
+    /// Drops `value` once all that was added so far has run.
+    pub fn keep(&self, value: impl Send + Sync + 'static) {
+        let mut state = self.state.lock();
+        state.kept.push(Arc::new(value));
+        (state.busy, state.laden) = (true, true);
     }
 
     /// A point at the present end of the stream.
     pub fn mark(&self, timed: bool) -> Result<Arc<Point>> {
-        self.0.lock().mark(timed)
+        self.state.lock().mark(timed)
     }
 
     pub fn wait_for(&self, point: &Arc<Point>) -> Result {
         if point.was_seen() {
             return Ok(());
         }
-        let mut state = self.0.lock();
-        if state.waits.len() >= BACKLOG {
+        let mut state = self.state.lock();
+        if state.kept.len() >= BACKLOG {
             state.mark(false)?;
         }
         let list = state.next()?.handle();
         // SAFETY: the list is locked, and the point is kept until the wait is over.
         unsafe { call!(zeCommandListAppendWaitOnEvents(list, 1, &mut point.handle())) }?;
-        state.waits.push(point.clone());
+        state.kept.push(point.clone());
         Ok(())
     }
 
     /// Intel's driver changes a list as it waits for it, so nothing may be added meanwhile. A long
     /// wait is therefore for an event, with the stream unlocked.
     pub fn synchronize(&self) -> Result {
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         if state.drain(BRIEFLY)? {
             return Ok(());
         }
@@ -125,7 +156,7 @@ impl Stream {
         drop(state);
         end.wait()?;
         // Only when it waits for the list does the driver print what kernels have printed.
-        self.0.lock().drain(Duration::ZERO).map(drop)
+        self.state.lock().drain(Duration::ZERO).map(drop)
     }
 }
 
@@ -156,13 +187,13 @@ impl State {
                 None => call!(zeCommandListAppendSignalEvent(list, event)),
             }
         }?;
-        self.marks.push_back(Mark { point: point.clone(), _waits: mem::take(&mut self.waits) });
+        self.marks.push_back(Mark { point: point.clone(), _kept: mem::take(&mut self.kept) });
         Ok(point)
     }
 
-    /// Drops the marks that have been reached. It asks the driver only once there is a backlog.
+    /// Drops the marks that have been reached. It asks the driver only when that is worth it.
     fn let_go(&mut self) -> Result {
-        let ask = self.marks.len() >= BACKLOG;
+        let ask = self.laden || self.marks.len() >= BACKLOG;
         while let Some(Mark { point, .. }) = self.marks.front()
             && (point.was_seen() || ask && point.query()?)
         {
@@ -178,8 +209,8 @@ impl State {
         let idle = unsafe { poll!(zeCommandListHostSynchronize(self.list.handle(), timeout)) }?;
         if idle {
             self.marks.drain(..).for_each(|mark| mark.point.note_reached());
-            self.waits.clear();
-            self.busy = false;
+            self.kept.clear();
+            (self.busy, self.laden) = (false, false);
         }
         Ok(idle)
     }

@@ -161,6 +161,11 @@ c_api::functions! {
             hDevice: ze_device_handle_t, pptr: *mut *mut c_void,
         ) -> ze_result_t;
         fn zeMemFree(hContext: ze_context_handle_t, ptr: *mut c_void) -> ze_result_t;
+        fn zeMemGetAllocProperties(
+            hContext: ze_context_handle_t, ptr: *const c_void,
+            pMemAllocProperties: *mut ze_memory_allocation_properties_t,
+            phDevice: *mut ze_device_handle_t,
+        ) -> ze_result_t;
         fn zeMemGetIpcHandle(
             hContext: ze_context_handle_t, ptr: *const c_void, pIpcHandle: *mut ze_ipc_mem_handle_t,
         ) -> ze_result_t;

@@ -203,6 +203,13 @@ c_api::declare! {
             pNext: *const c_void,
             flags: ze_relaxed_allocation_limits_exp_flags_t,
         }
+        ze_memory_allocation_properties_t {
+            stype: ze_structure_type_t,
+            pNext: *mut c_void,
+            r#type: ze_memory_type_t,
+            id: u64,
+            pageSize: u64,
+        }
         ze_ipc_mem_handle_t {
             data: [c_char; ZE_MAX_IPC_HANDLE_SIZE],
         }

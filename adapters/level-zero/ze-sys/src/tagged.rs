@@ -41,6 +41,7 @@ tags! {
     ze_device_mem_alloc_desc_t => ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC,
     ze_host_mem_alloc_desc_t => ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
     ze_relaxed_allocation_limits_exp_desc_t => ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
+    ze_memory_allocation_properties_t => ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES,
     ze_physical_mem_desc_t => ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC,
     ze_module_desc_t => ZE_STRUCTURE_TYPE_MODULE_DESC,
     ze_module_program_exp_desc_t => ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,

@@ -87,6 +87,7 @@ c_api::declare! {
             ZE_STRUCTURE_TYPE_EVENT_DESC = 0x11,
             ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC = 0x15,
             ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC = 0x16,
+            ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES = 0x17,
             ZE_STRUCTURE_TYPE_MODULE_DESC = 0x1b,
             ZE_STRUCTURE_TYPE_MODULE_PROPERTIES = 0x1c,
             ZE_STRUCTURE_TYPE_KERNEL_DESC = 0x1d,
@@ -125,6 +126,12 @@ c_api::declare! {
             ZE_MEMORY_ACCESS_ATTRIBUTE_NONE = 0,
             ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE = 1,
             ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY = 2,
+        }
+        ze_memory_type_t: u32 {
+            ZE_MEMORY_TYPE_UNKNOWN = 0,
+            ZE_MEMORY_TYPE_HOST = 1,
+            ZE_MEMORY_TYPE_DEVICE = 2,
+            ZE_MEMORY_TYPE_SHARED = 3,
         }
         ze_module_format_t: u32 {
             ZE_MODULE_FORMAT_IL_SPIRV = 0,

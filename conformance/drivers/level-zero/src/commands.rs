@@ -12,13 +12,18 @@ use crate::call::{Outcome, accepted, insist};
 use crate::device::{self, LONGEST_FILL_PATTERN};
 use crate::driver::needs_version;
 use crate::list::{Events, List, Step, append};
-use crate::memory::check_usm;
+use crate::memory::{check_reach, check_usm};
 
 /// Pageable memory is read and written when the command runs, as with Intel's driver.
 fn transfer(checked: Option<Transfer>) -> Outcome<Step> {
     let transfer = accepted(checked)?;
     // SAFETY: whoever adds a command vouches for the host memory in it.
     Ok(Step::Device(Arc::new(move || unsafe { transfer.run() })))
+}
+
+fn copy(list: &List, to: Rows, from: Rows, extent: [usize; 3]) -> Outcome<Step> {
+    check_reach(list.device, to.address).and(check_reach(list.device, from.address))?;
+    transfer(Transfer::copy(to, from, extent))
 }
 
 pub unsafe extern "C" fn zeCommandListAppendBarrier(
@@ -71,7 +76,7 @@ pub unsafe extern "C" fn zeCommandListAppendMemoryCopy(
     count: u32,
     waits: *const usize,
 ) -> ze_result_t {
-    let copy = |_: &List| transfer(Transfer::copy(Rows::at(to), Rows::at(from), [size, 1, 1]));
+    let copy = |list: &List| copy(list, Rows::at(to), Rows::at(from), [size, 1, 1]);
     // SAFETY: the caller passes `count` events.
     unsafe { append(list, Events(signal, count, waits), copy) }
 }
@@ -96,11 +101,11 @@ pub unsafe extern "C" fn zeCommandListAppendMemoryCopyRegion(
         let rows = Rows { address: base + x + y * pitch + z * slice_pitch, pitch, slice_pitch };
         (rows, [region.width, region.height, region.depth.max(1)].map(|it| it as usize))
     };
-    let copy = |_: &List| {
+    let copy = |list: &List| {
         let (to, extent) = side(to, to_region, to_pitch, to_slice_pitch);
         let (from, from_extent) = side(from, from_region, from_pitch, from_slice_pitch);
         insist!(extent == from_extent, "the regions are {extent:?} and {from_extent:?}");
-        transfer(Transfer::copy(to, from, extent))
+        copy(list, to, from, extent)
     };
     // SAFETY: the caller passes `count` events.
     unsafe { append(list, Events(signal, count, waits), copy) }
@@ -116,10 +121,10 @@ pub unsafe extern "C" fn zeCommandListAppendMemoryFill(
     count: u32,
     waits: *const usize,
 ) -> ze_result_t {
-    let fill = |_: &List| {
+    let fill = |list: &List| {
         let is_short = length.is_power_of_two() && length <= LONGEST_FILL_PATTERN;
         insist!(is_short && to.is_multiple_of(length), "{length} bytes cannot fill {to:#x}");
-        check_usm(to, size)?;
+        check_usm(to, size).and(check_reach(list.device, to))?;
         // SAFETY: the caller passes a pattern of this length.
         let pattern = unsafe { slice::from_raw_parts(pattern, length) };
         transfer(Transfer::fill(Rows::at(to), pattern, [size, 1, 1]))

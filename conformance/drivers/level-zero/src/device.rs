@@ -1,8 +1,10 @@
 //! What the devices say of themselves.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use simulated_device::{Device, now};
+use simulated_device::audit::Live;
+use simulated_device::{Device, calls, now};
 use ze_sys::recent::*;
 use ze_sys::*;
 
@@ -19,9 +21,25 @@ const FIRST_HANDLE: usize = 0x51AD_D100;
 const TICKS_PER_SECOND: u64 = 19_200_000;
 const TIMESTAMP_BITS: u32 = 36;
 
+static ARE_PEERS: AtomicBool = AtomicBool::new(true);
+
 pub fn find(handle: usize) -> Outcome<&'static Device> {
     let device = Device::get(handle.wrapping_sub(FIRST_HANDLE));
     device.map_or_else(|| breach!("{handle:#x} is not a device"), Ok)
+}
+
+/// Like [`find`], for a call that puts something on the device. It counts as opening it.
+pub fn open(handle: usize) -> Outcome<&'static Device> {
+    find(handle).inspect(|device| drop(Live::new(device.context_kind())))
+}
+
+pub fn handle(device: &Device) -> usize {
+    FIRST_HANDLE + device.index()
+}
+
+/// They are, until `answer zeDeviceCanAccessPeer 0` has had the caller told otherwise.
+pub fn are_peers() -> bool {
+    ARE_PEERS.load(Relaxed)
 }
 
 /// The timestamp counter. It wraps 10 ms after its first use.
@@ -45,7 +63,7 @@ pub unsafe extern "C" fn zeDeviceGet(
 ) -> ze_result_t {
     call(|| {
         driver::check(driver)?;
-        let handles: Vec<_> = Device::all().iter().map(|it| FIRST_HANDLE + it.index()).collect();
+        let handles: Vec<_> = Device::all().iter().map(handle).collect();
         // SAFETY: the caller has room for `count` entries.
         unsafe { hand_out(&handles, count, out) }
     })
@@ -216,7 +234,10 @@ pub extern "C" fn zeDeviceCanAccessPeer(
     peer: usize,
     out: &mut ze_bool_t,
 ) -> ze_result_t {
-    query(device, |_| find(peer).map(|_| *out = 1))
+    query(device, |_| {
+        ARE_PEERS.store(calls::answer() != Some(0), Relaxed);
+        find(peer).map(|_| *out = are_peers().into())
+    })
 }
 
 pub extern "C" fn zeDevicePciGetPropertiesExt(

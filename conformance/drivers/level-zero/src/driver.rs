@@ -1,9 +1,9 @@
 //! The driver's version and extensions.
 
 use std::ffi::CStr;
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use simulated_device::Device;
+use simulated_device::{Device, calls};
 use ze_sys::recent::*;
 use ze_sys::*;
 
@@ -11,12 +11,8 @@ use crate::call::{Outcome, call, hand_out, insist, padded};
 
 const DRIVER: usize = 0x51AD_D000;
 
-/// `URUS_SIM_ZE_MINOR=6` makes this a driver of Level Zero 1.6.
-static API: LazyLock<ze_api_version_t> = LazyLock::new(|| {
-    c_api::env::text("URUS_SIM_ZE_MINOR").map_or(ZE_API_VERSION_1_17, |minor| {
-        ze_api_version_t(1 << 16 | minor.parse::<u32>().expect("URUS_SIM_ZE_MINOR is a number"))
-    })
-});
+/// The version that the caller was told. `answer zeDriverGetApiVersion 65542` makes it 1.6.
+static API: AtomicU32 = AtomicU32::new(ZE_API_VERSION_1_17.0);
 
 const EXTENSIONS: [&CStr; 8] = [
     ZE_GLOBAL_OFFSET_EXP_NAME,
@@ -31,7 +27,7 @@ const EXTENSIONS: [&CStr; 8] = [
 
 /// An older driver has only the global offset.
 fn extensions() -> &'static [&'static CStr] {
-    if *API == ZE_API_VERSION_1_17 { &EXTENSIONS } else { &EXTENSIONS[..1] }
+    if API.load(Relaxed) >= ZE_API_VERSION_1_17.0 { &EXTENSIONS } else { &EXTENSIONS[..1] }
 }
 
 pub fn needs_extension(name: &CStr) -> Outcome {
@@ -40,7 +36,11 @@ pub fn needs_extension(name: &CStr) -> Outcome {
 }
 
 pub fn needs_version(version: ze_api_version_t) -> Outcome {
-    insist!(API.0 >= version.0, "the driver is older than API version {:#x}", version.0);
+    insist!(
+        API.load(Relaxed) >= version.0,
+        "the driver is older than API version {:#x}",
+        version.0
+    );
     Ok(())
 }
 
@@ -59,7 +59,12 @@ pub unsafe extern "C" fn zeDriverGet(count: &mut u32, out: *mut usize) -> ze_res
 }
 
 pub extern "C" fn zeDriverGetApiVersion(driver: usize, out: &mut ze_api_version_t) -> ze_result_t {
-    call(|| check(driver).map(|()| *out = *API))
+    call(|| {
+        *out =
+            calls::answer().map_or(ZE_API_VERSION_1_17, |version| ze_api_version_t(version as u32));
+        API.store(out.0, Relaxed);
+        check(driver)
+    })
 }
 
 pub extern "C" fn zeDriverGetProperties(

@@ -145,7 +145,7 @@ pub extern "C" fn zeCommandListCreate(
         let kind = Kind::Regular { batches: vec![Vec::new()], closed: false };
         *out = List::create(
             context,
-            device::find(device)?,
+            device::open(device)?,
             description.commandQueueGroupOrdinal,
             kind,
         )?;
@@ -160,7 +160,7 @@ pub extern "C" fn zeCommandListCreateImmediate(
     out: &mut usize,
 ) -> ze_result_t {
     call(|| {
-        let device = device::find(device)?;
+        let device = device::open(device)?;
         insist!(description.mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, "the list would block");
         let needs_barrier = match description.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER {
             0 => Some(false),

@@ -88,7 +88,7 @@ pub unsafe extern "C" fn zeMemAllocDevice(
     out: &mut usize,
 ) -> ze_result_t {
     call(|| {
-        let device = Member::of(context).and(device::find(device))?;
+        let device = Member::of(context).and(device::open(device))?;
         // SAFETY: the caller passes a valid chain.
         *out = unsafe { allocate(Kind::Device, device, description.pNext, size, align) }?;
         Ok(())
@@ -105,7 +105,7 @@ pub unsafe extern "C" fn zeMemAllocShared(
     out: &mut usize,
 ) -> ze_result_t {
     call(|| {
-        let device = Member::of(context).and(device::find(device))?;
+        let device = Member::of(context).and(device::open(device))?;
         // SAFETY: the caller passes a valid chain.
         *out = unsafe { allocate(Kind::Shared, device, description.pNext, size, align) }?;
         Ok(())
@@ -131,9 +131,34 @@ pub extern "C" fn zeContextMakeMemoryResident(
     size: usize,
 ) -> ze_result_t {
     call(|| {
-        Member::of(context).and(device::find(device))?;
+        Member::of(context).and(device::open(device))?;
         check_usm(address, size)
     })
+}
+
+pub extern "C" fn zeMemGetAllocProperties(
+    context: usize,
+    address: usize,
+    out: &mut ze_memory_allocation_properties_t,
+    device: &mut usize,
+) -> ze_result_t {
+    call(|| {
+        (out.r#type, *device) = match memory::find(address).map(|it| (it.kind, it.device)) {
+            None => (ZE_MEMORY_TYPE_UNKNOWN, 0),
+            Some((Kind::Host, _)) => (ZE_MEMORY_TYPE_HOST, 0),
+            Some((Kind::Device, owner)) => (ZE_MEMORY_TYPE_DEVICE, device::handle(owner)),
+            Some((Kind::Shared, owner)) => (ZE_MEMORY_TYPE_SHARED, device::handle(owner)),
+        };
+        Member::of(context).map(drop)
+    })
+}
+
+/// Complains if `address` is on another device that is not a peer.
+pub fn check_reach(device: &Device, address: usize) -> Outcome {
+    let is_foreign =
+        memory::find(address).is_some_and(|it| it.kind == Kind::Device && it.device != device);
+    insist!(!is_foreign || device::are_peers(), "{address:#x} is on a device that is not a peer");
+    Ok(())
 }
 
 /// Complains unless the range is all in memory that the driver knows.
@@ -166,7 +191,7 @@ pub extern "C" fn zeMemOpenIpcHandle(
     out: &mut usize,
 ) -> ze_result_t {
     call(|| {
-        let device = Member::of(context).and(device::find(device))?;
+        let device = Member::of(context).and(device::open(device))?;
         let export = Some(handle.export).filter(|_| handle.mark == IPC_MARK);
         let address = export.and_then(|export| memory::import(export, device));
         *out = address.ok_or(ZE_RESULT_ERROR_INVALID_ARGUMENT)?;

@@ -151,7 +151,7 @@ pub unsafe extern "C" fn zeModuleCreate(
     log: Option<&mut usize>,
 ) -> ze_result_t {
     let create = |log: &mut String| {
-        let (member, device) = (Member::of(context)?, device::find(device)?);
+        let (member, device) = (Member::of(context)?, device::open(device)?);
         // SAFETY: the caller passes a valid description.
         let source = unsafe { Source::read(description, log) }?;
         let twin = match source.build() {

@@ -83,6 +83,7 @@ tables! {
         1 => memory::zeMemAllocDevice,
         2 => memory::zeMemAllocHost,
         3 => memory::zeMemFree,
+        4 => memory::zeMemGetAllocProperties,
         6 => memory::zeMemGetIpcHandle,
         7 => memory::zeMemOpenIpcHandle,
         8 => memory::zeMemCloseIpcHandle,

@@ -35,7 +35,7 @@ pub extern "C" fn zeVirtualMemQueryPageSize(
     _: usize,
     out: &mut usize,
 ) -> ze_result_t {
-    call(|| Member::of(context).and(device::find(device)).map(|_| *out = PAGE_SIZE))
+    call(|| Member::of(context).and(device::open(device)).map(|_| *out = PAGE_SIZE))
 }
 
 pub extern "C" fn zeVirtualMemReserve(
@@ -94,7 +94,7 @@ pub extern "C" fn zePhysicalMemCreate(
 ) -> ze_result_t {
     call(|| {
         check_pages(context, 0, description.size)?;
-        let physical = Physical::new(Kind::Device, device::find(device)?, description.size);
+        let physical = Physical::new(Kind::Device, device::open(device)?, description.size);
         *out = PHYSICAL.insert(physical.ok_or(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)?);
         Ok(())
     })

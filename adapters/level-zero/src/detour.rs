@@ -1,0 +1,102 @@
+//! Copies that touch the memory of a device that is not a peer, such as a laptop's other GPU.
+//!
+//! No one command list can make such a copy. It goes through pinned host memory instead, with each
+//! leg on a device that can reach its end.
+
+use std::ptr;
+
+use ur_core::{Address, Command, Error, MemoryKind, Pitched, Priority, Result, Transfer};
+use ze_sys::*;
+
+use crate::LevelZero;
+use crate::api::call;
+use crate::context::Context;
+use crate::device::Device;
+use crate::stream::Stream;
+
+pub struct Detour {
+    to: End,
+    from: End,
+    extent: [usize; 3],
+}
+
+struct End {
+    rows: Pitched,
+    /// The device that has the memory, if it is out of reach.
+    stranger: Option<&'static Device>,
+}
+
+struct Staging {
+    at: Address,
+    context: Context,
+}
+
+impl Detour {
+    /// The detour that a command needs on this context's device, if any.
+    pub fn of(command: &Command<'_, LevelZero>, context: &Context) -> Result<Option<Self>> {
+        let (to, from, extent) = match *command {
+            Command::Transfer(Transfer::Copy { to, from, size }) => {
+                (packed(to, [size, 1, 1]), packed(from, [size, 1, 1]), [size, 1, 1])
+            }
+            Command::Transfer(Transfer::CopyBox { to, from, extent }) => (to, from, extent),
+            _ => return Ok(None),
+        };
+        let strangers = context.strangers();
+        if strangers.is_empty() {
+            return Ok(None);
+        }
+        let end = |rows: Pitched| {
+            let owner = owner(context, rows.at)?;
+            let stranger = strangers.iter().find(|device| Some(device.handle.0) == owner).copied();
+            Ok(End { rows, stranger })
+        };
+        let (to, from) = (end(to)?, end(from)?);
+        Ok(to.stranger.or(from.stranger).map(|_| Self { to, from, extent }))
+    }
+
+    /// Adds the copy to `stream`, which is on this context's device. It does not block.
+    ///
+    /// # Safety
+    /// Both ends must be valid until the copy has run.
+    pub unsafe fn submit(&self, stream: &Stream, context: &Context) -> Result {
+        let at = context.allocate(MemoryKind::Host, self.extent.iter().product())?;
+        let staging = Staging { at, context: context.clone() };
+        let (between, extent) = (packed(at, self.extent), self.extent);
+        let leg = |stranger: Option<&'static Device>, to, from| {
+            let copy = Command::Transfer(Transfer::CopyBox { to, from, extent });
+            // SAFETY: the caller vouches for the ends, and the stream keeps the staging memory.
+            let submit = |stream: &Stream| unsafe { stream.append(&copy) };
+            let Some(device) = stranger else { return submit(stream) };
+            let helper = Stream::new(&Context { device, ..context.clone() }, Priority::Normal)?;
+            helper.wait_for(&stream.mark(false)?)?;
+            submit(&helper)?;
+            stream.wait_for(&helper.mark(false)?)?;
+            stream.keep(helper);
+            Ok(())
+        };
+        let outcome = leg(self.from.stranger, between, self.from.rows)
+            .and_then(|()| leg(self.to.stranger, self.to.rows, between));
+        stream.keep(staging);
+        // Each mark lets go of what earlier detours kept, which would otherwise pile up.
+        outcome.and_then(|()| stream.mark(false).map(drop))
+    }
+}
+
+fn packed(at: Address, [width, height, _]: [usize; 3]) -> Pitched {
+    Pitched { at, row_pitch: width, slice_pitch: width * height }
+}
+
+/// The device that `at` is on, if it is device memory.
+fn owner(context: &Context, at: Address) -> Result<Option<ze_device_handle_t>> {
+    let (mut memory, mut device) = (ze_memory_allocation_properties_t::tagged(), ptr::null_mut());
+    // SAFETY: the context is live, and the query takes any address.
+    unsafe { call!(zeMemGetAllocProperties(context.handle(), at as _, &mut memory, &mut device)) }?;
+    Ok((memory.r#type == ZE_MEMORY_TYPE_DEVICE).then_some(device))
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        // SAFETY: the stream lets go of it only when both legs have run.
+        unsafe { self.context.free(self.at) }.unwrap_or_else(Error::report);
+    }
+}
