@@ -70,7 +70,7 @@ impl Function {
         for region in twin.regions_in(block) {
             let is_private = region.kind == Kind::Device && region.origin == Origin::Allocated;
             if is_private && region.device != self.device && !context::sees_peer(self.device) {
-                complain!("{} is given another device's memory: {region:x?}", self.kernel.name);
+                complain!("{} is given another device's memory: {region}", self.kernel.name);
             }
         }
     }

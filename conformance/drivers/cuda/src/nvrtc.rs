@@ -1,7 +1,10 @@
 //! Under NVRTC's name, this library is a front for the real one.
 
+use cuda_sys::CUresult;
 use simulated_device::front::Front;
 use simulated_device::front::Handle::At;
+
+use crate::call::NOT_SUPPORTED;
 
 static NVRTC: Front = Front::new(
     "libnvrtc.so.13",
@@ -10,3 +13,9 @@ static NVRTC: Front = Front::new(
 );
 
 include!(concat!(env!("OUT_DIR"), "/NVRTC.rs"));
+
+/// The real NVRTC asks any driver that it finds for a private table, and crashes if it cannot ask.
+#[unsafe(no_mangle)]
+extern "C" fn cuGetExportTable() -> CUresult {
+    NOT_SUPPORTED
+}

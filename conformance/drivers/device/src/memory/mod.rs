@@ -8,7 +8,7 @@ pub mod ranges;
 mod transfer;
 
 use std::collections::{BTreeMap, VecDeque};
-use std::ptr;
+use std::{fmt, ptr};
 
 use pages::Ticket;
 pub use pages::{Access, PAGE, Physical, Reservation};
@@ -96,6 +96,13 @@ impl Region {
     }
 }
 
+impl fmt::Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { address, size, kind, origin, device } = self;
+        write!(f, "the {size} bytes at {address:#x} ({kind:?}, {origin:?}, device {})", device.index())
+    }
+}
+
 /// Allocates `size` bytes, which must not be 0, aligned to a power of two and often to no more.
 /// `None` means out of memory.
 pub fn allocate(kind: Kind, device: &'static Device, size: usize, align: usize) -> Option<usize> {
@@ -132,7 +139,7 @@ pub fn release(address: usize, origin: Origin) -> Option<Region> {
         drop(regions);
         match find(address) {
             _ if was_freed(address) => complain!("{address:#x} is freed twice"),
-            Some(region) => complain!("{address:#x} is not {origin:?}, but in {region:x?}"),
+            Some(region) => complain!("{address:#x} is not {origin:?}, but in {region}"),
             None => complain!("{address:#x} is not memory that the driver knows"),
         }
         return None;
@@ -172,7 +179,7 @@ pub fn check(address: usize, size: usize) -> bool {
             if let (Origin::Mapped, Some(next)) = (region.origin, next) {
                 return check(next.address, end - next.address);
             }
-            complain!("{size} bytes at {address:#x} overrun {region:x?}");
+            complain!("{size} bytes at {address:#x} overrun {region}");
         }
         None if address < PAGE => complain!("{address:#x} is not an address"),
         None if was_freed(address) => complain!("{address:#x} has been freed"),
