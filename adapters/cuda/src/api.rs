@@ -37,24 +37,6 @@ macro_rules! status {
     };
 }
 
-/// Calls the driver: `call!(cuFunction(arguments)[, purpose])`.
-macro_rules! call {
-    ($function:ident $arguments:tt) => {
-        $crate::api::call!($function $arguments, ur_core::Purpose::General)
-    };
-    ($function:ident $arguments:tt, $purpose:expr) => {
-        $crate::api::check($crate::api::status!($function $arguments), stringify!($function), $purpose)
-    };
-}
-
-/// Calls a function whose first parameter, written `_`, is its output, and gives that.
-macro_rules! ask {
-    ($function:ident(_ $(, $argument:expr)*) $(, $purpose:expr)?) => {{
-        let mut output = Default::default();
-        $crate::api::call!($function(&mut output $(, $argument)*) $(, $purpose)?).map(|()| output)
-    }};
-}
-
 /// Calls a function that older drivers lack, or gives `None`.
 macro_rules! call_if_present {
     ($function:ident $arguments:tt) => {
@@ -65,7 +47,7 @@ macro_rules! call_if_present {
     };
 }
 
-pub(crate) use {ask, call, call_if_present, status};
+pub(crate) use {call_if_present, status};
 
 #[inline]
 #[track_caller]

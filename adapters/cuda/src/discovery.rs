@@ -3,14 +3,14 @@
 use std::ffi::c_int;
 use std::sync::OnceLock;
 
-use c_api::{LoadError, env};
+use c_api::LoadError;
 use cuda_sys::*;
 use ur_core::sys::*;
 use ur_core::{DeviceProperties, Error, Findings, Purpose, Result};
-use ur_gpu::{Device, Facts, node_findings, text_of};
+use ur_gpu::{Device, Facts, ask, call, no_device_findings, node_findings, text_of};
 use urus_nvrtc::Nvrtc;
 
-use crate::api::{self, LIBRARY, ask, call, check, status};
+use crate::api::{self, LIBRARY, check, status};
 use crate::driver::Cuda;
 
 /// The oldest driver that we work with, as `cuDriverGetVersion` writes it.
@@ -67,16 +67,7 @@ pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Cuda>, DeviceProp
     DRIVER_MAJOR.get_or_init(|| version as u32 / 1000);
 
     if count == 0 {
-        match std::env::var_os("CUDA_VISIBLE_DEVICES") {
-            Some(_) => findings.absent(
-                format!(
-                    "the driver shows no GPU, with CUDA_VISIBLE_DEVICES={:?}",
-                    env::text("CUDA_VISIBLE_DEVICES").unwrap_or_default()
-                ),
-                "unset CUDA_VISIBLE_DEVICES, or name a GPU that nvidia-smi lists",
-            ),
-            None => findings.absent("the driver shows no GPU", "see whether nvidia-smi lists one"),
-        }
+        no_device_findings(findings, &["CUDA_VISIBLE_DEVICES"], "nvidia-smi");
     }
     (0..count).map(|ordinal| describe(ask!(cuDeviceGet(_, ordinal))?, &driver)).collect()
 }

@@ -10,7 +10,7 @@ use ur_core::*;
 use ur_gpu::*;
 use urus_compiler::Grid;
 
-use crate::api::{Status, api, ask, call, call_if_present, check, status};
+use crate::api::{Status, api, call_if_present, check, status};
 use crate::{Adapter, codes, discovery, image, jit, virtual_memory};
 
 /// NVIDIA's driver API.
@@ -55,7 +55,7 @@ impl Driver for Cuda {
         })
     }
 
-    fn check_image(&architecture: &u32, image: &[u8]) -> std::result::Result<(), String> {
+    fn check_image(&architecture: &u32, image: &[u8]) -> Result {
         image::check(architecture, image)
     }
 

@@ -3,7 +3,8 @@
 //! The driver takes an image without its length. An architecture is a compute capability written
 //! as one number: 90 for `sm_90`.
 
-use ur_gpu::elf;
+use ur_core::Result;
+use ur_gpu::{elf, invalid_image};
 
 const FATBIN_MAGIC: &[u8] = &0xba55_ed50_u32.to_le_bytes();
 const EM_CUDA: u16 = 190;
@@ -54,12 +55,12 @@ impl Code {
 }
 
 /// Checks that `image` is whole, and has code for `device`.
-pub fn check(device: u32, image: &[u8]) -> Result<(), String> {
+pub fn check(device: u32, image: &[u8]) -> Result {
     let codes = match Format::of(image) {
         Format::Ptx => vec![ptx(image)?],
         Format::Cubin => vec![cubin(image)?],
         Format::Fatbin => fatbin(image).ok_or_else(|| {
-            format!("the fatbin of {} bytes is truncated or damaged", image.len())
+            invalid_image(format!("the fatbin of {} bytes is truncated or damaged", image.len()))
         })?,
     };
     if codes.iter().any(|code| code.runs_on(device)) {
@@ -67,7 +68,7 @@ pub fn check(device: u32, image: &[u8]) -> Result<(), String> {
     }
     let found: Vec<_> = codes.iter().map(Code::describe).collect();
     let found = if found.is_empty() { "no GPU code".into() } else { found.join(" and ") };
-    Err(format!("the image has {found}, but the device is sm_{device}"))
+    Err(invalid_image(format!("the image has {found}, but the device is sm_{device}")))
 }
 
 /// PTX without the NULs that may end it.
@@ -75,10 +76,12 @@ pub fn ptx_text(image: &[u8]) -> &[u8] {
     &image[..image.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
 }
 
-fn cubin(image: &[u8]) -> Result<Code, String> {
+fn cubin(image: &[u8]) -> Result<Code> {
     let elf::Header { machine, abi_version, flags, .. } = elf::check(image)?;
     if machine != EM_CUDA {
-        return Err(format!("the image is an ELF file for machine {machine}, and not a cubin"));
+        return Err(invalid_image(format!(
+            "the image is an ELF file for machine {machine}, and not a cubin"
+        )));
     }
     // CUDA 13 moved the architecture up by a byte.
     Ok(Code::Machine(if abi_version >= 8 { flags >> 8 } else { flags } & 0xff))
@@ -105,25 +108,28 @@ fn fatbin(image: &[u8]) -> Option<Vec<Code>> {
 }
 
 /// Reads only as much as tells PTX from garbage. Its mistakes are the driver's to find and log.
-fn ptx(image: &[u8]) -> Result<Code, String> {
+fn ptx(image: &[u8]) -> Result<Code> {
     let text = ptx_text(image);
     let code = without_comments(&String::from_utf8_lossy(text));
     let mut words = code.split(|c: char| c.is_whitespace() || c == ',').filter(|it| !it.is_empty());
     if words.next() != Some(".version") || text.contains(&0) {
         let start = image[..image.len().min(16)].escape_ascii();
-        return Err(format!("the image is not PTX, a cubin or a fatbin: it starts \"{start}\""));
+        return Err(invalid_image(format!(
+            "the image is not PTX, a cubin or a fatbin: it starts \"{start}\""
+        )));
     }
     let target = words.find_map(|word| word.strip_prefix("sm_").or(word.strip_prefix("compute_")));
     let target = target.and_then(|it| it.trim_end_matches(char::is_alphabetic).parse().ok());
-    let target = target.ok_or("the PTX is truncated, or names no .target")?;
+    let target =
+        target.ok_or_else(|| invalid_image("the PTX is truncated, or names no .target"))?;
 
     let count = |bracket| code.matches(bracket).count();
     let last_statement = code.rsplit([';', '}']).next().unwrap_or_default();
     if count('{') > count('}') || [".entry", ".func"].iter().any(|it| last_statement.contains(it)) {
-        return Err(format!(
+        return Err(invalid_image(format!(
             "the PTX is truncated: its {} bytes end inside a function",
             text.len()
-        ));
+        )));
     }
     Ok(Code::Portable(target))
 }
@@ -151,13 +157,13 @@ mod tests {
         .file 1 \"/{a//b\"\r\n.visible .entry k(.param .u64 p) /* { */\r\n{\r\n ret;\r\n}";
 
     fn refusal(device: u32, image: &[u8]) -> String {
-        check(device, image).expect_err("the image was accepted")
+        check(device, image).expect_err("the image was accepted").to_string()
     }
 
     #[test]
     fn ptx_is_accepted_with_or_without_a_nul_on_its_target_and_later() {
-        assert_eq!(check(70, PTX.as_bytes()), Ok(()));
-        assert_eq!(check(120, format!("{PTX}\0\0").as_bytes()), Ok(()));
+        check(70, PTX.as_bytes()).unwrap();
+        check(120, format!("{PTX}\0\0").as_bytes()).unwrap();
         assert_eq!(
             refusal(61, PTX.as_bytes()),
             "the image has PTX for sm_70, but the device is sm_61"
@@ -189,7 +195,7 @@ mod tests {
         };
         let header = [FATBIN_MAGIC, &[1, 0, 16, 0], &144u64.to_le_bytes()].concat();
         let image = [&header[..], &entry(2, 80), &entry(1, 100)].concat();
-        assert_eq!([86, 100].map(|device| check(device, &image)), [Ok(()), Ok(())]);
+        check(86, &image).and(check(100, &image)).unwrap();
         assert!(refusal(90, &image).contains("machine code for sm_80 and PTX for sm_100"));
         (4..image.len()).for_each(|end| assert!(refusal(80, &image[..end]).contains("truncated")));
     }
@@ -204,7 +210,7 @@ mod tests {
         for (architecture, flags) in [(90, &[][..]), (120, &[]), (90, &["-rdc=true"])] {
             let compiled = nvrtc.for_architecture(architecture).compile_with(source, flags);
             let image = compiled.unwrap().image;
-            assert_eq!(check(architecture, &image), Ok(()));
+            check(architecture, &image).unwrap();
             assert!(refusal(100, &image).contains(&format!("machine code for sm_{architecture}")));
             for end in 4..image.len() {
                 assert!(refusal(architecture, &image[..end]).contains("truncated"), "cut at {end}");

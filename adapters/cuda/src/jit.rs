@@ -8,9 +8,9 @@ use std::sync::Arc;
 use cuda_sys::*;
 use ur_core::sys::UR_RESULT_ERROR_INVALID_BINARY;
 use ur_core::{Purpose, Result};
-use ur_gpu::{ModuleHandle, elf, text_of};
+use ur_gpu::{ModuleHandle, ask, call, elf, text_of};
 
-use crate::api::{ask, call};
+use crate::api::{check, status};
 use crate::image::{Format, ptx_text};
 
 const LOG_BYTES: usize = 64 << 10;

@@ -1,10 +1,10 @@
 //! Virtual memory management.
 
 use cuda_sys::*;
-use ur_core::sys::*;
 use ur_core::{Purpose, Result, VirtualMemory};
+use ur_gpu::{ask, call, protection};
 
-use crate::api::{ask, call};
+use crate::api::{check, status};
 use crate::driver::location;
 
 pub fn carry_out(device: CUdevice, step: VirtualMemory) -> Result<usize> {
@@ -38,13 +38,12 @@ pub fn carry_out(device: CUdevice, step: VirtualMemory) -> Result<usize> {
         }
         VirtualMemory::Unmap { at, size } => call!(cuMemUnmap(at as _, size)).map(nothing),
         VirtualMemory::SetAccess { at, size, access } => {
-            let flags = if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE != 0 {
-                CU_MEM_ACCESS_FLAGS_PROT_READWRITE
-            } else if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY != 0 {
-                CU_MEM_ACCESS_FLAGS_PROT_READ
-            } else {
-                CU_MEM_ACCESS_FLAGS_PROT_NONE
-            };
+            let levels = [
+                CU_MEM_ACCESS_FLAGS_PROT_NONE,
+                CU_MEM_ACCESS_FLAGS_PROT_READ,
+                CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+            ];
+            let flags = protection(access, levels);
             call!(cuMemSetAccess(at as _, size, &CUmemAccessDesc { location, flags }, 1))
                 .map(nothing)
         }

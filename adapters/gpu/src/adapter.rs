@@ -103,7 +103,6 @@ impl<D: Driver> UrAdapter for Gpu<D> {
     fn check_image(device: &Device<D>, image: &[u8]) -> Result {
         require!(!image.is_empty(), UR_RESULT_ERROR_INVALID_BINARY, "the image is empty");
         D::check_image(&device.architecture, image)
-            .map_err(|reason| Error::new(UR_RESULT_ERROR_INVALID_BINARY, reason))
     }
 
     fn build(context: &Self::Context, build: &Build<'_>, log: &mut String) -> Result<Module<D>> {

@@ -143,6 +143,19 @@ pub fn node_findings(findings: &mut Findings, node: &str, if_absent: &str, if_de
     }
 }
 
+/// Says that a working driver shows no GPU, and whether one of its `selectors` may be why.
+/// `lister` is the vendor's command that lists GPUs.
+pub fn no_device_findings(findings: &mut Findings, selectors: &[&str], lister: &str) {
+    match selectors.iter().find(|name| c_api::env::is_set(name)) {
+        Some(name) => {
+            let value = c_api::env::text(name).unwrap_or_default();
+            let advice = format!("unset {name}, or name a GPU that {lister} lists");
+            findings.absent(format!("the driver shows no GPU, with {name}={value:?}"), &advice);
+        }
+        None => findings.absent("the driver shows no GPU", &format!("see whether {lister} does")),
+    }
+}
+
 /// The text in a buffer that a driver filled.
 pub fn text_of(buffer: &[c_char]) -> String {
     let bytes: Vec<_> = buffer.iter().map(|&byte| byte as u8).take_while(|&it| it != 0).collect();

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
+use ur_core::sys::*;
 use ur_core::{
     Address, DeviceProperties, Error, Findings, HostTask, Identity, MemoryKind, NativeError,
     PeerSupport, Pitched, Purpose, Result, VirtualMemory,
@@ -50,11 +51,8 @@ pub trait Driver: Sized + Send + Sync + 'static {
     fn investigate(findings: &mut Findings);
     /// What the device `id` can do with the memory of `peer`.
     fn peer_support(id: i32, peer: i32) -> Result<PeerSupport>;
-    /// Checks that a native image is whole and runs on `architecture`. The error is the reason.
-    fn check_image(
-        architecture: &Self::Architecture,
-        image: &[u8],
-    ) -> std::result::Result<(), String>;
+    /// Checks that a native image is whole and runs on `architecture`.
+    fn check_image(architecture: &Self::Architecture, image: &[u8]) -> Result;
     /// The compiler for `architecture`.
     fn compiler(architecture: &Self::Architecture) -> Result<Self::Compiler>;
     /// Turns the compiler's failure into ours, and adds its output to `log`.
@@ -245,4 +243,16 @@ pub struct Signature {
     pub parameter_sizes: Option<Vec<usize>>,
     /// The group size that it was compiled for.
     pub required_group_size: Option<[usize; 3]>,
+}
+
+/// The one of a vendor's three `levels` of access that UR's flags ask for.
+pub fn protection<T>(access: ur_virtual_mem_access_flags_t, levels: [T; 3]) -> T {
+    let [none, read, read_and_write] = levels;
+    if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE != 0 {
+        read_and_write
+    } else if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY != 0 {
+        read
+    } else {
+        none
+    }
 }

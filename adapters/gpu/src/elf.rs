@@ -3,6 +3,8 @@
 use object::LittleEndian as LE;
 use object::elf::{ET_REL, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
+use ur_core::sys::UR_RESULT_ERROR_INVALID_BINARY;
+use ur_core::{Error, Result};
 
 /// How every ELF file starts.
 pub const MAGIC: &[u8] = &object::elf::ELFMAG;
@@ -20,10 +22,11 @@ pub struct Header {
     pub is_relocatable: bool,
 }
 
-/// The header of a 64-bit ELF file all of whose parts lie within `image`, or the reason why not.
-pub fn check(image: &[u8]) -> Result<Header, String> {
+/// The header of a 64-bit ELF file all of whose parts lie within `image`.
+pub fn check(image: &[u8]) -> Result<Header> {
     let damaged = |what: &dyn std::fmt::Display| {
-        format!("the ELF image of {} bytes is truncated or damaged: {what}", image.len())
+        let size = image.len();
+        invalid_image(format!("the ELF image of {size} bytes is truncated or damaged: {what}"))
     };
     let header = FileHeader64::<LE>::parse(image).map_err(|error| damaged(&error))?;
     let sections = header.sections(LE, image).map_err(|error| damaged(&error))?;
@@ -46,4 +49,10 @@ pub fn check(image: &[u8]) -> Result<Header, String> {
         flags: header.e_flags(LE),
         is_relocatable: header.e_type(LE) == ET_REL,
     })
+}
+
+/// The refusal of a native image, of any format.
+#[track_caller]
+pub fn invalid_image(reason: impl std::fmt::Display) -> Error {
+    Error::new(UR_RESULT_ERROR_INVALID_BINARY, reason)
 }

@@ -8,6 +8,7 @@
 //! A callback on the driver's thread takes only the last, and a stream's failed assertion.
 
 mod adapter;
+mod call;
 mod context;
 mod device;
 mod driver;
@@ -28,8 +29,9 @@ pub mod testing;
 mod transfer;
 
 pub use adapter::Gpu;
-pub use device::{Device, Facts, node_findings, text_of};
+pub use device::{Device, Facts, no_device_findings, node_findings, text_of};
 pub use driver::*;
+pub use elf::invalid_image;
 pub use handle::{
     ContextHandle, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle, ModuleHandle,
     Object, StreamHandle,

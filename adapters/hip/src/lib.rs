@@ -1,1 +1,13 @@
-//! The adapter for AMD GPUs.
+//! The adapter for AMD GPUs: `libamdhip64` as a [`ur_gpu::Driver`].
+
+mod api;
+mod codes;
+mod discovery;
+mod driver;
+mod hsa;
+mod image;
+mod virtual_memory;
+
+type Adapter = ur_gpu::Gpu<driver::Hip>;
+
+ur_core::export_adapter!(Adapter);

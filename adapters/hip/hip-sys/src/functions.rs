@@ -17,7 +17,6 @@ c_api::functions! {
         fn hipGetErrorName(error: hipError_t) -> *const c_char;
         fn hipGetErrorString(error: hipError_t) -> *const c_char;
         fn hipGetLastError() -> hipError_t;
-        fn hipInit(flags: c_uint) -> hipError_t;
 
         fn hipGetDeviceCount(count: *mut c_int) -> hipError_t;
         // The name without a suffix keeps the layout of ROCm 5.

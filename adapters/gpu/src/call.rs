@@ -1,0 +1,24 @@
+//! How a driver calls its vendor's library.
+//!
+//! Both macros need two names in scope: `status!(function(arguments))`, which makes the call, and
+//! `check(status, name, purpose)`, which turns its status into a [`Result`](ur_core::Result).
+
+/// Calls the vendor's library: `call!(function(arguments)[, purpose])`.
+#[macro_export]
+macro_rules! call {
+    ($function:ident $arguments:tt) => {
+        $crate::call!($function $arguments, ::ur_core::Purpose::General)
+    };
+    ($function:ident $arguments:tt, $purpose:expr) => {
+        check(status!($function $arguments), stringify!($function), $purpose)
+    };
+}
+
+/// Calls a function whose first parameter, written `_`, is its output, and gives that.
+#[macro_export]
+macro_rules! ask {
+    ($function:ident(_ $(, $argument:expr)*) $(, $purpose:expr)?) => {{
+        let mut output = Default::default();
+        $crate::call!($function(&mut output $(, $argument)*) $(, $purpose)?).map(|()| output)
+    }};
+}

@@ -1,0 +1,167 @@
+//! Finds HIP, its GPUs and comgr, and says what is missing.
+
+use std::ffi::c_int;
+use std::sync::OnceLock;
+
+use c_api::{Library, LoadError};
+use hip_sys::*;
+use ur_core::sys::*;
+use ur_core::{DeviceProperties, Error, Findings, Purpose, Result};
+use ur_gpu::{Device, Facts, ask, call, no_device_findings, node_findings, text_of};
+use urus_comgr::{Comgr, rocm_files};
+
+use crate::api::{self, Status, check, status};
+use crate::driver::Hip;
+use crate::{Adapter, hsa};
+
+/// The last two are tried so that a release that we cannot use can be named.
+const LIBRARIES: [&str; 4] =
+    ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"];
+pub const INSTALL_ROCM: &str = "on a machine with an AMD GPU, install ROCm 6 or 7; if it is not \
+    in /opt/rocm, set ROCM_PATH";
+
+/// HIP's major and minor version, once it is known.
+static VERSION: OnceLock<(u32, u32)> = OnceLock::new();
+
+fn find_comgr() -> &'static std::result::Result<Comgr, LoadError> {
+    static COMGR: OnceLock<std::result::Result<Comgr, LoadError>> = OnceLock::new();
+    COMGR.get_or_init(|| Comgr::find(VERSION.get().copied()))
+}
+
+pub fn comgr() -> Result<&'static Comgr> {
+    let failed =
+        |error: &LoadError| comgr_error(error.clone().into(), Purpose::General, &mut String::new());
+    find_comgr().as_ref().map_err(failed)
+}
+
+/// Turns comgr's failure into ours, and adds its output to `log`.
+#[track_caller]
+pub fn comgr_error(error: urus_comgr::Error, purpose: Purpose, log: &mut String) -> Error {
+    match error {
+        urus_comgr::Error::Load(_) => {
+            Error::new(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, error).advise(INSTALL_ROCM)
+        }
+        urus_comgr::Error::Call { function, status, log: output } => {
+            log.push_str(&output);
+            Error::native::<Adapter>(Status::Comgr(status), function, purpose)
+        }
+    }
+}
+
+/// HIP writes its version as `major * 10^7 + minor * 10^5 + patch`.
+fn split_version(number: c_int) -> (u32, u32) {
+    (number as u32 / 10_000_000, number as u32 / 100_000 % 100)
+}
+
+/// Loads a HIP that we can use, and gives its name.
+fn load(findings: &mut Findings) -> std::result::Result<String, LoadError> {
+    let library = Library::open(rocm_files(&LIBRARIES))?;
+    let (any, mut number) = (AnyHip::load(&library)?, 0);
+    // SAFETY: the output is a local. It stays 0 if the call fails, which is refused below.
+    unsafe { (any.hipDriverGetVersion)(&mut number) };
+    let (major, minor) = split_version(number);
+    let name = format!("HIP {major}.{minor}");
+    if !(6..=7).contains(&major) {
+        let age = if major < 6 { "too old" } else { "too new" };
+        let reason = format!("it is {name}, which is {age}: ROCm 6 or 7 is needed");
+        return Err(LoadError::Broken { path: library.path().to_owned(), reason });
+    }
+    api::load(&library)?;
+    VERSION.get_or_init(|| (major, minor));
+    findings.good(format!("{} is {name}", library.path().display()));
+    Ok(name)
+}
+
+pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Hip>, DeviceProperties)>> {
+    let driver = match load(findings) {
+        Ok(name) => name,
+        Err(error) => {
+            findings.unusable("AMD's HIP runtime", &error, INSTALL_ROCM);
+            return Ok(Vec::new());
+        }
+    };
+    // Counting starts the runtime too.
+    let mut count = 0;
+    let counted = status!(hipGetDeviceCount(&mut count));
+    if counted == hipErrorNoDevice {
+        let selectors = ["HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
+        no_device_findings(findings, &selectors, "rocminfo");
+        return Ok(Vec::new());
+    }
+    check(counted, "hipGetDeviceCount", Purpose::General)?;
+    (0..count).map(|id| describe(id, &driver)).collect()
+}
+
+fn describe(id: c_int, driver: &str) -> Result<(Device<Hip>, DeviceProperties)> {
+    let device: hipDeviceProp_tR0600 = ask!(hipGetDevicePropertiesR0600(_, id))?;
+    let mut pci_address = [0; 32];
+    call!(hipDeviceGetPCIBusId(pci_address.as_mut_ptr(), pci_address.len() as c_int, id))?;
+    let virtual_memory = hipDeviceAttributeVirtualMemoryManagementSupported;
+    let architecture = text_of(&device.gcnArchName);
+
+    let facts = Facts {
+        name: text_of(&device.name),
+        vendor: ("AMD Corporation", 0x1002),
+        version: architecture.clone(),
+        driver_version: driver.to_owned(),
+        uuid: device.uuid.bytes.map(|byte| byte as u8),
+        pci_address: text_of(&pci_address),
+        // HIP's `pciDeviceID` is the slot, and not the product.
+        pci_device_id: None,
+        binary_target: UR_DEVICE_BINARY_TARGET_AMDGCN,
+        integrated: device.integrated != 0,
+        error_correction: device.ECCEnabled != 0,
+
+        compute_units: device.multiProcessorCount as u32,
+        clock_khz: device.clockRate as u32,
+        sub_group_size: device.warpSize as u32,
+        max_group_size: device.maxThreadsPerBlock as u32,
+        max_group_extent: device.maxThreadsDim.map(|size| size as u32),
+        max_groups: device.maxGridSize.map(|count| count as u32),
+        registers_per_group: device.regsPerBlock as u32,
+
+        global_memory: device.totalGlobalMem,
+        local_memory: device.sharedMemPerBlock as u32,
+        constant_memory: u32::try_from(device.totalConstMem).unwrap_or(u32::MAX),
+        cache_size: device.l2CacheSize as u32,
+        cache_line: 64,
+        memory_clock_khz: device.memoryClockRate as u32,
+        memory_bus_width: device.memoryBusWidth as u32,
+
+        has_compiler: find_comgr().is_ok(),
+        // A GPU that cannot migrate pages gets managed memory too: HIP keeps it on the host.
+        shared_memory: true,
+        concurrent_shared_access: device.concurrentManagedAccess != 0,
+        system_atomics: device.hostNativeAtomicSupported != 0,
+        cooperative_launch: device.cooperativeLaunch != 0,
+        host_registration: true,
+        virtual_memory: ask!(hipDeviceGetAttribute(_, virtual_memory, id))? != 0,
+    };
+    Ok(Device::describe(id, architecture, facts))
+}
+
+pub fn investigate(findings: &mut Findings) {
+    node_findings(
+        findings,
+        "/dev/kfd",
+        "load the amdgpu driver; in a container, pass /dev/kfd and /dev/dri in",
+        "join the groups render and video, and log in again",
+    );
+    hsa::investigate(findings);
+    let what = "comgr, which builds SPIR-V,";
+    match find_comgr() {
+        Ok(comgr) => {
+            let (path, (major, minor)) = (comgr.path().display(), comgr.version());
+            findings.good(format!("{what} is {path}, version {major}.{minor}"));
+        }
+        Err(error) => findings.unusable(what, error, INSTALL_ROCM),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn versions_are_not_read_as_cuda_writes_them() {
+        assert_eq!([60_342_134, 70_125_424].map(super::split_version), [(6, 3), (7, 1)]);
+    }
+}

@@ -1,0 +1,362 @@
+//! HIP's calls.
+
+use std::ffi::{CStr, c_int, c_void};
+use std::ptr;
+use std::sync::Arc;
+
+use hip_sys::*;
+use ur_core::sys::UR_BACKEND_HIP;
+use ur_core::*;
+use ur_gpu::*;
+use urus_comgr::KernelMetadata;
+use urus_compiler::Grid;
+
+use crate::api::{Status, check, forget_failure, status};
+use crate::{codes, discovery, image, virtual_memory};
+
+/// AMD's HIP runtime.
+pub struct Hip;
+
+/// HIP has a current device where CUDA has a current context, so the handle is the device's number.
+fn device_of(context: ContextHandle) -> c_int {
+    context.get::<()>().addr() as c_int
+}
+
+impl Driver for Hip {
+    const IDENTITY: Identity = Identity {
+        name: "HIP",
+        backend: UR_BACKEND_HIP,
+        native_platform: Some("AMD HIP BACKEND"),
+        portable_platform: Some("Urus SPIR-V on HIP"),
+        libraries: &[&codes::HIP, &codes::COMGR, &codes::HSA],
+    };
+    const HAS_NATIVE_CONTEXTS: bool = false;
+    const DEFAULT_LOCAL_MEMORY: usize = usize::MAX;
+
+    type Status = Status;
+    /// The processor and its features.
+    type Architecture = String;
+    type Metadata = Vec<KernelMetadata>;
+    type Compiler = urus_comgr::Compiler<'static>;
+
+    fn discover(findings: &mut Findings) -> Result<Vec<(Device<Self>, DeviceProperties)>> {
+        discovery::discover(findings)
+    }
+
+    fn investigate(findings: &mut Findings) {
+        discovery::investigate(findings);
+    }
+
+    fn peer_support(id: i32, peer: i32) -> Result<PeerSupport> {
+        let has = |which| ask!(hipDeviceGetP2PAttribute(_, which, id, peer)).map(|it| it != 0);
+        let access = has(hipDevP2PAttrAccessSupported)?;
+        Ok(PeerSupport { access, atomics: access && has(hipDevP2PAttrNativeAtomicSupported)? })
+    }
+
+    fn check_image(architecture: &String, image: &[u8]) -> Result {
+        image::select(discovery::comgr()?, architecture, image).map(drop)
+    }
+
+    fn compiler(architecture: &String) -> Result<Self::Compiler> {
+        Ok(discovery::comgr()?.for_architecture(architecture))
+    }
+
+    fn compiler_error(error: urus_comgr::Error, purpose: Purpose, log: &mut String) -> Error {
+        discovery::comgr_error(error, purpose, log)
+    }
+
+    fn retain_context(id: i32) -> Result<ContextHandle> {
+        Ok(ContextHandle::new(ptr::without_provenance_mut::<()>(id as usize)))
+    }
+
+    /// HIP keeps its devices open for as long as the process lives.
+    fn release_context(_: i32, _: ContextHandle) -> Result {
+        Ok(())
+    }
+
+    #[inline]
+    fn make_current(context: ContextHandle) -> Result {
+        if ask!(hipGetDevice(_))? == device_of(context) {
+            return Ok(());
+        }
+        call!(hipSetDevice(device_of(context)))
+    }
+
+    fn priority_range() -> Result<(i32, i32)> {
+        let mut greatest = 0;
+        Ok((ask!(hipDeviceGetStreamPriorityRange(_, &mut greatest))?, greatest))
+    }
+
+    fn set_peer_access(peer: ContextHandle, enabled: bool) -> Result {
+        let peer = device_of(peer);
+        let (status, function) = match enabled {
+            true => (status!(hipDeviceEnablePeerAccess(peer, 0)), "hipDeviceEnablePeerAccess"),
+            false => (status!(hipDeviceDisablePeerAccess(peer)), "hipDeviceDisablePeerAccess"),
+        };
+        if [hipErrorPeerAccessAlreadyEnabled, hipErrorPeerAccessNotEnabled].contains(&status) {
+            forget_failure();
+            return Ok(());
+        }
+        check(status, function, Purpose::General)
+    }
+
+    fn destroy(object: Object) -> Result {
+        match object {
+            Object::Stream(stream) => call!(hipStreamDestroy(stream.get())),
+            Object::Event(event) => call!(hipEventDestroy(event.get())),
+            Object::Module(module) => call!(hipModuleUnload(module.get())),
+            Object::Graph(graph) => call!(hipGraphDestroy(graph.get())),
+            Object::Executable(graph) => call!(hipGraphExecDestroy(graph.get())),
+        }
+    }
+
+    fn allocate(kind: MemoryKind, size: usize) -> Result<Address> {
+        let everywhere = hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent;
+        let at = match kind {
+            MemoryKind::Host => ask!(hipHostMalloc(_, size, everywhere), Purpose::HostMemory),
+            MemoryKind::Device => ask!(hipMalloc(_, size), Purpose::DeviceMemory),
+            MemoryKind::Shared => {
+                ask!(hipMallocManaged(_, size, hipMemAttachGlobal), Purpose::DeviceMemory)
+            }
+        };
+        Ok(at? as Address)
+    }
+
+    unsafe fn free(kind: MemoryKind, at: Address) -> Result {
+        match kind {
+            MemoryKind::Host => call!(hipHostFree(at as _)),
+            MemoryKind::Device | MemoryKind::Shared => call!(hipFree(at as _)),
+        }
+    }
+
+    fn free_memory() -> Result<usize> {
+        ask!(hipMemGetInfo(_, &mut 0))
+    }
+
+    fn locate(at: Address) -> Result<Place> {
+        let mut memory = hipPointerAttribute_t::default();
+        let status = status!(hipPointerGetAttributes(&mut memory, at as _));
+        // Some releases fail for memory that they do not know, and some call it unregistered.
+        if status == hipErrorInvalidValue {
+            forget_failure();
+            return Ok(Place::Pageable);
+        }
+        check(status, "hipPointerGetAttributes", Purpose::General)?;
+        Ok(match memory.r#type {
+            _ if memory.isManaged != 0 => Place::Shared,
+            side if side == hipMemoryTypeUnregistered => Place::Pageable,
+            side if side == hipMemoryTypeHost => Place::Pinned,
+            _ => Place::Device,
+        })
+    }
+
+    unsafe fn register_host(at: Address, size: usize) -> Result {
+        let everywhere = hipHostRegisterPortable | hipHostRegisterMapped;
+        call!(hipHostRegister(at as _, size, everywhere), Purpose::HostMemory)
+    }
+
+    fn unregister_host(at: Address) -> Result {
+        call!(hipHostUnregister(at as _))
+    }
+
+    fn export_memory(at: Address) -> Result<IpcHandle> {
+        let handle: hipIpcMemHandle_t = ask!(hipIpcGetMemHandle(_, at as _))?;
+        Ok(handle.reserved.map(|byte| byte as u8))
+    }
+
+    fn import_memory(handle: IpcHandle) -> Result<Address> {
+        let handle = hipIpcMemHandle_t { reserved: handle.map(|byte| byte as _) };
+        Ok(ask!(hipIpcOpenMemHandle(_, handle, hipIpcMemLazyEnablePeerAccess))? as Address)
+    }
+
+    fn close_imported_memory(at: Address) -> Result {
+        call!(hipIpcCloseMemHandle(at as _))
+    }
+
+    unsafe fn virtual_memory(id: i32, step: VirtualMemory) -> Result<usize> {
+        virtual_memory::carry_out(id, step)
+    }
+
+    unsafe fn advise(at: Address, size: usize, advice: Advice, id: Option<i32>) -> Result {
+        let advice = match advice {
+            Advice::ReadMostly(true) => hipMemAdviseSetReadMostly,
+            Advice::ReadMostly(false) => hipMemAdviseUnsetReadMostly,
+            Advice::PreferredLocation(true) => hipMemAdviseSetPreferredLocation,
+            Advice::PreferredLocation(false) => hipMemAdviseUnsetPreferredLocation,
+            Advice::AccessedBy(true) => hipMemAdviseSetAccessedBy,
+            Advice::AccessedBy(false) => hipMemAdviseUnsetAccessedBy,
+        };
+        call!(hipMemAdvise(at as _, size, advice, id.unwrap_or(hipCpuDeviceId)))
+    }
+
+    fn create_stream(priority: i32) -> Result<StreamHandle> {
+        ask!(hipStreamCreateWithPriority(_, hipStreamNonBlocking, priority)).map(StreamHandle::new)
+    }
+
+    fn synchronize_stream(stream: StreamHandle) -> Result {
+        call!(hipStreamSynchronize(stream.get()))
+    }
+
+    unsafe fn copy(stream: StreamHandle, to: Address, from: Address, size: usize) -> Result {
+        call!(hipMemcpyAsync(to as _, from as _, size, hipMemcpyDefault, stream.get()))
+    }
+
+    unsafe fn copy_rows(
+        stream: StreamHandle,
+        Pitched { at: to, row_pitch: to_pitch, .. }: Pitched,
+        Pitched { at: from, row_pitch: from_pitch, .. }: Pitched,
+        width: usize,
+        rows: usize,
+    ) -> Result {
+        let (to, from, kind, on) = (to as _, from as _, hipMemcpyDefault, stream.get());
+        call!(hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, rows, kind, on))
+    }
+
+    unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, count: usize) -> Result {
+        let (to, on) = (to as _, stream.get());
+        match pattern {
+            Pattern::U8(value) => call!(hipMemsetD8Async(to, value, count, on)),
+            Pattern::U16(value) => call!(hipMemsetD16Async(to, value, count, on)),
+            Pattern::U32(value) => call!(hipMemsetD32Async(to, value as c_int, count, on)),
+        }
+    }
+
+    unsafe fn prefetch(stream: StreamHandle, at: Address, size: usize, id: Option<i32>) -> Result {
+        call!(hipMemPrefetchAsync(at as _, size, id.unwrap_or(hipCpuDeviceId), stream.get()))
+    }
+
+    #[inline]
+    unsafe fn launch(
+        stream: StreamHandle,
+        function: FunctionHandle,
+        &Grid { groups: [gx, gy, gz], group_size: [x, y, z], local_bytes }: &Grid,
+        values: *mut *mut c_void,
+        cooperative: bool,
+    ) -> Result {
+        let (f, local, on, none) =
+            (function.get(), local_bytes as _, stream.get(), ptr::null_mut());
+        let purpose = Purpose::Launch;
+        match cooperative {
+            false => call!(
+                hipModuleLaunchKernel(f, gx, gy, gz, x, y, z, local, on, values, none),
+                purpose
+            ),
+            true => call!(
+                hipModuleLaunchCooperativeKernel(f, gx, gy, gz, x, y, z, local, on, values),
+                purpose
+            ),
+        }
+    }
+
+    unsafe fn call_host(stream: StreamHandle, task: HostTask) -> Result {
+        call!(hipLaunchHostFunc(stream.get(), Some(task.function), task.data as _))
+    }
+
+    fn create_event(timed: bool) -> Result<EventHandle> {
+        let flags = if timed { hipEventDefault } else { hipEventDisableTiming };
+        ask!(hipEventCreateWithFlags(_, flags)).map(EventHandle::new)
+    }
+
+    fn record_event(stream: StreamHandle, event: EventHandle) -> Result {
+        call!(hipEventRecord(event.get(), stream.get()))
+    }
+
+    fn wait_event(stream: StreamHandle, event: EventHandle) -> Result {
+        call!(hipStreamWaitEvent(stream.get(), event.get(), 0))
+    }
+
+    fn query_event(event: EventHandle) -> Result<bool> {
+        match status!(hipEventQuery(event.get())) {
+            status if status == hipErrorNotReady => Ok(false),
+            status => check(status, "hipEventQuery", Purpose::General).map(|()| true),
+        }
+    }
+
+    fn synchronize_event(event: EventHandle) -> Result {
+        call!(hipEventSynchronize(event.get()))
+    }
+
+    fn elapsed(from: EventHandle, to: EventHandle) -> Result<f32> {
+        ask!(hipEventElapsedTime(_, from.get(), to.get()))
+    }
+
+    fn begin_capture(stream: StreamHandle) -> Result {
+        call!(hipStreamBeginCapture(stream.get(), hipStreamCaptureModeRelaxed))
+    }
+
+    fn end_capture(stream: StreamHandle) -> Result<GraphHandle> {
+        let mut graph = ptr::null_mut();
+        call!(hipStreamEndCapture(stream.get(), &mut graph)).map(|()| GraphHandle::new(graph))
+    }
+
+    fn instantiate(graph: GraphHandle) -> Result<ExecutableHandle> {
+        ask!(hipGraphInstantiateWithFlags(_, graph.get(), 0)).map(ExecutableHandle::new)
+    }
+
+    unsafe fn launch_graph(stream: StreamHandle, graph: ExecutableHandle) -> Result {
+        call!(hipGraphLaunch(graph.get(), stream.get()))
+    }
+
+    fn load_compiled(image: &[u8], _: &mut String) -> Result<ModuleHandle> {
+        image::load(image, Purpose::LoadImage)
+    }
+
+    fn load_native(
+        architecture: &String,
+        images: &[Arc<[u8]>],
+        _: &str,
+        purpose: Purpose,
+        log: &mut String,
+    ) -> Result<(ModuleHandle, Self::Metadata)> {
+        image::link_and_load(architecture, images, purpose, log)
+    }
+
+    fn kernel_names(_: ModuleHandle, kernels: &Self::Metadata) -> Result<Vec<String>> {
+        Ok(kernels.iter().map(|kernel| kernel.name.clone()).collect())
+    }
+
+    fn find_function(module: ModuleHandle, name: &CStr) -> Result<FunctionHandle> {
+        ask!(hipModuleGetFunction(_, module.get(), name.as_ptr()), Purpose::FindKernel)
+            .map(FunctionHandle::new)
+    }
+
+    fn find_global(module: ModuleHandle, name: &CStr) -> Result<(Address, usize)> {
+        let (mut size, name) = (0, name.as_ptr());
+        let at = ask!(hipModuleGetGlobal(_, &mut size, module.get(), name), Purpose::FindGlobal)?;
+        Ok((at as Address, size))
+    }
+
+    fn signature(_: FunctionHandle, name: &CStr, kernels: &Self::Metadata) -> Result<Signature> {
+        let kernel = kernels.iter().find(|kernel| kernel.name.as_bytes() == name.to_bytes());
+        Ok(kernel.map_or_else(Signature::default, |kernel| Signature {
+            parameter_sizes: Some(kernel.parameters.iter().map(|it| it.size).collect()),
+            required_group_size: kernel.required_group_size,
+        }))
+    }
+
+    fn function_attribute(function: FunctionHandle, attribute: Attribute) -> Result<usize> {
+        let attribute = match attribute {
+            Attribute::MaxGroupSize => HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+            Attribute::LocalMemory => HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+            Attribute::PrivateMemory => HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+            Attribute::Registers => HIP_FUNC_ATTRIBUTE_NUM_REGS,
+        };
+        Ok(ask!(hipFuncGetAttribute(_, attribute, function.get()))? as usize)
+    }
+
+    /// Every kernel may use all of it.
+    fn allow_local_memory(_: FunctionHandle, _: usize) -> Result {
+        Ok(())
+    }
+
+    fn occupancy(function: FunctionHandle, group_size: usize, local_bytes: usize) -> Result<u32> {
+        let (function, size) = (function.get(), group_size as c_int);
+        let groups = ask!(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+            _,
+            function,
+            size,
+            local_bytes
+        ));
+        Ok(groups? as u32)
+    }
+}
