@@ -122,9 +122,6 @@ impl Answers {
         if has_ip_version {
             basic.pNext = ptr::from_mut(&mut ip).cast();
         }
-        let has_pci = driver.has(ZE_PCI_PROPERTIES_EXT_NAME)
-            && Api::get().ze.zeDevicePciGetPropertiesExt.is_some();
-        let mut pci = ze_pci_ext_properties_t::tagged();
         let (mut compute, mut module, mut access) =
             (Tagged::tagged(), Tagged::tagged(), Tagged::tagged());
         // SAFETY: each output is tagged with the type that its query writes, and `list` passes
@@ -137,9 +134,6 @@ impl Answers {
             call!(zeDeviceGetComputeProperties(device, &mut compute))?;
             call!(zeDeviceGetModuleProperties(device, &mut module))?;
             call!(zeDeviceGetMemoryAccessProperties(device, &mut access))?;
-            // Where the system hides the bus, as WSL does, the query fails on a working GPU.
-            let has_pci =
-                has_pci && call!(ze.zeDevicePciGetPropertiesExt(device, &mut pci)).is_ok();
             Ok(Some(Self {
                 basic,
                 compute,
@@ -155,8 +149,27 @@ impl Answers {
                     call!(zeDeviceGetCommandQueueGroupProperties(device, count, out))
                 })?,
                 ip_version: has_ip_version.then_some(ip.ipVersion),
-                pci: has_pci.then_some(pci.address),
+                pci: Self::pci_address(driver, device)?,
             }))
+        }
+    }
+
+    /// # Safety
+    /// `device` must be a device of `driver`.
+    unsafe fn pci_address(
+        driver: &Driver,
+        device: ze_device_handle_t,
+    ) -> Result<Option<ze_pci_address_ext_t>> {
+        if !driver.has(ZE_PCI_PROPERTIES_EXT_NAME) {
+            return Ok(None);
+        }
+        // Where the system hides the bus, Intel's driver calls a working GPU uninitialised.
+        let no_answer = [UR_RESULT_ERROR_UNINITIALIZED, UR_RESULT_ERROR_UNSUPPORTED_FEATURE];
+        let mut pci = ze_pci_ext_properties_t::tagged();
+        // SAFETY: the caller vouches for the device.
+        match unsafe { call!(ze.zeDevicePciGetPropertiesExt(device, &mut pci)) } {
+            Err(error) if no_answer.contains(&error.result()) => Ok(None),
+            outcome => outcome.map(|()| Some(pci.address)),
         }
     }
 

@@ -69,7 +69,7 @@ fn start(findings: &mut Findings) -> Result<Vec<ze_driver_handle_t>> {
         Ok(()) => list(ptr::null_mut(), |count, out| unsafe { call!(zeDriverGet(count, out)) })?,
     };
     if drivers.is_empty() {
-        findings.absent("no Level Zero driver has a GPU", doctor::INSTALL);
+        findings.absent("Level Zero finds no driver, or no GPU", doctor::INSTALL);
     }
     Ok(drivers)
 }

@@ -177,6 +177,11 @@ impl Gpu {
     pub fn try_build(&self) -> Result<Add, ur_result_t> {
         let spirv = KERNELS.as_ptr().cast();
         let program = create!(urProgramCreateWithIL(self.context, spirv, KERNELS.len(), null()));
+        self.build_add(program)
+    }
+
+    /// Builds and releases a program, and gives its kernel `add`.
+    pub fn build_add(&self, program: ur_program_handle_t) -> Result<Add, ur_result_t> {
         let kernel = match ur!(urProgramBuild(self.context, program, null())) {
             UR_RESULT_SUCCESS => Ok(Add(create!(urKernelCreate(program, c"add".as_ptr())))),
             failure => Err(failure),

@@ -34,11 +34,11 @@ fn only_the_host_works(machine: &Machine) -> (String, Ended) {
 
 /// Replaces the driver by a copy in which `symbol` has another name.
 fn remove_symbol(machine: &Machine, symbol: &str) {
-    let mut library = fs::read(machine.vendor.face_file()).unwrap();
+    let file = machine.path("lib").join(machine.vendor.driver);
+    let mut library = fs::read(&file).unwrap();
     let name = format!("\0{symbol}\0");
     let place = library.windows(name.len()).position(|bytes| bytes == name.as_bytes()).unwrap();
     library[place + 1] = b'_';
-    let file = machine.path("lib").join(machine.vendor.driver);
     fs::remove_file(&file).unwrap();
     fs::write(file, library).unwrap();
 }

@@ -5,6 +5,7 @@ macro_rules! for_each_vendor {
     ($($test:ident),* $(,)?) => {
         for_each_vendor!(@vendor cuda CUDA $($test)*);
         for_each_vendor!(@vendor hip HIP $($test)*);
+        for_each_vendor!(@vendor level_zero LEVEL_ZERO $($test)*);
     };
     (@vendor $module:ident $vendor:ident $($test:ident)*) => {
         mod $module {$(
@@ -24,6 +25,7 @@ mod vendors;
 
 mod codes;
 mod discovery;
+mod level_zero;
 mod reporting;
 mod scenarios;
 mod strictness;

@@ -1,7 +1,8 @@
 //! What the tests need to know of each vendor.
 
-use std::env;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
+use std::{env, fs};
 
 use c_api::packages;
 
@@ -81,6 +82,35 @@ pub static HIP: Vendor = Vendor {
     compiler: ("comgr", "amd_comgr_do_action"),
     out_of_memory: 2,
     adapter_specific: [304, 211],
+};
+
+pub static LEVEL_ZERO: Vendor = Vendor {
+    name: "level_zero",
+    face: "libsimulated_level_zero.so",
+    driver: "libze_loader.so.1",
+    install: |machine| {
+        // Here the adapter opens Intel's real loader, and the test driver is beneath it.
+        fs::remove_file(machine.path("lib").join(LEVEL_ZERO.driver)).unwrap();
+        let real = packages::folder("level-zero").join("lib");
+        for file in
+            [LEVEL_ZERO.driver, "libze_validation_layer.so.1", "libstdc++.so.6", "libgcc_s.so.1"]
+        {
+            symlink(real.join(file), machine.path("lib").join(file)).unwrap();
+        }
+        machine.set("ZE_ENABLE_ALT_DRIVERS", LEVEL_ZERO.face_file());
+        machine.set("ZE_ENABLE_VALIDATION_LAYER", "1").set("ZE_ENABLE_PARAMETER_VALIDATION", "1");
+    },
+    strictest: "devices 2; delay 20; memory 16384",
+    initialize: "zeInit",
+    create_stream: "zeCommandListCreateImmediate",
+    allocate: "zeMemAllocDevice",
+    query_free_memory: "zeDeviceGetProperties",
+    too_old: ("zeDriverGetApiVersion", 0x1_0003, "Level Zero 1.3"),
+    required: "zeCommandListHostSynchronize",
+    optional: Some("zeCommandListAppendHostFunction"),
+    compiler: ("level_zero", "zeModuleCreate"),
+    out_of_memory: 0x7000_0003,
+    adapter_specific: [0x7001_0000, 0x7002_0000],
 };
 
 impl Vendor {
