@@ -72,15 +72,8 @@ impl<A: UrAdapter> Transfers<A> {
     pub fn hint(site: &Site<A>, at: Address, size: usize, hint: Transfer<'static>) -> Result<Self> {
         require!(size > 0, INVALID_SIZE, "the size is 0");
         let mut this = Self::none();
-        if let Some(allocation) = site.context.find(at) {
-            let room = allocation.size - (at - allocation.base);
-            require!(
-                size <= room,
-                INVALID_SIZE,
-                "{size} bytes at {at:#x} reach past the {room} that are there"
-            );
-            this.rest.extend((allocation.kind == MemoryKind::Shared).then_some(hint));
-        }
+        let is_shared = check_room(site, at, size)? == Some(MemoryKind::Shared);
+        this.rest.extend(is_shared.then_some(hint));
         Ok(this)
     }
 
@@ -100,6 +93,7 @@ impl<A: UrAdapter> Transfers<A> {
                     INVALID_SIZE,
                     "{size} bytes at {at:#x} reach past the end of memory"
                 );
+                check_room(site, at + skip, size)?;
                 Ok(at + skip)
             }
             Place::Buffer(buffer, offset) => {
@@ -175,4 +169,21 @@ impl<A: UrAdapter> Transfers<A> {
         let recorded = self.record(&mut lane.lock());
         lane.finish().and(recorded)
     }
+}
+
+/// Gives the kind of the USM at `at`, if it is USM, and checks that `size` bytes fit in it. No
+/// driver can do that for us: it sees only the larger blocks that we cache.
+fn check_room<A: UrAdapter>(
+    site: &Site<A>,
+    at: Address,
+    size: usize,
+) -> Result<Option<MemoryKind>> {
+    let Some(allocation) = site.context.find(at) else { return Ok(None) };
+    let room = allocation.size - (at - allocation.base);
+    require!(
+        size <= room,
+        INVALID_SIZE,
+        "{size} bytes at {at:#x} reach past the {room} that are there"
+    );
+    Ok(Some(allocation.kind))
 }
