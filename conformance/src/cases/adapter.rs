@@ -129,7 +129,8 @@ fn platform_mistakes(rig: &Rig) {
     refuses! { call!(urPlatformGetBackendOption(platform, c"-O0", Unread));
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hPlatform;
         UR_RESULT_ERROR_INVALID_NULL_POINTER: pFrontendOption, ppPlatformOption;
-        UR_RESULT_ERROR_INVALID_VALUE: (pFrontendOption = c"-faster-please");
     }
+    let unknown = result!(urPlatformGetBackendOption(platform, c"-faster-please", Unread));
+    assert_eq!(unknown, UR_RESULT_ERROR_INVALID_VALUE);
     check_query_buffers(check_query!(urPlatformGetInfo(platform, UR_PLATFORM_INFO_NAME), hPlatform));
 }

@@ -218,14 +218,13 @@ fn append_mistakes(rig: &Rig) {
     let (data, other, buffer) = (rig.zeros(4), rig.zeros(4), rig.buffer(&[0u32; 4]));
     let commands = rig.command_buffer(false, false);
     let add = rig.launch(c"add", &[4], args![&data, 1u32]);
-    let (point, alternative) = (append!(add.record(&commands), []), rig.kernel(c"mix_in"));
+    let point = append!(add.record(&commands), []);
     refuses! { add.record(&commands);
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hCommandBuffer, hKernel;
         UR_RESULT_ERROR_INVALID_NULL_POINTER: pGlobalWorkSize, pArgs;
         UR_RESULT_ERROR_INVALID_WORK_DIMENSION: workDim;
         UR_RESULT_ERROR_INVALID_OPERATION: (phCommand = Unread);
-        UR_RESULT_ERROR_INVALID_VALUE: (numKernelAlternatives = 1),
-            (phKernelAlternatives = &mut [alternative.raw]),
+        UR_RESULT_ERROR_INVALID_VALUE:
             (numKernelAlternatives = 1, phKernelAlternatives = &mut [add.kernel.raw]);
         UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_SYNC_POINT_WAIT_LIST_EXP:
             (numSyncPointsInWaitList = 1), (pSyncPointWaitList = &point);

@@ -193,10 +193,7 @@ fn partitions_as_advertised(rig: &Rig) {
         ..Default::default()
     };
     let count_parts = call!(urDevicePartition(rig.device, &properties, 0, Null, Unread));
-    refuses! { count_parts;
-        UR_RESULT_ERROR_INVALID_NULL_HANDLE: hDevice;
-        UR_RESULT_ERROR_INVALID_NULL_POINTER: pProperties;
-    }
+    refuses! { count_parts; UR_RESULT_ERROR_INVALID_NULL_HANDLE: hDevice; }
     let ways: Vec<ur_device_partition_t> = rig.device.info(UR_DEVICE_INFO_SUPPORTED_PARTITIONS);
     if !ways.contains(&UR_DEVICE_PARTITION_EQUALLY) {
         return assert_ne!(count_parts.result(), UR_RESULT_SUCCESS);

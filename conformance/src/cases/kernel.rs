@@ -93,12 +93,11 @@ fn mistakes(rig: &Rig) {
     refuses! { call!(urKernelSetExecInfo(&kernel, name, 1, Null, &1u8));
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hKernel;
         UR_RESULT_ERROR_INVALID_NULL_POINTER: pPropValue;
-        UR_RESULT_ERROR_INVALID_ENUMERATION: (propName = ur_kernel_exec_info_t(99));
+        UR_RESULT_ERROR_INVALID_ENUMERATION: (propName = ur_kernel_exec_info_t(i32::MAX as u32));
     }
     refuses! { call!(urKernelGetSuggestedLocalWorkSize(&kernel, &rig.queue, 1, &[0], &[64], Unread));
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hKernel, hQueue;
-        UR_RESULT_ERROR_INVALID_NULL_POINTER:
-            pGlobalWorkOffset, pGlobalWorkSize, pSuggestedLocalWorkSize;
+        UR_RESULT_ERROR_INVALID_NULL_POINTER: pGlobalWorkSize, pSuggestedLocalWorkSize;
     }
     let (group, sub_group) =
         (UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE, UR_KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE);

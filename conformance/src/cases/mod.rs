@@ -15,7 +15,7 @@ files! {
     adapter device context queue event wait_list
     usm transfer pool buffer map rectangle
     program kernel launch group ptx
-    command_buffer update virtual_memory ipc native two_devices unsupported
+    command_buffer update virtual_memory ipc native two_devices unsupported validation
     last_result diagnostics model stress
 }
 

@@ -245,10 +245,6 @@ fn build_mistakes(rig: &Rig) {
         UR_RESULT_ERROR_INVALID_ENUMERATION: (flags = NO_SUCH_FLAG);
         UR_RESULT_ERROR_INVALID_SIZE: count;
     }
-    refuses! { call!(urProgramGetFunctionPointer(rig.device, &program, c"triple", Unread));
-        UR_RESULT_ERROR_INVALID_NULL_HANDLE: hDevice, hProgram;
-        UR_RESULT_ERROR_INVALID_NULL_POINTER: pFunctionName, ppFunctionPointer;
-    }
 }
 
 fn constant_mistakes(rig: &Rig) {

@@ -124,6 +124,8 @@ fn forked_child_works_or_says_why_not(rig: &Rig) {
         let is_explained = || last_result().is_none_or(|(_, message)| message.contains("fork"));
         std::process::exit(i32::from(!fill_in_child(rig).unwrap_or_else(is_explained)));
     }
+    // The child may print a diagnostic.
+    note_that_a_call_failed();
     let mut status = 0;
     // SAFETY: `status` can be written.
     assert_eq!(unsafe { libc::waitpid(child, &mut status, 0) }, child);
