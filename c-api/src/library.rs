@@ -3,7 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
+use libloading::os::unix::{self, RTLD_LAZY, RTLD_LOCAL, RTLD_NOW};
 
 /// Why a library cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,6 +50,19 @@ impl Library {
             }
         }
         Err(broken.unwrap_or(LoadError::NotInstalled { tried }))
+    }
+
+    /// The library of this name, if the process has it already.
+    pub fn loaded(name: &str) -> Option<Self> {
+        // SAFETY: nothing new is loaded, so no initialiser runs.
+        let handle = unsafe { unix::Library::open(Some(name), RTLD_LAZY | libc::RTLD_NOLOAD) };
+        Some(Self { handle: ManuallyDrop::new(handle.ok()?), path: name.into() })
+    }
+
+    /// Whether it, or a library that it depends on, defines the symbol.
+    pub fn has(&self, symbol: &str) -> bool {
+        // SAFETY: any symbol has an address, and this one is not used.
+        unsafe { self.function::<*const ()>(symbol) }.is_ok()
     }
 
     /// The candidate that was opened.

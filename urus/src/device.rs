@@ -2,9 +2,10 @@
 
 use std::ffi::{CStr, c_void};
 use std::fmt;
-use std::ptr::null_mut;
-use std::sync::Arc;
+use std::ptr::{null, null_mut};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use ur_sys::*;
 
 use crate::runtime::{Owned, call};
@@ -19,7 +20,11 @@ struct Shared {
     handle: ur_device_handle_t,
     platform: ur_platform_handle_t,
     adapter: Arc<Owned<ur_adapter_handle_t_>>,
+    /// Made on first use, and kept for as long as a queue, program or memory has it.
+    context: Mutex<Weak<Owned<ur_context_handle_t_>>>,
 }
+
+pub(crate) type Context = Arc<Owned<ur_context_handle_t_>>;
 
 // SAFETY: the spec lets any thread use any handle.
 unsafe impl Send for Shared {}
@@ -55,7 +60,12 @@ impl Device {
             let handles = list(|capacity, room, count| unsafe {
                 call!(runtime, urDeviceGet(platform, UR_DEVICE_TYPE_ALL, capacity, room, count))
             })?;
-            let device = |handle| Shared { handle, platform, adapter: adapter.clone() };
+            let device = |handle| Shared {
+                handle,
+                platform,
+                adapter: adapter.clone(),
+                context: Mutex::default(),
+            };
             devices.extend(handles.into_iter().map(|handle| Self(Arc::new(device(handle)))));
         }
         Ok(devices)
@@ -114,7 +124,26 @@ impl Device {
         Ok(selected.contains(&handle))
     }
 
-    pub(crate) fn runtime(&self) -> &Runtime {
+    pub(crate) fn handle(&self) -> ur_device_handle_t {
+        self.0.handle
+    }
+
+    pub(crate) fn context(&self) -> Result<Context> {
+        let mut shared = self.0.context.lock();
+        if let Some(context) = shared.upgrade() {
+            return Ok(context);
+        }
+        let mut handle = null_mut();
+        // SAFETY: the list is one live device, and the new reference is ours.
+        let context = unsafe {
+            call!(self.runtime(), urContextCreate(1, &self.0.handle, null(), &mut handle))?;
+            Owned::new(self.runtime(), handle, |ur| ur.urContextRelease, self.clone())
+        };
+        *shared = Arc::downgrade(&context);
+        Ok(context)
+    }
+
+    fn runtime(&self) -> &Runtime {
         &self.0.adapter.runtime
     }
 

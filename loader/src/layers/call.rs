@@ -128,6 +128,15 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// The struct of this type that the caller passes, if there is one.
+    pub fn structure<T>(&self) -> Option<T> {
+        let name = std::any::type_name::<T>().rsplit("::").next()?;
+        let is_it = |it: &&Parameter| it.ty == name && it.passing == Passing::ConstPointer;
+        let pointer = self.address(self.parameters.iter().find(is_it)?.name)?;
+        // SAFETY: the parameter points to a value of this type.
+        unsafe { read(pointer, 1) }.pop()
+    }
+
     /// For a list, the parameter that has its length. That always stands just before it.
     pub fn count_of(&self, list: &Parameter) -> Option<(&'static str, u64)> {
         let pair = self.parameters.windows(2).find(|pair| pair[1].name == list.name)?;

@@ -17,6 +17,7 @@ pub fn check(call: &Call) -> Result {
         check_value(call, parameter)?;
         check_list(call, parameter)?;
     }
+    check_members(call)?;
     check_query(call)
 }
 
@@ -86,22 +87,42 @@ fn check_list(call: &Call, list: &Parameter) -> Result {
     Ok(())
 }
 
+/// The members of a struct that the spec has a result for even where the feature is unsupported.
+fn check_members(call: &Call) -> Result {
+    if let Some(how) = call.structure::<ur_device_partition_properties_t>() {
+        require!(
+            !how.pProperties.is_null(),
+            UR_RESULT_ERROR_INVALID_NULL_POINTER,
+            "pProperties->pProperties is null"
+        );
+    }
+    if let Some(ur_sampler_desc_t { addressingMode, filterMode, .. }) = call.structure() {
+        require!(
+            addressingMode.name().and(filterMode.name()).is_some(),
+            UR_RESULT_ERROR_INVALID_ENUMERATION,
+            "the sampler's modes are {addressingMode:?} and {filterMode:?}"
+        );
+    }
+    Ok(())
+}
+
 fn check_query(call: &Call) -> Result {
     let (Some(size), Some(value), Some(size_needed)) =
         (call.number("propSize"), call.get("pPropValue"), call.get("pPropSizeRet"))
     else {
         return Ok(());
     };
+    // The spec has other rules for this one query.
+    if call.id == UR_FUNCTION_EVENT_GET_PROFILING_INFO {
+        require!(value.is_null() || size > 0, UR_RESULT_ERROR_INVALID_VALUE, "propSize is 0");
+        return Ok(());
+    }
     require!(
         !value.is_null() || (size == 0 && !size_needed.is_null()),
         UR_RESULT_ERROR_INVALID_NULL_POINTER,
         "pPropValue is null, which needs a propSize of 0 and a pPropSizeRet"
     );
-    let result = match call.id {
-        UR_FUNCTION_EVENT_GET_PROFILING_INFO => UR_RESULT_ERROR_INVALID_VALUE,
-        _ => UR_RESULT_ERROR_INVALID_SIZE,
-    };
-    require!(value.is_null() || size > 0, result, "pPropValue is given, but propSize is 0");
+    require!(value.is_null() || size > 0, UR_RESULT_ERROR_INVALID_SIZE, "propSize is 0");
     Ok(())
 }
 

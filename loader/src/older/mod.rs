@@ -5,9 +5,10 @@
 pub mod arguments;
 pub mod launch;
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{c_char, c_void};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+use c_api::Library;
 use ur_core::{Error, Result};
 use ur_sys::*;
 
@@ -31,10 +32,10 @@ pub fn find_release() -> Result {
             let mistake = format!("URUS_ABI={other} is not 2025.3, 2026.0, 2026.1 or 2026.2");
             return Err(Error::new(UR_RESULT_ERROR_UNSUPPORTED_VERSION, mistake));
         }
-        None if [c"libsycl.so.8", c"libsycl-preview.so.8"].into_iter().any(links_us) => {
+        None if ["libsycl.so.8", "libsycl-preview.so.8"].into_iter().any(links_us) => {
             RELEASE_2025_3
         }
-        None if [c"libsycl.so.9", c"libsycl-preview.so.9"].into_iter().any(links_us) => {
+        None if ["libsycl.so.9", "libsycl-preview.so.9"].into_iter().any(links_us) => {
             RELEASE_2026_1
         }
         None => RELEASE_2026_2,
@@ -44,17 +45,8 @@ pub fn find_release() -> Result {
 }
 
 /// Whether the library is loaded and depends on us. The libsycl of 2026.2 does not.
-fn links_us(library: &CStr) -> bool {
-    // SAFETY: nothing new is loaded, and the handle is closed once.
-    unsafe {
-        let handle = libc::dlopen(library.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
-        if handle.is_null() {
-            return false;
-        }
-        let finds_us = !libc::dlsym(handle, c"urusListAdapters".as_ptr()).is_null();
-        libc::dlclose(handle);
-        finds_us
-    }
+fn links_us(library: &str) -> bool {
+    Library::loaded(library).is_some_and(|library| library.has("urusListAdapters"))
 }
 
 /// 2026.2 put a query in at 133, and the six that 2026.1 had from there on moved up.

@@ -29,6 +29,9 @@ fn parameters_are_checked_only_while_the_layer_is_on() {
         ur!(urEnqueueEventsWait(queue, 0, &null_mut(), null_mut()) => wait_list);
         ur!(urEnqueueEventsWait(queue, 1, &null_mut(), null_mut()) => wait_list);
         ur!(urEnqueueEventsWait(queue, 0, null(), null_mut()));
+        let sampler =
+            ur_sampler_desc_t { filterMode: ur_sampler_filter_mode_t(9), ..Default::default() };
+        ur!(urSamplerCreate(context, &sampler, &mut null_mut()) => enumeration);
         let info = |name| unsafe {
             (UR.urContextGetInfo)(context, ur_context_info_t(name), 0, null_mut(), &mut 0)
         };

@@ -1,7 +1,5 @@
 //! The entry points of older releases, as they arrive at an adapter.
 
-#![allow(unused_unsafe, reason = "`ur!` has its own")]
-
 use std::ptr::{null, null_mut};
 
 use ur_loader_sys::older::*;

@@ -1,7 +1,9 @@
 //! The symbols that an adapter's library exports, and what stands behind them.
 
 use std::ffi::{CString, c_char};
+use std::sync::OnceLock;
 
+use c_api::Library;
 use ur_sys::urus::*;
 use ur_sys::*;
 
@@ -9,7 +11,7 @@ use super::convert::{FromC, MaybeOut, Out};
 use super::dispatch::start;
 use crate::diagnostics::{LastResult, guard};
 use crate::objects::Adapter;
-use crate::{Findings, UrAdapter, require};
+use crate::{Error, Findings, Result, UrAdapter, require};
 
 /// Makes the library an adapter: `ur_core::export_adapter!(Cuda);`.
 ///
@@ -95,6 +97,7 @@ pub unsafe fn fill_table<A: UrAdapter, T>(
 ) -> ur_result_t {
     guard(getter, || {
         let all = start::<A>();
+        refuse_older_loader(A::IDENTITY.name)?;
         // SAFETY: our caller's promise.
         let table = unsafe { Out::from_c(table, "pDdiTable") }?;
         require!(
@@ -104,6 +107,27 @@ pub unsafe fn fill_table<A: UrAdapter, T>(
         );
         table.set(pick(all))
     })
+}
+
+/// The loaders of oneAPI 2026.1 and older also ask for version 0.12, and lay the tables out in
+/// another way. Their libsycl links them, and they lack an entry point that 2026.2 added.
+fn refuse_older_loader(adapter: &str) -> Result {
+    static IS_OLDER: OnceLock<bool> = OnceLock::new();
+    let is_older = IS_OLDER.get_or_init(|| {
+        let is_older =
+            Library::loaded("libur_loader.so.0").is_some_and(|it| !it.has("urEventCreateExp"));
+        if is_older {
+            tracing::warn!(
+                "the {adapter} adapter is not used: it is built for oneAPI 2026.2, and this \
+                 program's loader is older; start the program with `urus run`"
+            );
+        }
+        is_older
+    });
+    match is_older {
+        true => Err(Error::new(UR_RESULT_ERROR_UNSUPPORTED_VERSION, "an older loader").probe()),
+        false => Ok(()),
+    }
 }
 
 /// Gives the thread's last result, and clears it if `take`.

@@ -15,36 +15,41 @@ use urus::libraries;
 
 /// `include_bytes!` would fail under `cargo check`, which builds no library. The assembler reads
 /// the files only in a real build, and cargo makes that again whenever one of them changes.
-macro_rules! embed {
-    ($($symbol:ident $name:literal $quoted_path:literal;)*) => {
+macro_rules! carry {
+    ($($library:ident)*) => {
         $(std::arch::global_asm!(
             concat!(
-                ".pushsection .rodata\n.balign 8\n.globl ", stringify!($symbol), "\n",
-                stringify!($symbol), ": .quad 3f - 2f\n2: .incbin ", $quoted_path, "\n3: .popsection"
+                ".pushsection .rodata\n.balign 8\n.globl ", stringify!($library), "\n",
+                stringify!($library), ": .quad 3f - 2f\n",
+                "2: .incbin \"", env!("OUT_DIR"), "/lib/", stringify!($library), ".so.0\"\n",
+                "3: .popsection"
             ),
             options(raw),
         );)*
 
         /// The carried libraries, with their names.
-        fn embedded() -> Vec<(&'static str, &'static [u8])> {
+        fn carried() -> Vec<(&'static str, &'static [u8])> {
             unsafe extern "C" {
-                $(static $symbol: usize;)*
+                $(static $library: usize;)*
             }
             // SAFETY: each symbol is a length, followed by that many bytes that never change.
-            vec![$(($name, unsafe {
-                std::slice::from_raw_parts((&raw const $symbol).add(1).cast(), $symbol)
+            vec![$((concat!(stringify!($library), ".so.0"), unsafe {
+                std::slice::from_raw_parts((&raw const $library).add(1).cast(), $library)
             })),*]
         }
     };
 }
 
-include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+#[cfg(carries_libraries)]
+carry!(libur_loader libur_adapter_cuda libur_adapter_hip libur_adapter_level_zero libur_adapter_native_cpu);
+#[cfg(not(carries_libraries))]
+carry!();
 
 /// The folder with the loader and the adapters, under their real names.
 pub fn folder() -> Result<PathBuf> {
-    let carried = embedded();
+    let carried = carried();
     let built = libraries::folder();
-    let is_where_built = std::env::current_exe()?.starts_with(env!("URUS_PROFILE_FOLDER"));
+    let is_where_built = std::env::current_exe()?.parent() == built.ancestors().nth(4);
     if (is_where_built || carried.is_empty()) && built.join(libraries::LOADER).exists() {
         return Ok(built.to_owned());
     }

@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             file.display()
         );
     }
-    for (source, file) in files_in(&from).iter().zip(files_in(&lib)).filter(|it| it.0.exists()) {
+    for (source, file) in files_in(&from).iter().zip(files_in(&lib)) {
         let bytes =
             fs::read(source).with_context(|| format!("cannot read {}", source.display()))?;
         files::write(&file, &bytes, 0o755)?;

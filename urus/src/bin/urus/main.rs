@@ -1,5 +1,7 @@
 //! The `urus` command.
 
+mod cache;
+mod compile;
 mod doctor;
 mod explain;
 mod files;
@@ -31,6 +33,10 @@ enum Command {
     Conform(urus_conformance::Args),
     /// Say what a vendor's error code means, and which UR result it becomes
     Explain(explain::Args),
+    /// Translate SPIR-V to source or to a native binary, with no GPU present
+    Compile(compile::Args),
+    /// Show or clear the cache of compiled kernels
+    Cache(cache::Args),
     /// Put the libraries, the C header and the pkg-config and CMake files under a prefix
     Install(install::Args),
 }
@@ -49,6 +55,8 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Conform(args) => conform(args),
         Command::Explain(args) => explain::run(&args),
+        Command::Compile(args) => compile::run(&args),
+        Command::Cache(args) => cache::run(&args),
         Command::Install(args) => install::run(&args),
     };
     outcome.unwrap_or_else(|error| {

@@ -1,0 +1,40 @@
+//! The `urus` command, as a user runs it.
+
+mod compile;
+mod devices;
+mod installing;
+mod older_runtimes;
+mod run;
+
+use std::ffi::OsStr;
+use std::process::Command;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+/// A program that sees no variable of the developer's, and keeps no kernel.
+fn clean(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("URUS_CACHE_MB", "0");
+    command
+}
+
+fn urus(arguments: &[&str]) -> Command {
+    let mut command = clean(env!("CARGO_BIN_EXE_urus"));
+    command.args(arguments);
+    command
+}
+
+/// Runs it, checks its exit code, and gives its stdout and stderr.
+#[track_caller]
+fn exits(code: i32, command: &mut Command) -> (String, String) {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [out, err] =
+        [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+    assert_eq!(output.status.code(), Some(code), "{command:?}\n{out}{err}");
+    (out, err)
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}

@@ -1,0 +1,58 @@
+//! Intel's runtimes from before 2026.2, on our loader.
+
+use std::path::PathBuf;
+
+use c_api::packages;
+
+use crate::*;
+
+fn python_2026_1() -> PathBuf {
+    packages::folder("sycl-2026.1").join("bin/python")
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn sycl_cpp_built_by_2025_3_gets_its_answers() {
+    let (icpx, folder) = (packages::folder("icpx"), tempfile::tempdir().unwrap());
+    let program = folder.path().join("sycl_features");
+    let source = format!("{ROOT}/conformance/clients/sycl_features.cpp");
+    let mut build = Command::new(icpx.join("bin/icpx"));
+    exits(0, build.args(["-fsycl", "-O1", &source, "-ldl", "-o"]).arg(&program));
+    let on_it = |command| {
+        let mut command = urus(&[command]);
+        command.arg(&program).env("LD_LIBRARY_PATH", icpx.join("lib"));
+        command
+    };
+
+    let (text, stderr) =
+        exits(0, on_it("run").env("UR_ENABLE_LAYERS", "UR_LAYER_LIFETIME_VALIDATION"));
+    assert!(text.ends_with("printf gives 42, 2.5 and text\n8 passed, 0 failed\n"), "{text}");
+    assert_eq!(stderr.matches(" ERROR:").count(), 1, "only the provoked one:\n{stderr}");
+    // Intel's adapter of that release is on the library path.
+    assert_has(&stderr, "libur_adapter_opencl.so.0 is built for oneAPI 2026.1 or older");
+    assert_has(&exits(1, &mut on_it("doctor")).0, "the SYCL runtime is oneAPI 2025.3");
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn dpnp_on_2026_1_gives_numpys_answers() {
+    let script = format!("{ROOT}/conformance/clients/dpnp_answers.py");
+    let mut run = urus(&["run"]);
+    let (text, stderr) =
+        exits(0, run.arg(python_2026_1()).args([&script, "cpu"]).env("UR_ABORT", "1"));
+    assert!(text.ends_with("24 passed, 0 failed\n") && stderr.is_empty(), "{text}{stderr}");
+    let doctor = urus(&["doctor"]).arg(python_2026_1()).output().unwrap();
+    assert_has(&String::from_utf8_lossy(&doctor.stdout), "the SYCL runtime is oneAPI 2026.1");
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn an_older_loader_is_refused_by_our_adapter_in_one_line() {
+    let host = urus::libraries::adapter(urus::libraries::folder(), "native_cpu");
+    let count =
+        "import dpctl; print(sum(d.sycl_platform.vendor == 'Urus' for d in dpctl.get_devices()))";
+    let mut python = clean(python_2026_1());
+    let (text, stderr) = exits(0, python.args(["-c", count]).env("UR_ADAPTERS_FORCE_LOAD", host));
+    assert_eq!(text, "0\n");
+    assert_eq!(stderr.matches("start the program with `urus run`").count(), 1, "{stderr}");
+}
