@@ -13,7 +13,7 @@ use crate::context::Context;
 /// Commands are ordered by their list, so none signals or waits for an event of its own.
 pub const NO_EVENT: ze_event_handle_t = null_mut();
 
-/// The advice that Level Zero has a twin for.
+/// The advice that Level Zero has a twin for. The last two came with version 1.7.
 const ADVICE: [(ur_usm_advice_flags_t, ze_memory_advice_t); 10] = [
     (UR_USM_ADVICE_FLAG_SET_READ_MOSTLY, ZE_MEMORY_ADVICE_SET_READ_MOSTLY),
     (UR_USM_ADVICE_FLAG_CLEAR_READ_MOSTLY, ZE_MEMORY_ADVICE_CLEAR_READ_MOSTLY),
@@ -112,12 +112,14 @@ impl CommandList {
                 Transfer::Prefetch { at, size, .. } => {
                     call!(zeCommandListAppendMemoryPrefetch(list, at as _, size))
                 }
-                Transfer::Advise { at, size, advice } => ADVICE
-                    .iter()
-                    .filter(|(flag, _)| advice & flag != 0)
-                    .try_for_each(|(_, hint)| {
-                        call!(zeCommandListAppendMemAdvise(list, device, at as _, size, *hint))
-                    }),
+                Transfer::Advise { at, size, advice } => {
+                    let is_recent = self.context.device.driver.speaks(ZE_API_VERSION_1_7);
+                    let known = if is_recent { &ADVICE[..] } else { &ADVICE[..ADVICE.len() - 2] };
+                    for (_, hint) in known.iter().filter(|(flag, _)| advice & flag != 0) {
+                        call!(zeCommandListAppendMemAdvise(list, device, at as _, size, *hint))?;
+                    }
+                    Ok(())
+                }
             }
         }
     }

@@ -148,9 +148,14 @@ pub extern "C" fn zeCommandListAppendMemAdvise(
     device: usize,
     at: usize,
     size: usize,
-    _: ze_memory_advice_t,
+    advice: ze_memory_advice_t,
 ) -> ze_result_t {
-    let hint = |_: &List| device::find(device).and(check_usm(at, size)).map(|()| Step::Hint);
+    let hint = |_: &List| {
+        if advice.0 > ZE_MEMORY_ADVICE_BIAS_UNCACHED.0 {
+            needs_version(ZE_API_VERSION_1_7)?;
+        }
+        device::find(device).and(check_usm(at, size)).map(|()| Step::Hint)
+    };
     // SAFETY: there are no waits.
     unsafe { append(list, Events::NONE, hint) }
 }

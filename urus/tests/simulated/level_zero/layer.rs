@@ -16,6 +16,7 @@ fn complaints(stderr: &str) -> Vec<&str> {
     assert!(stderr.contains(HEADING), "Intel's layer did not run:\n{stderr}");
     let is_table = |line: &str| {
         line == HEADING
+            || line.starts_with("during ")
             || line.starts_with("-----")
             || line.contains("\\--->")
             || line.ends_with('|')
@@ -26,7 +27,9 @@ fn complaints(stderr: &str) -> Vec<&str> {
 /// Runs the cases that `filters` choose on the second of two devices.
 fn conform(machine: &mut Machine, commands: &str, filters: &[&str]) -> String {
     machine.set(LEAK_CHECKER, "1").steer(&format!("{}; {commands}", LEVEL_ZERO.strictest));
-    let common = "conform --adapter level_zero --device level_zero:1 --skip without_releasing";
+    // Some cases leak on purpose, and a forked child would print all that its parent had live.
+    let common =
+        "conform --adapter level_zero --device level_zero:1 --skip without_releasing --skip fork";
     let arguments: Vec<_> = common.split(' ').chain(filters.iter().copied()).collect();
     let ended = machine.urus(&arguments).well();
     assert_eq!(complaints(&ended.stderr), [""; 0]);
