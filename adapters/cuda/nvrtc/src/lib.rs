@@ -123,7 +123,7 @@ impl Compiler<'_> {
     /// Compiles to a cubin. For a GPU that is newer than NVRTC it gives PTX, which the driver
     /// finishes.
     pub fn compile_with(&self, source: &str, flags: &[&str]) -> Result<Compiled, Error> {
-        let Loaded { api, architectures, .. } = self.nvrtc.load()?;
+        let Loaded { api, version, architectures } = self.nvrtc.load()?;
         let wanted = self.architecture as c_int;
         let nearest = architectures.iter().copied().filter(|&known| known <= wanted).max();
         let stand_in = nearest.filter(|&nearest| nearest != wanted);
@@ -131,7 +131,9 @@ impl Compiler<'_> {
             Some(older) => format!("--gpu-architecture=compute_{older}"),
             None => format!("--gpu-architecture=sm_{wanted}"),
         };
-        let flags = flags.iter().copied().chain([&*target]).map(CString::new);
+        // NVRTC would start the driver for a disk cache of its own, and we have one.
+        let no_cache = (*version >= (12, 9)).then_some("--no-cache");
+        let flags = flags.iter().copied().chain([&*target]).chain(no_cache).map(CString::new);
         let flags = flags.collect::<Result<Vec<_>, _>>()?;
         let flags: Vec<_> = flags.iter().map(|flag| flag.as_ptr()).collect();
 

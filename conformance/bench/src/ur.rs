@@ -1,0 +1,253 @@
+//! A UR loader, through its C ABI alone, on the first device of its CUDA platform.
+
+use std::ffi::CStr;
+use std::path::{Path, PathBuf};
+use std::ptr::{null, null_mut};
+
+use anyhow::{Context, Result, ensure};
+use c_api::Library;
+use ur_sys::*;
+
+use crate::kernels::Image;
+use crate::runtime::{Handle, Launch, Object, Runtime};
+
+pub struct Ur {
+    api: Functions,
+    loader: PathBuf,
+    adapters: Vec<Handle>,
+    device: Handle,
+    context: Handle,
+}
+
+macro_rules! call {
+    ($api:expr, $function:ident($($argument:expr),* $(,)?)) => {{
+        // SAFETY: outputs go to locals. For handles and addresses, see `Runtime`.
+        let result = unsafe { ($api.$function)($($argument),*) };
+        ensure!(result == UR_RESULT_SUCCESS, "{} gave {result:?}", stringify!($function));
+    }};
+}
+
+/// The same for a function whose last parameter is a new handle.
+macro_rules! create {
+    ($api:expr, $function:ident($($argument:expr),*)) => {{
+        let mut handle = null_mut();
+        call!($api, $function($($argument,)* &mut handle));
+        handle as Handle
+    }};
+}
+
+/// The same for a function whose last parameters are a capacity, a list of handles and a count.
+macro_rules! list {
+    ($api:expr, $function:ident($($argument:expr),*)) => {{
+        let mut count = 0;
+        call!($api, $function($($argument,)* 0, null_mut(), &mut count));
+        let mut handles: Vec<Handle> = vec![0; count as usize];
+        if count > 0 {
+            call!($api, $function($($argument,)* count, handles.as_mut_ptr().cast(), null_mut()));
+        }
+        handles
+    }};
+}
+
+impl Ur {
+    pub fn open(loader: &Path) -> Result<Self> {
+        let api = Functions::load(&Library::open([loader])?)?;
+        call!(api, urLoaderInit(0, null_mut()));
+        let adapters = list!(api, urAdapterGet());
+        let device = cuda_device(&api, &adapters)?.context("it has no CUDA device")?;
+        let context = create!(api, urContextCreate(1, &(device as _), null()));
+        Ok(Self { api, loader: loader.to_owned(), adapters, device, context })
+    }
+
+    fn close(&self) -> Result<()> {
+        call!(self.api, urContextRelease(self.context as _));
+        for &adapter in &self.adapters {
+            call!(self.api, urAdapterRelease(adapter as _));
+        }
+        call!(self.api, urLoaderTearDown());
+        Ok(())
+    }
+}
+
+fn cuda_device(api: &Functions, adapters: &[Handle]) -> Result<Option<Handle>> {
+    let is_cuda = |adapter: Handle| {
+        let mut backend = UR_BACKEND_UNKNOWN;
+        let (size, output) = (size_of_val(&backend), (&raw mut backend).cast());
+        call!(
+            api,
+            urAdapterGetInfo(adapter as _, UR_ADAPTER_INFO_BACKEND, size, output, null_mut())
+        );
+        Ok(backend == UR_BACKEND_CUDA)
+    };
+    for &adapter in adapters {
+        // The native platform comes first.
+        if is_cuda(adapter)?
+            && let Some(&platform) = list!(api, urPlatformGet(adapter as _)).first()
+        {
+            return Ok(list!(api, urDeviceGet(platform as _, UR_DEVICE_TYPE_GPU)).first().copied());
+        }
+    }
+    Ok(None)
+}
+
+impl Drop for Ur {
+    fn drop(&mut self) {
+        if let Err(error) = self.close() {
+            eprintln!("closing {}: {error}", self.loader.display());
+        }
+    }
+}
+
+impl Runtime for Ur {
+    fn loader(&self) -> Option<&Path> {
+        Some(&self.loader)
+    }
+
+    fn enter(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn create_queue(&self, in_order: bool) -> Result<Handle> {
+        let flags = if in_order { 0 } else { UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE };
+        let stype = UR_STRUCTURE_TYPE_QUEUE_PROPERTIES;
+        let properties = ur_queue_properties_t { stype, pNext: null_mut(), flags };
+        Ok(create!(self.api, urQueueCreate(self.context as _, self.device as _, &properties)))
+    }
+
+    fn allocate(&self, on_host: bool, size: usize) -> Result<Handle> {
+        let (context, device) = (self.context as _, self.device as _);
+        Ok(match on_host {
+            true => create!(self.api, urUSMHostAlloc(context, null(), null_mut(), size)),
+            false => create!(self.api, urUSMDeviceAlloc(context, device, null(), null_mut(), size)),
+        })
+    }
+
+    fn build(&self, image: Image<'_>) -> Result<Handle> {
+        let (context, mut device) = (self.context as _, self.device as _);
+        let program = match image {
+            Image::Native(bytes) => {
+                let (mut size, mut bytes) = (bytes.len(), bytes.as_ptr());
+                create!(
+                    self.api,
+                    urProgramCreateWithBinary(
+                        context,
+                        1,
+                        &mut device,
+                        &mut size,
+                        &mut bytes,
+                        null()
+                    )
+                )
+            }
+            Image::Spirv(bytes) => {
+                create!(
+                    self.api,
+                    urProgramCreateWithIL(context, bytes.as_ptr().cast(), bytes.len(), null())
+                )
+            }
+        };
+        call!(self.api, urProgramBuild(context, program as _, null()));
+        Ok(program)
+    }
+
+    fn find_kernel(&self, program: Handle, name: &CStr) -> Result<Handle> {
+        Ok(create!(self.api, urKernelCreate(program as _, name.as_ptr())))
+    }
+
+    fn record(&self, launch: &Launch, count: usize) -> Result<Option<Handle>> {
+        let (api, stype) = (&self.api, UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC);
+        let in_order =
+            ur_exp_command_buffer_desc_t { stype, isInOrder: true.into(), ..Default::default() };
+        let buffer =
+            create!(api, urCommandBufferCreateExp(self.context as _, self.device as _, &in_order));
+        for _ in 0..count {
+            call!(
+                api,
+                urCommandBufferAppendKernelLaunchWithArgsExp(
+                    buffer as _,
+                    launch.kernel as _,
+                    2,
+                    [0; 2].as_ptr(),
+                    launch.global.as_ptr(),
+                    launch.local.as_ptr(),
+                    launch.for_ur.len() as u32,
+                    launch.for_ur.as_ptr(),
+                    0,
+                    null_mut(),
+                    0,
+                    null(),
+                    0,
+                    null(),
+                    null_mut(),
+                    null_mut(),
+                    null_mut()
+                )
+            );
+        }
+        call!(api, urCommandBufferFinalizeExp(buffer as _));
+        Ok(Some(buffer))
+    }
+
+    fn release(&self, object: Object) -> Result<()> {
+        match object {
+            Object::Queue(queue) => call!(self.api, urQueueRelease(queue as _)),
+            Object::Memory { at, .. } => call!(self.api, urUSMFree(self.context as _, at as _)),
+            Object::Program(program) => call!(self.api, urProgramRelease(program as _)),
+            Object::Kernel(kernel) => call!(self.api, urKernelRelease(kernel as _)),
+            Object::Recording(buffer) => call!(self.api, urCommandBufferReleaseExp(buffer as _)),
+            Object::Event(event) => call!(self.api, urEventRelease(event as _)),
+        }
+        Ok(())
+    }
+
+    fn copy(&self, queue: Handle, to: usize, from: usize, size: usize) -> Result<()> {
+        call!(
+            self.api,
+            urEnqueueUSMMemcpy(queue as _, false, to as _, from as _, size, 0, null(), null_mut())
+        );
+        Ok(())
+    }
+
+    fn launch(
+        &self,
+        queue: Handle,
+        launch: &Launch,
+        after: Option<Handle>,
+        wants_event: bool,
+    ) -> Result<Option<Handle>> {
+        let (waits, mut event) =
+            (after.as_ref().map_or(null(), |it| (&raw const *it).cast()), null_mut());
+        let output = if wants_event { &raw mut event } else { null_mut() };
+        call!(
+            self.api,
+            urEnqueueKernelLaunchWithArgsExp(
+                queue as _,
+                launch.kernel as _,
+                2,
+                null(),
+                launch.global.as_ptr(),
+                launch.local.as_ptr(),
+                launch.for_ur.len() as u32,
+                launch.for_ur.as_ptr(),
+                null(),
+                after.is_some().into(),
+                waits,
+                output
+            )
+        );
+        Ok(wants_event.then_some(event as Handle))
+    }
+
+    fn replay(&self, queue: Handle, recording: Handle) -> Result<()> {
+        call!(
+            self.api,
+            urEnqueueCommandBufferExp(queue as _, recording as _, 0, null(), null_mut())
+        );
+        Ok(())
+    }
+
+    fn finish(&self, queue: Handle) -> Result<()> {
+        call!(self.api, urQueueFinish(queue as _));
+        Ok(())
+    }
+}
