@@ -31,6 +31,8 @@ enum Command {
     Run(run::Args),
     /// Run the conformance suite on each device
     Conform(urus_conformance::Args),
+    /// Time launches, allocations, copies and kernels beside plain calls to the CUDA driver
+    Bench(urus_bench::Args),
     /// Say what a vendor's error code means, and which UR result it becomes
     Explain(explain::Args),
     /// Translate SPIR-V to source or to a native binary, with no GPU present
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
         Command::Doctor(args) => doctor::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Conform(args) => conform(args),
+        Command::Bench(args) => bench(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Compile(args) => compile::run(&args),
         Command::Cache(args) => cache::run(&args),
@@ -70,6 +73,10 @@ fn conform(args: urus_conformance::Args) -> anyhow::Result<ExitCode> {
     let adapters = libraries::ADAPTERS.map(|name| libraries::adapter(&folder, name)).into();
     let loader = folder.join(libraries::LOADER);
     urus_conformance::run(args, &urus_conformance::Installation { loader, adapters })
+}
+
+fn bench(args: &urus_bench::Args) -> anyhow::Result<ExitCode> {
+    urus_bench::run(args, &files::folder()?.join(libraries::LOADER))
 }
 
 /// The exit code for a yes or a no.
