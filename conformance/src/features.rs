@@ -71,7 +71,7 @@ features! {
     UPDATE "command buffer update" |rig|
         updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_ARGUMENTS);
     NATIVE_HANDLES "native handles" |rig|
-        is_supported(result!(urContextGetNativeHandle(&rig.context, Unread)));
+        is_supported(result!(urDeviceGetNativeHandle(rig.device, Unread)));
     NATIVE_COMMANDS "native commands" |rig|
         says(rig, UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP);
     LAST_RESULT "the last-result extension" |_| last_result().is_some();

@@ -10,10 +10,6 @@ use crate::kernels::{CALLEE, CALLER, MODULES};
 use crate::ur::*;
 use crate::worker;
 
-/// How long `late_fill` idles: some milliseconds on a CPU, and some tens on a GPU. It decides only
-/// how surely a missing wait is caught. A correct adapter passes at any speed.
-const SPINS: u32 = 1 << 22;
-
 thread_local! {
     /// The name of the case that this thread runs.
     pub static CURRENT_CASE: RefCell<String> = const { RefCell::new(String::new()) };
@@ -223,10 +219,14 @@ impl<'a> Rig<'a> {
         Launch::new(&self.kernel(name), range, arguments)
     }
 
-    /// A launch that idles, and then sets `count` words of memory or of a buffer to `value`.
+    /// A launch that idles, and then sets `count` words of memory or of a buffer to `value`. The
+    /// length of the pause decides only how surely a missing wait is caught.
     #[track_caller]
     pub fn late_fill(&self, data: impl Into<Argument>, count: usize, value: u32) -> Launch {
-        self.launch(c"late_fill", &[1], args![data.into(), count as u32, value, SPINS])
+        // About ten milliseconds on either.
+        let is_gpu = UR_DEVICE_TYPE_GPU == self.device.info(UR_DEVICE_INFO_TYPE);
+        let spins: u32 = if is_gpu { 1 << 20 } else { 1 << 22 };
+        self.launch(c"late_fill", &[1], args![data.into(), count as u32, value, spins])
     }
 
     #[track_caller]

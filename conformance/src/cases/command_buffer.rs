@@ -8,6 +8,7 @@ cases! {
     counts_references,
     may_be_empty,
     runs_nothing_until_enqueued_and_then_each_time,
+    takes_a_launch_that_has_no_arguments,
     follows_sync_points,
     in_order_needs_no_sync_points,
     records_usm_commands,
@@ -62,6 +63,21 @@ fn runs_nothing_until_enqueued_and_then_each_time(rig: &Rig) {
         ok!(urEnqueueCommandBufferExp(&rig.queue, &commands));
     }
     assert_eq!(rig.read::<u32>(&data), [60; 100]);
+}
+
+fn takes_a_launch_that_has_no_arguments(rig: &Rig) {
+    let (data, kernel, commands) = (rig.zeros(1), rig.kernel(c"nothing"), rig.command_buffer(false, false));
+    let (slow, add) = (rig.late_fill(&data, 1, 1), rig.launch(c"add", &[1], args![&data, 2u32]));
+    let nothing = call!(urCommandBufferAppendKernelLaunchExp(&commands, &kernel, 1, &[0], &[1]));
+    let first = append!(slow.record(&commands), []);
+    append!(add.record(&commands), [append!(nothing, [first])]);
+    refuses! { nothing;
+        UR_RESULT_ERROR_INVALID_NULL_HANDLE: hCommandBuffer, hKernel;
+        UR_RESULT_ERROR_INVALID_NULL_POINTER: pGlobalWorkSize;
+    }
+    commands.finalize();
+    commands.run(&rig.queue);
+    assert_eq!(rig.read::<u32>(&data), [3]);
 }
 
 fn follows_sync_points(rig: &Rig) {

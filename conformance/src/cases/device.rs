@@ -43,7 +43,8 @@ fn selector_accepts_and_discards(rig: &Rig) {
     let (own, other) = if is_gpu { ("gpu", "cpu") } else { ("cpu", "gpu") };
     let all = rig.session.devices().len() as u8;
     // Discarding one type of device must not drop a backend that has another.
-    for (selector, count) in [(format!("!*:{other}"), all), (format!("*:*;!*:{own}"), 0)] {
+    let keeps = [format!("!*:{other}"), "!opencl:fpga".into()].map(|selector| (selector, all));
+    for (selector, count) in keeps.into_iter().chain([(format!("*:*;!*:{own}"), 0)]) {
         rig.run_child(&[("ONEAPI_DEVICE_SELECTOR", &selector)], &[count]);
     }
 }

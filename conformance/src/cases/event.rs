@@ -12,7 +12,7 @@ cases! {
     released_early_leaves_its_command_running,
     stays_complete_while_newer_ones_come_and_go,
     callback_runs_after_the_command,
-    callback_runs_for_an_event_that_has_completed,
+    callback_runs_for_each_status_that_has_passed,
     times_are_in_order[PROFILING],
     times_are_its_own_after_recycling[PROFILING],
     times_follow_the_global_clock[PROFILING, CLOCK],
@@ -21,6 +21,8 @@ cases! {
     mistakes,
 }
 
+/// No processor gets through the millions of dependent instructions of `late_fill` faster.
+const LEAST_IDLE_NS: u64 = 200_000;
 const START: ur_profiling_info_t = UR_PROFILING_INFO_COMMAND_START;
 const END: ur_profiling_info_t = UR_PROFILING_INFO_COMMAND_END;
 
@@ -64,8 +66,8 @@ fn stays_complete_while_newer_ones_come_and_go(rig: &Rig) {
     }
 }
 
-/// Registers `action` for the event's completion, and gives what it returns.
-fn on_completion<T: Send + 'static>(event: &Event, action: impl FnOnce() -> T + Send) -> T {
+/// Has the adapter call `action` when the event has reached a status, and gives what it returns.
+fn when<T: Send>(event: &Event, status: ur_execution_info_t, action: impl FnOnce() -> T + Send) -> T {
     type Action<'a> = Box<dyn FnOnce(ur_event_handle_t, ur_execution_info_t) + 'a>;
     unsafe extern "C" fn run(event: ur_event_handle_t, at: ur_execution_info_t, data: *mut c_void) {
         // SAFETY: `data` is the box below, and a callback is called once.
@@ -74,11 +76,11 @@ fn on_completion<T: Send + 'static>(event: &Event, action: impl FnOnce() -> T + 
     }
     let (sender, receiver) = mpsc::channel();
     let action: Action = Box::new(move |raw, at| {
-        assert_eq!((raw, at), (event.raw, UR_EXECUTION_INFO_COMPLETE));
+        assert_eq!((raw, at), (event.raw, status));
         sender.send(action()).unwrap();
     });
     let data = Box::into_raw(Box::new(action)).cast::<c_void>();
-    ok!(urEventSetCallback(event, UR_EXECUTION_INFO_COMPLETE, Some(run as _), data));
+    ok!(urEventSetCallback(event, status, Some(run as _), data));
     receiver.recv().unwrap()
 }
 
@@ -86,12 +88,14 @@ fn callback_runs_after_the_command(rig: &Rig) {
     let data = rig.upload_to(UR_USM_TYPE_HOST, &[0u32]);
     let event = rig.late_fill(&data, 1, 7).on(&rig.queue);
     ok!(urQueueFlush(&rig.queue));
-    assert_eq!(on_completion(&event, || data.peek::<u32>()), [7]);
+    assert_eq!(when(&event, UR_EXECUTION_INFO_COMPLETE, || data.peek::<u32>()), [7]);
 }
 
-fn callback_runs_for_an_event_that_has_completed(rig: &Rig) {
+fn callback_runs_for_each_status_that_has_passed(rig: &Rig) {
     let event = rig.past_event();
-    assert!(on_completion(&event, || event.is_complete()));
+    for status in [UR_EXECUTION_INFO_SUBMITTED, UR_EXECUTION_INFO_RUNNING, UR_EXECUTION_INFO_COMPLETE] {
+        assert!(when(&event, status, || event.is_complete()));
+    }
 }
 
 fn times_are_in_order(rig: &Rig) {
@@ -104,9 +108,8 @@ fn times_are_in_order(rig: &Rig) {
     let moments = [UR_PROFILING_INFO_COMMAND_QUEUED, UR_PROFILING_INFO_COMMAND_SUBMIT, START, END];
     let times = moments.map(|moment| event.time(moment));
     assert!(times.is_sorted(), "queued, submitted, started and ended at {times:?}");
-    // Millions of dependent instructions take more than a millisecond on anything.
     let ran = times[3] - times[2];
-    assert!((1_000_000..2 * waited).contains(&ran), "it ran {ran} ns of the {waited} waited");
+    assert!((LEAST_IDLE_NS..2 * waited).contains(&ran), "it ran {ran} ns of the {waited} waited");
 }
 
 fn times_are_its_own_after_recycling(rig: &Rig) {
@@ -154,7 +157,7 @@ fn timestamps_enclose_a_kernel(rig: &Rig) {
     let after = enqueue!(urEnqueueTimestampRecordingExp(&rig.queue, true));
     assert!(after.is_complete());
     assert_eq!(after.time(START), after.time(END));
-    assert!(after.time(END) > before.time(END) + 1_000_000);
+    assert!(after.time(END) > before.time(END) + LEAST_IDLE_NS);
     refuses! { call!(urEnqueueTimestampRecordingExp(&rig.queue, true, 0, Null, Unread));
         UR_RESULT_ERROR_INVALID_NULL_POINTER: phEvent;
     }

@@ -9,7 +9,7 @@ cases! {
     shows_each_new_state_of_the_buffer[SPIRV],
     ranges_of_one_buffer_are_independent,
     shows_a_part_at_its_own_origin,
-    unmap_copies_only_after_its_wait_list[SPIRV, HOST_USM],
+    unmap_copies_only_after_its_wait_list[SPIRV, USM],
     mistakes,
 }
 

@@ -12,6 +12,7 @@ cases! {
     buffer_is_wrapped,
     program_and_kernel_are_wrapped,
     command_runs_in_the_queues_order[NATIVE_COMMANDS],
+    command_buffer_has_one_once_finalized[COMMAND_BUFFERS],
     mistakes,
 }
 
@@ -40,9 +41,10 @@ fn device_and_platform_are_found_again(rig: &Rig) {
 }
 
 fn context_is_wrapped(rig: &Rig) {
-    let (native, adapter) = (get!(urContextGetNativeHandle(&rig.context)), &rig.session.adapter);
-    let devices = [rig.device.raw];
-    if let Some(raw) = offered!(urContextCreateWithNativeHandle(native, adapter, 1, &devices, Null)) {
+    let (adapter, devices) = (&rig.session.adapter, [rig.device.raw]);
+    if let Some(native) = offered!(urContextGetNativeHandle(&rig.context))
+        && let Some(raw) = offered!(urContextCreateWithNativeHandle(native, adapter, 1, &devices, Null))
+    {
         let wrapped = Rig::within(rig.session, Owned::new(raw), rig.device);
         assert_eq!(native, get!(urContextGetNativeHandle(&wrapped.context)));
         assert_eq!(wrapped.read::<u32>(&wrapped.upload(&[7u32])), [7]);
@@ -146,6 +148,17 @@ fn command_runs_in_the_queues_order(rig: &Rig) {
     refuses! { command;
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hQueue;
         UR_RESULT_ERROR_INVALID_NULL_POINTER: pfnNativeEnqueue;
+    }
+}
+
+fn command_buffer_has_one_once_finalized(rig: &Rig) {
+    let commands = rig.command_buffer(false, false);
+    rig.launch(c"nothing", &[1], args![]).record(&commands).succeed();
+    commands.finalize();
+    assert_ne!(offered!(urCommandBufferGetNativeHandleExp(&commands)), Some(0));
+    refuses! { call!(urCommandBufferGetNativeHandleExp(&commands, Unread));
+        UR_RESULT_ERROR_INVALID_NULL_HANDLE: hCommandBuffer;
+        UR_RESULT_ERROR_INVALID_NULL_POINTER: phNativeCommandBuffer;
     }
 }
 

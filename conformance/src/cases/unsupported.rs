@@ -6,6 +6,7 @@ use crate::features::*;
 cases! {
     [USM];
     images_and_samplers_are_refused,
+    kernel_features_are_refused[SPIRV],
     other_features_are_refused,
 }
 
@@ -33,6 +34,24 @@ fn images_and_samplers_are_refused(rig: &Rig) {
     );
 }
 
+fn kernel_features_are_refused(rig: &Rig) {
+    let (queue, launch) = (&rig.queue, rig.launch(c"nothing", &[1], args![]).group(&[1]));
+    let (kernel, program) = (&launch.kernel, rig.program_with(c"nothing"));
+    let constant = ur_specialization_constant_info_t { id: 1, size: 4, pValue: (&0u32).convert() };
+    check(
+        says(rig, UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS),
+        call!(urKernelSetSpecializationConstants(kernel, 1, &constant)),
+    );
+    check(
+        (COOPERATIVE.is_offered)(rig),
+        call!(urKernelSuggestMaxCooperativeGroupCount(kernel, rig.device, 1, &[1], 0, Unread)),
+    );
+    check((DYNAMIC_LINK.is_offered)(rig), call!(urProgramDynamicLinkExp(&rig.context, 1, &[program.raw])));
+    let has_pipes = says(rig, UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT);
+    check(has_pipes, call!(urEnqueueReadHostPipe(queue, program, c"pipe", true, Unread, 4)));
+    check(has_pipes, call!(urEnqueueWriteHostPipe(queue, program, c"pipe", true, Unread, 4)));
+}
+
 fn other_features_are_refused(rig: &Rig) {
     unsafe extern "C" fn task(_: *mut c_void) {}
     unsafe extern "C" fn command(_: ur_queue_handle_t, _: *mut c_void) {}
@@ -53,8 +72,11 @@ fn other_features_are_refused(rig: &Rig) {
     check(has(NATIVE_COMMANDS), call!(urEnqueueNativeCommandExp(queue, Some(command as _))));
     check(has(DEVICE_WAIT), call!(urDeviceWaitExp(rig.device)));
     // Whatever a made-up native handle reached would take it for a real one.
-    check(has(NATIVE_HANDLES), call!(urDeviceGetNativeHandle(rig.device, Unread)));
+    check(has(NATIVE_HANDLES), call!(urContextGetNativeHandle(context, Unread)));
     check(has(NATIVE_HANDLES), call!(urQueueGetNativeHandle(queue, Null, Unread)));
+    let event = ur_exp_event_desc_t { stype: UR_STRUCTURE_TYPE_EXP_EVENT_DESC, ..Default::default() };
+    let has_reusable_events = says(rig, UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP);
+    check(has_reusable_events, call!(urEventCreateExp(context, rig.device, &event, Unread)));
     let has_graphs = says(rig, UR_DEVICE_INFO_GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP);
     check(has_graphs, call!(urGraphCreateExp(context, Unread)));
 }

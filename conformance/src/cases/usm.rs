@@ -185,13 +185,17 @@ fn allocation_mistakes(rig: &Rig) {
                 UR_RESULT_ERROR_INVALID_NULL_POINTER: ppMem;
                 UR_RESULT_ERROR_INVALID_ENUMERATION: (pUSMDesc = &description(0, NO_SUCH_FLAG));
                 UR_RESULT_ERROR_INVALID_VALUE: (pUSMDesc = &description(24, 0));
-                UR_RESULT_ERROR_INVALID_USM_SIZE: size, (size = usize::MAX);
+                UR_RESULT_ERROR_INVALID_USM_SIZE: size;
             }
         };
     }
     check!(call!(urUSMHostAlloc(context, Null, Null, 64, Unread)), hContext);
     check!(call!(urUSMDeviceAlloc(context, device, Null, Null, 64, Unread)), hContext, hDevice);
     check!(call!(urUSMSharedAlloc(context, device, Null, Null, 64, Unread)), hContext, hDevice);
+    // Not for shared memory: a driver may take any size of that, and then exhaust the machine.
+    refuses! { call!(urUSMDeviceAlloc(context, device, Null, Null, 64, Unread));
+        UR_RESULT_ERROR_INVALID_USM_SIZE: (size = usize::MAX);
+    }
 
     let memory = rig.zeros(4);
     refuses! { call!(urUSMFree(context, &memory));

@@ -20,7 +20,7 @@ cases! {
     buffer_rectangles,
     map_and_unmap,
     timestamp[TIMESTAMPS],
-    host_task[HOST_TASKS],
+    host_task[HOST_TASKS, HOST_USM],
     allocation_and_free[ASYNC_USM],
     command_buffer[COMMAND_BUFFERS],
 }

@@ -21,6 +21,7 @@ macro_rules! for_each_vendor {
 #[macro_use]
 mod client;
 mod machine;
+mod matrix;
 mod vendors;
 
 mod codes;
