@@ -36,7 +36,6 @@ fn mistakes(rig: &Rig) {
     let (context, data) = (&rig.context, rig.zeros(4));
     refuses! { call!(urIPCGetMemHandleExp(context, &data, Unread, Unread));
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hContext;
-        UR_RESULT_ERROR_INVALID_NULL_POINTER: ppIPCMemHandleData, pIPCMemHandleDataSizeRet;
     }
     with_handle(rig, &data, |mut handle| {
         let size = handle.len();

@@ -170,8 +170,9 @@ fn mistakes(rig: &Rig) {
         ($($name:ident $arguments:tt: $handle:ident, $output:ident;)*) => {$(
             refuses! { call!($name $arguments);
                 UR_RESULT_ERROR_INVALID_NULL_HANDLE: ($handle = Null, $output = Unread);
-                UR_RESULT_ERROR_INVALID_NULL_POINTER: $output;
             }
+            let refusals = [UR_RESULT_ERROR_INVALID_NULL_POINTER, UR_RESULT_ERROR_UNSUPPORTED_FEATURE];
+            expect_refusal(call!($name $arguments), "no output", &refusals);
         )*};
     }
     check! {

@@ -67,9 +67,9 @@ fn threads_build_at_once(rig: &Rig) {
 fn launch_many(rig: &Rig, count: usize) {
     let (data, kernel) = (rig.zeros(1), rig.kernel(c"mix_in"));
     let launches = [0u32, 1, 2].map(|value| Launch::new(&kernel, &[1], args![&data, value]));
-    let mut expected = 0u32;
+    let (calls, mut expected) = (launches.each_ref().map(|launch| launch.call(&rig.queue)), 0u32);
     for value in (0..3).cycle().take(count) {
-        launches[value].call(&rig.queue).succeed();
+        calls[value].succeed();
         expected = expected.wrapping_mul(31).wrapping_add(value as u32);
     }
     assert_eq!(rig.read::<u32>(&data), [expected]);

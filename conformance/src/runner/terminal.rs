@@ -7,6 +7,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::results::{CaseResult, Counts, Results, Verdict};
 
+/// How many lines of its output a failing case shows. It may have provoked dozens of errors first.
+const TAIL: usize = 40;
+
 pub struct Terminal {
     /// It draws itself only on a terminal.
     progress: ProgressBar,
@@ -59,7 +62,11 @@ impl Terminal {
             Verdict::Skipped => "skipped",
             Verdict::KnownFailure => "known failure",
         };
-        let details = case.message.lines().chain(case.output.lines());
+        let hidden =
+            if self.is_verbose { 0 } else { case.output.lines().count().saturating_sub(TAIL) };
+        let note = (hidden > 0).then(|| format!("({hidden} earlier lines: see --messages)"));
+        let details =
+            case.message.lines().chain(note.as_deref()).chain(case.output.lines().skip(hidden));
         let details: String = details.map(|line| format!("\n    {line}")).collect();
         self.say(&format!("{word} {label} {}{details}", case.name));
     }
