@@ -5,6 +5,8 @@
 #ifndef URUS_H
 #define URUS_H
 
+#include <stdbool.h> /* ur_api.h needs it and does not include it. */
+
 #include <unified-runtime/ur_api.h>
 
 #ifdef __cplusplus

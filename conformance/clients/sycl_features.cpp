@@ -1,8 +1,6 @@
 // Uses each main feature of SYCL once, and checks the answers.
 //
-// usage: sycl_features [PART_OF_A_PLATFORM_NAME]
-//
-// It runs on the best device of Urus that ONEAPI_DEVICE_SELECTOR lets through.
+// It runs on the best device that ONEAPI_DEVICE_SELECTOR lets through.
 
 #include <dlfcn.h>
 
@@ -154,13 +152,8 @@ void print(sycl::queue &queue) {
 
 } // namespace
 
-int main(int argc, char **argv) try {
-    sycl::queue queue([&](const sycl::device &device) {
-        auto platform = device.get_platform();
-        bool is_ours = platform.get_info<sycl::info::platform::vendor>() == "Urus";
-        bool is_named = argc < 2 || platform.get_info<sycl::info::platform::name>().find(argv[1]) != std::string::npos;
-        return is_ours && is_named ? sycl::default_selector_v(device) : -1;
-    });
+int main() try {
+    sycl::queue queue;
     std::cout << queue.get_device().get_info<sycl::info::device::name>() << " ("
               << queue.get_device().get_platform().get_info<sycl::info::platform::name>() << ")\n";
 

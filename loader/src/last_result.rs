@@ -29,7 +29,7 @@ thread_local! {
 pub fn answer(call: &'static str, body: impl FnOnce() -> Result) -> ur_result_t {
     diagnostics::start("LOADER");
     let result = diagnostics::guard(call, body);
-    if result != UR_RESULT_SUCCESS && !is_probe(result) {
+    if result != UR_RESULT_SUCCESS && LastResult::get().result == result {
         LATEST.set(None);
     }
     result

@@ -53,7 +53,8 @@ pub unsafe fn urLoaderInit(
 pub fn urLoaderTearDown() -> ur_result_t {
     answer("urLoaderTearDown", || {
         let mut users = USERS.lock();
-        *users = users.checked_sub(1).ok_or_else(uninitialised)?;
+        // libsycl tears down at exit even if it has never started.
+        *users = users.checked_sub(1).ok_or_else(|| uninitialised().probe())?;
         if *users == 0 {
             layers::finish();
         }

@@ -1,7 +1,8 @@
 //! A small, safe, SYCL-like library over the Urus loader.
 //!
 //! Handles free themselves, commands that share memory keep their order, and an error carries the
-//! runtime's whole diagnostic. Only [running a kernel](Queue::launch) is `unsafe`.
+//! runtime's whole diagnostic. Only [running a kernel](Queue::launch) or loading native code is
+//! `unsafe`.
 //!
 //! ```
 //! use urus::{Arg, Device, Program, Queue};

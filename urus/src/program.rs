@@ -42,7 +42,7 @@ impl Program {
     /// Builds an image in the vendor's own format, such as PTX, a cubin or an AMD code object.
     ///
     /// # Safety
-    /// The image is native code, and loading it may run some: it has to be one that you trust.
+    /// Loading a native image may run code in it, so it has to be one that you trust.
     pub unsafe fn from_binary(device: &Device, image: &[u8]) -> Result<Self> {
         let (context, mut handle) = (device.context()?, null_mut());
         let (devices, sizes, images) =

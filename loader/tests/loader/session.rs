@@ -32,6 +32,15 @@ fn initialisations_are_counted_and_a_new_session_looks_again() {
 }
 
 #[test]
+fn a_teardown_with_no_start_is_quiet() {
+    let stderr = isolated(|| {
+        set("UR_ABORT", "1");
+        ur!(urLoaderTearDown() => UR_RESULT_ERROR_UNINITIALIZED);
+    });
+    assert_eq!(stderr, "");
+}
+
+#[test]
 fn threads_may_start_and_end_sessions_together() {
     isolated(|| {
         start(&[&[]]);

@@ -24,8 +24,11 @@ fn sycl_cpp_built_by_2025_3_gets_its_answers() {
         command
     };
 
-    let (text, stderr) =
-        exits(0, on_it("run").env("UR_ENABLE_LAYERS", "UR_LAYER_LIFETIME_VALIDATION"));
+    let mut run = on_it("run");
+    run.env("UR_ENABLE_LAYERS", "UR_LAYER_LIFETIME_VALIDATION")
+        .env("ONEAPI_DEVICE_SELECTOR", "*:cpu");
+    let (text, stderr) = exits(0, &mut run);
+    assert_has(&text, "(Urus host CPU)");
     assert!(text.ends_with("printf gives 42, 2.5 and text\n8 passed, 0 failed\n"), "{text}");
     assert_eq!(stderr.matches(" ERROR:").count(), 1, "only the provoked one:\n{stderr}");
     // Intel's adapter of that release is on the library path.

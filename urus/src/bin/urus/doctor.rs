@@ -1,6 +1,6 @@
 //! `urus doctor`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
 
 use anstream::println;
@@ -35,7 +35,7 @@ struct Report {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let survey = Survey::take(true)?;
     let mut environment = variables(&survey);
-    environment.push(runtime(&args.program));
+    environment.extend(runtime(&args.program));
     let findings = survey.adapters.iter().flat_map(|it| &it.findings).chain(&environment);
     let problems = findings.filter(|finding| finding.verdict == Problem).count();
     let devices = survey.devices().filter(|device| device.selected).count();
@@ -62,6 +62,7 @@ fn variables(survey: &Survey) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (name, effect) in [
         ("UR_ADAPTERS_FORCE_LOAD", "is all that is loaded"),
+        (sycl::ALLOWLIST, "hides from SYCL programs what it does not list"),
         ("UR_ADAPTERS_SEARCH_PATH", "is searched for adapters first"),
     ] {
         let finding = |value| Finding::new(Good, format!("{name}={value} {effect}"), "");
@@ -87,21 +88,32 @@ fn variables(survey: &Survey) -> Vec<Finding> {
     findings
 }
 
-fn runtime(program: &OsString) -> Finding {
+fn runtime(program: &OsStr) -> Vec<Finding> {
     let Some(runtime) = sycl::Runtime::of(program) else {
         let absent = format!("no SYCL runtime is found for {}", program.display());
-        return Finding::new(Absent, absent, "name a SYCL program, or a Python that has dpnp");
+        return vec![Finding::new(
+            Absent,
+            absent,
+            "name a SYCL program, or a Python that has dpnp",
+        )];
+    };
+    let (verdict, advice) = match runtime.loader {
+        sycl::Loader::BuiltIn => (Good, ""),
+        sycl::Loader::Replaceable => {
+            (Good, "use `urus run`, which gives it our loader and so our devices only")
+        }
+        sycl::Loader::TooOld => (Problem, "update it to 2025.3 or later"),
     };
     let text =
         format!("the SYCL runtime is oneAPI {}: {}", runtime.release, runtime.file.display());
-    match runtime.loader {
-        sycl::Loader::BuiltIn => Finding::new(Good, text, ""),
-        sycl::Loader::Replaceable => {
-            let advice = "use `urus run`, which gives it our loader and so our devices only";
-            Finding::new(Good, text, advice)
-        }
-        sycl::Loader::TooOld => Finding::new(Problem, text, "update it to 2025.3 or later"),
-    }
+    let restricted = runtime.allowlist().map(|_| {
+        Finding::new(
+            Good,
+            "its sycl.conf lists the devices that it may use",
+            "use `urus run`, which adds ours",
+        )
+    });
+    [Finding::new(verdict, text, advice)].into_iter().chain(restricted).collect()
 }
 
 fn print_finding(finding: &Finding) {

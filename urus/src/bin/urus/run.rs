@@ -67,7 +67,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         command.env(FORCE_LOAD, list(ours, ",", Some(theirs.clone()))?);
     }
 
-    match sycl::Runtime::of(program) {
+    let runtime = sycl::Runtime::of(program);
+    if let Some(allowed) = runtime.as_ref().and_then(sycl::Runtime::allowlist) {
+        command.env(sycl::ALLOWLIST, allowed + "|PlatformName:{{Urus.*}}");
+    }
+    match runtime {
         // The library path is not enough where the runtime's own RPATH comes before it.
         Some(sycl::Runtime { loader: Loader::Replaceable, .. }) => {
             command.env("LD_PRELOAD", list([preload(&folder)], ":", env::trusted("LD_PRELOAD"))?);

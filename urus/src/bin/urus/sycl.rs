@@ -2,12 +2,14 @@
 
 use std::env::split_paths;
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use c_api::env;
 use object::{Object, ObjectSymbol, ReadCache};
+
+pub const ALLOWLIST: &str = "SYCL_DEVICE_ALLOWLIST";
 
 pub struct Runtime {
     pub file: PathBuf,
@@ -47,6 +49,17 @@ impl Runtime {
         let known = RELEASES.into_iter().find(|(mark, ..)| imports.contains(mark));
         let (_, release, loader) = known.unwrap_or(("", "2026.2 or later", Loader::BuiltIn));
         Some(Self { file, release, loader })
+    }
+
+    /// The list of allowed devices in its `sycl.conf`, unless the variable overrides that. oneAPI's
+    /// compiler installs one that allows only Intel's OpenCL devices, and so no portable platform.
+    pub fn allowlist(&self) -> Option<String> {
+        let file = env::trusted("SYCL_CONFIG_FILE_NAME").map(PathBuf::from);
+        let settings =
+            fs::read_to_string(file.unwrap_or(self.file.with_file_name("sycl.conf"))).ok()?;
+        let list =
+            settings.lines().find_map(|line| line.strip_prefix(ALLOWLIST)?.strip_prefix('='))?;
+        Some(list.trim().to_owned()).filter(|list| !list.is_empty() && !env::is_set(ALLOWLIST))
     }
 }
 
