@@ -237,11 +237,11 @@ impl Driver for Cuda {
         call!(cuMemcpy2DAsync_v2(&copy, stream.get()))
     }
 
-    unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, count: usize) -> Result {
+    unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, size: usize) -> Result {
         match pattern {
-            Pattern::U8(value) => call!(cuMemsetD8Async(to as _, value, count, stream.get())),
-            Pattern::U16(value) => call!(cuMemsetD16Async(to as _, value, count, stream.get())),
-            Pattern::U32(value) => call!(cuMemsetD32Async(to as _, value, count, stream.get())),
+            Pattern::U8(value) => call!(cuMemsetD8Async(to as _, value, size, stream.get())),
+            Pattern::U16(value) => call!(cuMemsetD16Async(to as _, value, size / 2, stream.get())),
+            Pattern::U32(value) => call!(cuMemsetD32Async(to as _, value, size / 4, stream.get())),
         }
     }
 

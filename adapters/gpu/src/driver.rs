@@ -113,8 +113,8 @@ pub trait Driver: Sized + Send + Sync + 'static {
         width: usize,
         rows: usize,
     ) -> Result;
-    /// Writes a pattern `count` times.
-    unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, count: usize) -> Result;
+    /// Repeats a pattern over `size` bytes.
+    unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, size: usize) -> Result;
     /// Moves shared memory to the device `id` or to the host.
     unsafe fn prefetch(stream: StreamHandle, at: Address, size: usize, id: Option<i32>) -> Result;
     /// Launches a kernel, with a pointer to the value of each of its parameters.

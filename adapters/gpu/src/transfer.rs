@@ -53,7 +53,7 @@ pub unsafe fn submit<D: Driver>(stream: &Stream<D>, transfer: &Transfer<'_>) -> 
                     [a, b, c, d] => Pattern::U32(u32::from_ne_bytes([a, b, c, d])),
                     _ => unreachable!("the core builds wider fills from copies"),
                 };
-                D::fill(native, to, value, size / pattern.len())
+                D::fill(native, to, value, size)
             }
             Transfer::Prefetch { at, size, to_host } if takes_hints(at)? => {
                 D::prefetch(native, at, size, side(to_host))

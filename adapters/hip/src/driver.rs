@@ -12,7 +12,7 @@ use urus_comgr::KernelMetadata;
 use urus_compiler::Grid;
 
 use crate::api::{Status, check, forget_failure, status};
-use crate::{codes, discovery, image, virtual_memory};
+use crate::{codes, discovery, image, seams, virtual_memory};
 
 /// AMD's HIP runtime.
 pub struct Hip;
@@ -198,7 +198,10 @@ impl Driver for Hip {
     }
 
     unsafe fn copy(stream: StreamHandle, to: Address, from: Address, size: usize) -> Result {
-        call!(hipMemcpyAsync(to as _, from as _, size, hipMemcpyDefault, stream.get()))
+        seams::in_pieces(&[to, from], size, |offset, size| {
+            let (to, from) = ((to + offset) as _, (from + offset) as _);
+            call!(hipMemcpyAsync(to, from, size, hipMemcpyDefault, stream.get()))
+        })
     }
 
     unsafe fn copy_rows(
@@ -208,17 +211,29 @@ impl Driver for Hip {
         width: usize,
         rows: usize,
     ) -> Result {
+        let has_seam = |at, pitch| {
+            let span = pitch * (rows - 1) + width;
+            seams::room(at, span) < span
+        };
+        if has_seam(to, to_pitch) || has_seam(from, from_pitch) {
+            // SAFETY: these are the caller's rows.
+            return (0..rows).try_for_each(|row| unsafe {
+                Self::copy(stream, to + row * to_pitch, from + row * from_pitch, width)
+            });
+        }
         let (to, from, kind, on) = (to as _, from as _, hipMemcpyDefault, stream.get());
         call!(hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, rows, kind, on))
     }
 
-    unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, count: usize) -> Result {
-        let (to, on) = (to as _, stream.get());
-        match pattern {
-            Pattern::U8(value) => call!(hipMemsetD8Async(to, value, count, on)),
-            Pattern::U16(value) => call!(hipMemsetD16Async(to, value, count, on)),
-            Pattern::U32(value) => call!(hipMemsetD32Async(to, value as c_int, count, on)),
-        }
+    unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, size: usize) -> Result {
+        seams::in_pieces(&[to], size, |offset, size| {
+            let (to, on) = ((to + offset) as _, stream.get());
+            match pattern {
+                Pattern::U8(value) => call!(hipMemsetD8Async(to, value, size, on)),
+                Pattern::U16(value) => call!(hipMemsetD16Async(to, value, size / 2, on)),
+                Pattern::U32(value) => call!(hipMemsetD32Async(to, value as c_int, size / 4, on)),
+            }
+        })
     }
 
     unsafe fn prefetch(stream: StreamHandle, at: Address, size: usize, id: Option<i32>) -> Result {

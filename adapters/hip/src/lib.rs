@@ -6,6 +6,7 @@ mod discovery;
 mod driver;
 mod hsa;
 mod image;
+mod seams;
 mod virtual_memory;
 
 type Adapter = ur_gpu::Gpu<driver::Hip>;

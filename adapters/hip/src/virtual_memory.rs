@@ -5,6 +5,7 @@ use ur_core::{Purpose, Result, VirtualMemory};
 use ur_gpu::{ask, call, protection};
 
 use crate::api::{check, status};
+use crate::seams;
 
 pub fn carry_out(id: i32, step: VirtualMemory) -> Result<usize> {
     let location = hipMemLocation { r#type: hipMemLocationTypeDevice, id };
@@ -30,9 +31,13 @@ pub fn carry_out(id: i32, step: VirtualMemory) -> Result<usize> {
         }
         VirtualMemory::ReleasePhysical { handle } => call!(hipMemRelease(handle as _)).map(nothing),
         VirtualMemory::Map { at, size, handle, offset } => {
-            call!(hipMemMap(at as _, size, offset, handle as _, 0)).map(nothing)
+            call!(hipMemMap(at as _, size, offset, handle as _, 0))
+                .map(|()| seams::add(at))
+                .map(nothing)
         }
-        VirtualMemory::Unmap { at, size } => call!(hipMemUnmap(at as _, size)).map(nothing),
+        VirtualMemory::Unmap { at, size } => {
+            call!(hipMemUnmap(at as _, size)).map(|()| seams::remove(at)).map(nothing)
+        }
         VirtualMemory::SetAccess { at, size, access } => {
             let levels = [
                 hipMemAccessFlagsProtNone,

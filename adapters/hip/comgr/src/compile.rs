@@ -112,7 +112,7 @@ impl Compiler<'_> {
 impl Toolchain for Compiler<'_> {
     type Error = Error;
 
-    /// HIP runs wavefronts of 64 up to gfx9, whose names have three digits, and of 32 since.
+    /// HIP runs wavefronts of 64 up to gfx9, and of 32 from gfx10 on.
     fn target(&self) -> Target {
         let is_wide = ["gfx7", "gfx8", "gfx9"].iter().any(|it| self.architecture.starts_with(it));
         Target::Hip { wavefront: if is_wide { 64 } else { 32 } }
