@@ -26,6 +26,7 @@ mod vendors;
 
 mod codes;
 mod discovery;
+mod gpu;
 mod level_zero;
 mod reporting;
 mod scenarios;

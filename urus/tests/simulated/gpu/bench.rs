@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::machine::Machine;
+use crate::machine::{Machine, mentions};
 use crate::vendors::CUDA;
 
 /// The outcomes of the baseline and of our column, by row.
@@ -29,5 +29,14 @@ fn a_failing_cell_leaves_the_others_running() {
         assert_eq!(ours, outcome(is_spin), "{name}: {ended:?}");
     }
     assert!(ended.complaints.lines().all(|line| line.contains("has no twin")), "{ended:?}");
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn a_failure_shows_in_the_table_and_the_exit_code() {
+    let (mut machine, arguments) = (Machine::new(&CUDA), ["bench", "--small", "ALLOCATE-1M"]);
+    mentions(&machine.urus(&arguments).well().stdout, &["allocate-1m", "±"]);
+    let ended = machine.steer("fail cuMemAlloc_v2 2 always").urus(&arguments);
+    mentions(&ended.stdout, &["FAILED", "cuMemAlloc_v2 gave 2", "OUT_OF_DEVICE_MEMORY"]);
     assert_eq!(ended.status.code(), Some(1));
 }

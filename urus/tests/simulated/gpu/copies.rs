@@ -107,7 +107,8 @@ fn staging_is_bounded_and_small_work_is_one_driver_call() {
             work();
             counts().iter().zip(before).map(|(after, before)| after - before).collect::<Vec<_>>()
         };
-        let launch = || assert_eq!(add.launch(&gpu, device as usize, null_mut()), UR_RESULT_SUCCESS);
+        let launch =
+            || assert_eq!(add.launch(&gpu, device as usize, null_mut()), UR_RESULT_SUCCESS);
         assert_eq!(calls_of(&launch), [1, 0, 0, 0, 0, 0]);
         assert_eq!(calls_of(&|| copy(&gpu, device, words.as_ptr().cast(), 16)), [0, 1, 0, 0, 0, 0]);
         // Fourteen chunks, through two buffers for each of three threads, which are kept.

@@ -37,7 +37,15 @@ fn compile(vendor: &Vendor, source: &str, fits: bool) -> Vec<u8> {
 fn create(gpu: &Gpu, image: &[u8]) -> Result<ur_program_handle_t, ur_result_t> {
     let (mut device, mut size, mut bytes) = (gpu.device, image.len(), image.as_ptr());
     let (context, mut program) = (gpu.context, null_mut());
-    match ur!(urProgramCreateWithBinary(context, 1, &mut device, &mut size, &mut bytes, null(), &mut program)) {
+    match ur!(urProgramCreateWithBinary(
+        context,
+        1,
+        &mut device,
+        &mut size,
+        &mut bytes,
+        null(),
+        &mut program
+    )) {
         UR_RESULT_SUCCESS => Ok(program),
         failure => Err(failure),
     }
@@ -61,7 +69,13 @@ fn relocatable_images_link(vendor: &'static Vendor) {
         ok!(urProgramGetInfo(linked, query, names.len(), output, null_mut()));
         assert_eq!(CStr::from_bytes_until_nul(&names), Ok(c"work"));
         let kernel = create!(urKernelCreate(linked, c"work".as_ptr()));
-        ok!(urKernelGetInfo(kernel, UR_KERNEL_INFO_NUM_ARGS, 4, (&raw mut count).cast(), null_mut()));
+        ok!(urKernelGetInfo(
+            kernel,
+            UR_KERNEL_INFO_NUM_ARGS,
+            4,
+            (&raw mut count).cast(),
+            null_mut()
+        ));
         assert_eq!(count, 2);
 
         ok!(urKernelRelease(kernel));
