@@ -40,7 +40,11 @@ impl<A: UrAdapter> Clock<A> {
             Some(anchor) if host_time() - anchor.seen < ANCHOR_LIFE_NS => anchor,
             previous => Anchor::drop_into(lane, previous)?,
         };
-        slot.insert(anchor).time_of(fence)
+        let anchor = slot.insert(anchor);
+        let time = anchor.time_of(fence)?;
+        // The host may have woken late for the anchor. The fence is past, which bounds how late.
+        anchor.seen = anchor.seen.min((host_time() + anchor.time).saturating_sub(time));
+        Ok(time)
     }
 
     /// The device's and the host's time now.
