@@ -9,6 +9,7 @@ mod call;
 mod code_object;
 mod copy;
 mod executable;
+mod fronts;
 mod memory;
 mod queue;
 mod signal;
