@@ -137,6 +137,14 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         unsafe { Graph::capture(context, nodes) }
     }
 
+    fn draft_graph(context: &Self::Context) -> Result<Graph<D>> {
+        Graph::draft(context)
+    }
+
+    fn finish_graph(context: &Self::Context, draft: &mut Graph<D>) -> Result {
+        draft.finish(context)
+    }
+
     fn native_handle(object: Native<'_, Self>) -> Result<usize> {
         // Whoever asks is about to call the driver, and expects the context to be current.
         Ok(match object {

@@ -123,6 +123,7 @@ impl Facts {
                 cooperative_launch: self.cooperative_launch,
                 work_group_memory: true,
                 native_handles: true,
+                draft_graphs: true,
                 host_registration: self.host_registration,
                 peer_access: true,
                 ipc_memory: !self.integrated,

@@ -14,7 +14,8 @@ const MAX_BRANCHES: usize = 4;
 
 /// Captured commands.
 pub struct Graph<D: Driver> {
-    pub(crate) executable: Owned<D, ExecutableHandle>,
+    /// A draft has none yet.
+    executable: Option<Owned<D, ExecutableHandle>>,
     pub(crate) definition: Owned<D, GraphHandle>,
 }
 
@@ -27,14 +28,36 @@ impl<D: Driver> Graph<D> {
         context: &Arc<Context<D>>,
         nodes: &[Node<'_, Gpu<D>>],
     ) -> Result<Option<Self>> {
-        let current = context.enter()?;
+        context.enter()?;
         for node in nodes {
             if !can_capture(&node.command)? {
                 return Ok(None);
             }
         }
+        // SAFETY: the caller vouches for the commands.
+        let mut graph = unsafe { Self::of(context, nodes) }?;
+        graph.finish(context).map(|()| Some(graph))
+    }
+
+    /// An empty graph for the user to fill.
+    pub(crate) fn draft(context: &Arc<Context<D>>) -> Result<Self> {
+        // SAFETY: there are no commands.
+        unsafe { Self::of(context, &[]) }
+    }
+
+    pub(crate) fn finish(&mut self, context: &Context<D>) -> Result {
+        self.executable =
+            Some(Owned::new(context.enter()?, D::instantiate(self.definition.handle)?));
+        Ok(())
+    }
+
+    pub(crate) fn executable(&self) -> ExecutableHandle {
+        self.executable.as_ref().expect("the core finishes a draft before it runs it").handle
+    }
+
+    unsafe fn of(context: &Arc<Context<D>>, nodes: &[Node<'_, Gpu<D>>]) -> Result<Self> {
         let branch_of = assign_branches(nodes.iter().map(|node| &node.after[..]));
-        let Some(&last_branch) = branch_of.iter().max() else { return Ok(None) };
+        let last_branch = branch_of.iter().copied().max().unwrap_or(0);
         let streams = (0..=last_branch).map(|_| Stream::new(context, Priority::Normal));
         let streams = streams.collect::<Result<Vec<_>>>()?;
 
@@ -43,10 +66,8 @@ impl<D: Driver> Graph<D> {
         // SAFETY: the caller vouches for the commands.
         let recorded = unsafe { record(&streams, &branch_of, nodes, &mut marks) };
         // The capture must end after a failure too, or the streams could not be destroyed.
-        let ended = D::end_capture(origin).map(|graph| Owned::new(current, graph));
-        let definition = recorded.and(ended)?;
-        let executable = Owned::new(current, D::instantiate(definition.handle)?);
-        Ok(Some(Self { executable, definition }))
+        let ended = D::end_capture(origin).map(|graph| Owned::new(context.handle(), graph));
+        Ok(Self { executable: None, definition: recorded.and(ended)? })
     }
 }
 

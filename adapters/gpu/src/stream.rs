@@ -55,7 +55,7 @@ impl<D: Driver> Stream<D> {
             match command {
                 Command::Launch(launch) => launch.function.launch(self, launch),
                 Command::Transfer(transfer) => transfer::submit(self, transfer),
-                Command::Graph(graph) => D::launch_graph(native, graph.executable.handle),
+                Command::Graph(graph) => D::launch_graph(native, graph.executable()),
                 &Command::HostTask(HostTask { function, data }) => {
                     self.call_host(move || function(data as _))
                 }

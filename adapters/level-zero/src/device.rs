@@ -271,6 +271,7 @@ impl Answers {
                 != 0,
             work_group_memory: false,
             native_handles: true,
+            draft_graphs: false,
             host_registration: driver.has(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME),
             peer_access: true,
             ipc_memory: driver.shares_memory_between_processes,

@@ -129,6 +129,30 @@ impl<A: UrAdapter> Api<A> {
         native.set(commands.native_handle()?)
     }
 
+    /// `fill` adds the user's own work to the native graph of `child`.
+    pub(super) fn urCommandBufferAppendNativeCommandExp(
+        commands: &Commands<A>,
+        fill: ur_exp_command_buffer_native_command_function_t,
+        data: *mut c_void,
+        child: Option<&Commands<A>>,
+        after: &[u32],
+        sync_point: MaybeOut<u32>,
+    ) -> Result {
+        let fill = required(fill, "pfnNativeCommand")?;
+        commands.site.context.platform().require_native_handles()?;
+        if !commands.site.device().properties.features.draft_graphs {
+            return Err(Error::unsupported("native commands in command buffers"));
+        }
+        let child = child.filter(|child| commands.is_at(&child.site)).ok_or_else(|| {
+            let cause =
+                "hChildCommandBuffer must be a command buffer of the same context and device";
+            Error::new(UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_EXP, cause)
+        })?;
+        // SAFETY: the user gave the callback and its data together.
+        unsafe { fill(data) };
+        sync_point.set(commands.append_draft_of(child, after)?)
+    }
+
     /// Kernels have no arguments of their own in this ABI, so this is for those that take none.
     pub(super) fn urCommandBufferAppendKernelLaunchExp(
         commands: &Commands<A>,

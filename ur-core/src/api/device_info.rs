@@ -18,6 +18,10 @@ impl<A: UrAdapter> Api<A> {
             UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP => {
                 query.flag(device.platform.has_native_handles())
             }
+            UR_DEVICE_INFO_COMMAND_BUFFER_SUBGRAPH_SUPPORT_EXP => query.flag(
+                device.platform.has_native_handles()
+                    && device.device.properties.features.draft_graphs,
+            ),
             UR_DEVICE_INFO_GLOBAL_MEM_FREE => {
                 match device.device.session()?.connection.call(A::free_memory)? {
                     Some(free) => query.value(free),
@@ -231,7 +235,6 @@ fn advertise_core(name: ur_device_info_t, query: Query) -> Result {
         | UR_DEVICE_INFO_BFLOAT16_CONVERSIONS_NATIVE
         | UR_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
         | UR_DEVICE_INFO_COMMAND_BUFFER_EVENT_SUPPORT_EXP
-        | UR_DEVICE_INFO_COMMAND_BUFFER_SUBGRAPH_SUPPORT_EXP
         | UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP
         | UR_DEVICE_INFO_BINDLESS_IMAGES_SHARED_USM_SUPPORT_EXP
         | UR_DEVICE_INFO_BINDLESS_IMAGES_1D_USM_SUPPORT_EXP

@@ -75,6 +75,7 @@ macro_rules! call {
     ($name:ident $done:tt numArgs $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
     ($name:ident $done:tt numKernelAlternatives $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
     ($name:ident $done:tt numKernelUpdates $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt numSyncPointsInWaitList $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
     ($name:ident $done:tt numMemsInMemList $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
     (@array $name:ident [$($done:tt)*] $count:ident $label:ident $array:ident $($rest:ident)*) => {
         call!($name [$($done)* ($label ($count as usize, $array))] $($rest)*)

@@ -98,7 +98,7 @@ pub struct HostTask {
     pub data: Address,
 }
 
-/// A command of a graph: a transfer or a launch.
+/// A command of a graph: a transfer, a launch or a finished draft.
 pub struct Node<'a, A: UrAdapter> {
     /// The work.
     pub command: Command<'a, A>,

@@ -98,6 +98,8 @@ pub struct Features {
     pub work_group_memory: bool,
     /// Hands out and adopts the vendor's handles.
     pub native_handles: bool,
+    /// Has graphs that the user fills through the vendor's API.
+    pub draft_graphs: bool,
     /// Pins the user's memory.
     pub host_registration: bool,
     /// May be able to reach other devices' memory.

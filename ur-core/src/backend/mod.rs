@@ -127,6 +127,15 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
         Ok(None)
     }
 
+    /// An empty graph, for the user to fill by its native handle ([`Features::draft_graphs`]).
+    fn draft_graph(context: &Self::Context) -> Result<Self::Graph> {
+        Err(Error::unsupported("native commands in command buffers"))
+    }
+    /// Readies a draft to be submitted, or to be a node for [`create_graph`](Self::create_graph).
+    fn finish_graph(context: &Self::Context, draft: &mut Self::Graph) -> Result {
+        Err(Error::unsupported("native commands in command buffers"))
+    }
+
     /// The vendor's handle for an object ([`Features::native_handles`]).
     fn native_handle(object: Native<'_, Self>) -> Result<usize> {
         Err(Error::unsupported("native handles"))

@@ -38,6 +38,8 @@ struct Recording<A: UrAdapter> {
     commands: Vec<Recorded<A>>,
     /// Made when it is finalised, and again after an update.
     plan: Option<Plan<A>>,
+    /// The graph whose native handle the user took before it was finalised, in order to fill it.
+    draft: Option<A::Graph>,
     is_finalized: bool,
     /// Runs never overlap.
     last_run: Option<Arc<Fence<A>>>,
@@ -52,6 +54,7 @@ struct Recorded<A: UrAdapter> {
 enum Work<A: UrAdapter> {
     Transfers(Transfers<A>),
     Launch(RecordedLaunch<A>),
+    Graph(Retiring<A, A::Graph>),
 }
 
 /// What a run needs, gathered once so that its cost does not grow with the commands.
@@ -81,6 +84,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
             recording: Mutex::new(Recording {
                 commands: Vec::new(),
                 plan: None,
+                draft: None,
                 is_finalized: false,
                 last_run: None,
             }),
@@ -99,6 +103,24 @@ impl<A: UrAdapter> CommandBuffer<A> {
     pub fn append_launch(&self, launch: RecordedLaunch<A>, after: &[u32]) -> Result<u32> {
         launch.check(&self.site)?;
         self.append(Work::Launch(launch), after)
+    }
+
+    /// Records what the user has put in the native graph of `child`, and takes it from there.
+    pub fn append_draft_of(&self, child: &Self, after: &[u32]) -> Result<u32> {
+        let draft = child.recording.lock().draft.take();
+        let draft =
+            draft.map_or_else(|| self.site.session().connection.call(A::draft_graph), Ok)?;
+        self.append(self.finish(draft)?, after)
+    }
+
+    fn finish(&self, mut draft: A::Graph) -> Result<Work<A>> {
+        self.site.session().connection.call(|native| A::finish_graph(native, &mut draft))?;
+        Ok(Work::Graph(self.site.guard(draft)))
+    }
+
+    /// Whether it is of this context and device.
+    pub fn is_at(&self, site: &Site<A>) -> bool {
+        site.context.is(&self.site.context) && site.index == self.site.index
     }
 
     fn append(&self, work: Work<A>, after: &[u32]) -> Result<u32> {
@@ -140,6 +162,10 @@ impl<A: UrAdapter> CommandBuffer<A> {
             INVALID_OPERATION,
             "the command buffer has been finalised already"
         );
+        if let Some(draft) = recording.draft.take() {
+            let work = self.finish(draft)?;
+            recording.commands.push(Recorded { work, after: Vec::new(), handle: None });
+        }
         recording.plan = Some(self.plan(&recording.commands)?);
         recording.is_finalized = true;
         Ok(())
@@ -188,15 +214,13 @@ impl<A: UrAdapter> CommandBuffer<A> {
         queue: &Handle<Queue<A>>,
         order: &mut Order<A>,
     ) -> Result<Option<Shared<Event<A>>>> {
-        let is_here =
-            queue.site.context.is(&self.site.context) && queue.site.index == self.site.index;
         require!(
-            is_here,
+            self.is_at(&queue.site),
             UR_RESULT_ERROR_INVALID_QUEUE,
             "the queue is not of the command buffer's context and device"
         );
         let mut recording = self.recording.lock();
-        let Recording { commands, plan, is_finalized, last_run } = &mut *recording;
+        let Recording { commands, plan, is_finalized, last_run, .. } = &mut *recording;
         require!(*is_finalized, INVALID_OPERATION, "the command buffer has not been finalised");
         let plan = match plan {
             Some(plan) => plan,
@@ -221,7 +245,12 @@ impl<A: UrAdapter> CommandBuffer<A> {
     }
 
     pub fn native_handle(&self) -> Result<usize> {
-        match self.recording.lock().plan.as_ref().and_then(|plan| plan.graph.as_deref()) {
+        let Recording { plan, draft, is_finalized, .. } = &mut *self.recording.lock();
+        if !*is_finalized && draft.is_none() && self.site.device().properties.features.draft_graphs
+        {
+            *draft = Some(self.site.session().connection.call(A::draft_graph)?);
+        }
+        match draft.as_ref().or(plan.as_ref().and_then(|plan| plan.graph.as_deref())) {
             Some(graph) => A::native_handle(Native::Graph(graph)),
             None => {
                 Err(Error::unsupported("the native handle of a command buffer that has no graph"))
@@ -229,10 +258,10 @@ impl<A: UrAdapter> CommandBuffer<A> {
         }
     }
 
-    /// The arguments of each command; transfers have none.
+    /// The arguments of each command; only launches have any.
     fn arguments<'a>(&self, commands: &'a [Recorded<A>]) -> Result<Vec<Arguments<'a, A>>> {
         let arguments = |recorded: &'a Recorded<A>| match &recorded.work {
-            Work::Transfers(_) => Ok(Arguments::new()),
+            Work::Transfers(_) | Work::Graph(_) => Ok(Arguments::new()),
             Work::Launch(launch) => launch.arguments(&self.site),
         };
         commands.iter().map(arguments).collect()
@@ -247,6 +276,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
     ) -> Result {
         commands.iter().zip(arguments).try_for_each(|(recorded, arguments)| match &recorded.work {
             Work::Transfers(transfers) => transfers.record(recorder),
+            Work::Graph(graph) => recorder.submit(&Command::Graph(&**graph)),
             Work::Launch(recorded) => match recorded.launch(&self.site, arguments)? {
                 Some(launch) => {
                     recorder.launch(&recorded.kernel.function_at(&self.site)?.name, launch)
@@ -277,6 +307,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
                     transfers.iter().map(Command::Transfer).for_each(add);
                     buffers.extend(transfers.buffers.iter().cloned());
                 }
+                Work::Graph(graph) => add(Command::Graph(&**graph)),
                 Work::Launch(launch) => {
                     launch
                         .launch(&self.site, arguments)?

@@ -10,4 +10,5 @@ macro_rules! for_cuda_and_hip {
 
 mod bench;
 mod copies;
+mod native_commands;
 mod native_images;
