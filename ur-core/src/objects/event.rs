@@ -81,12 +81,13 @@ impl<A: UrAdapter> Event<A> {
             let result = UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE;
             return Err(Error::new(result, "the event is not from a profiling queue").probe());
         };
+        let session = queue.site.session();
         let start = || -> Result<u64> {
             if let Some(time) = profile.start_time.get() {
                 return Ok(*time);
             }
             profile.start.wait()?;
-            let time = queue.site.session().time_of(&profile.start)?;
+            let time = session.past(session.time_of(&profile.start)?);
             Ok(*profile.start_time.get_or_init(|| time.max(profile.queued)))
         };
         match which {
@@ -96,7 +97,7 @@ impl<A: UrAdapter> Event<A> {
             UR_PROFILING_INFO_COMMAND_START => start(),
             UR_PROFILING_INFO_COMMAND_END | UR_PROFILING_INFO_COMMAND_COMPLETE => {
                 self.end.wait()?;
-                Ok(start()? + self.end.since(&profile.start)?.max(0) as u64)
+                Ok(session.past(start()? + self.end.since(&profile.start)?.max(0) as u64))
             }
             _ => Err(Error::new(
                 UR_RESULT_ERROR_INVALID_ENUMERATION,

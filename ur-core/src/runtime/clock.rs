@@ -40,11 +40,15 @@ impl<A: UrAdapter> Clock<A> {
             Some(anchor) if host_time() - anchor.seen < ANCHOR_LIFE_NS => anchor,
             previous => Anchor::drop_into(lane, previous)?,
         };
-        let anchor = slot.insert(anchor);
-        let time = anchor.time_of(fence)?;
-        // The host may have woken late for the anchor. The fence is past, which bounds how late.
-        anchor.seen = anchor.seen.min((host_time() + anchor.time).saturating_sub(time));
-        Ok(time)
+        slot.insert(anchor).time_of(fence)
+    }
+
+    /// Keeps [`now`](Self::now) from falling before a time that is being reported as past. The host
+    /// may have woken late for the anchor, and this bounds how late.
+    pub fn note_past(&self, time: u64) {
+        if let Some(anchor) = &mut *self.0.lock() {
+            anchor.seen = anchor.seen.min((host_time() + anchor.time).saturating_sub(time));
+        }
     }
 
     /// The device's and the host's time now.

@@ -74,6 +74,12 @@ impl<A: UrAdapter> Session<A> {
         self.clock.time_of(fence, &*self.service_lane()?)
     }
 
+    /// Gives a time back, having made sure that the device's clock has got that far.
+    pub fn past(&self, time: u64) -> u64 {
+        self.clock.note_past(time);
+        time
+    }
+
     /// The device's and the host's time now.
     pub fn now(&self) -> (u64, u64) {
         self.clock.now()
