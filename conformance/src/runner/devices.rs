@@ -72,7 +72,8 @@ pub fn find(
 
     ensure!(!targets.is_empty() || !failures.is_empty(), "there is no device to judge");
     let is_named = |target: &Target, label: &String| tidy(&target.results.label) == tidy(label);
-    for label in &args.devices {
+    // An adapter that failed to start may be why a device is missing, and is reported as it is.
+    for label in args.devices.iter().filter(|_| failures.is_empty()) {
         ensure!(targets.iter().any(|target| is_named(target, label)), "no device is `{label}`");
     }
     if !args.devices.is_empty() {
