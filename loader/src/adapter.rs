@@ -28,6 +28,8 @@ pub enum Refusal {
     OtherAbi { path: PathBuf, release: &'static str },
     #[error("{} does not start: {function} gives {result:?}", .path.display())]
     Failed { path: PathBuf, function: &'static str, result: ur_result_t },
+    #[error("{} finds no device of its kind", .0.display())]
+    Idle(PathBuf),
     #[error("{} is loaded already", .0.display())]
     Repeated(PathBuf),
     #[error("ONEAPI_DEVICE_SELECTOR={0} hides every device that it could have")]
@@ -60,10 +62,15 @@ impl Adapter {
         let Some(get) = read_tables(&getters, &path)?.Adapter.pfnGet else {
             return Err(Refusal::NotAnAdapter(path));
         };
+        let mut count = 0;
         // SAFETY: this is the spec's way to ask for the count alone.
-        let result = unsafe { get(0, null_mut(), &mut 0) };
-        if result != UR_RESULT_SUCCESS {
-            return Err(Refusal::Failed { path, function: "urAdapterGet", result });
+        match unsafe { get(0, null_mut(), &mut count) } {
+            UR_RESULT_SUCCESS if count > 0 => {}
+            // The second is how Intel's two Level Zero adapters say so, and one of them always does.
+            UR_RESULT_SUCCESS | UR_RESULT_ERROR_UNSUPPORTED_VERSION => {
+                return Err(Refusal::Idle(path));
+            }
+            result => return Err(Refusal::Failed { path, function: "urAdapterGet", result }),
         }
         let last_result = urus::LastResult::load(&library)
             .map(|ours| Readers { get: ours.urGetLastResult, take: ours.urTakeLastResult });

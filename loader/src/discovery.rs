@@ -57,7 +57,7 @@ fn is_ordinary(refusal: &Refusal) -> bool {
 /// Whether the adapter is just not there or not wanted, as opposed to faulty.
 pub fn is_absent(refusal: &Refusal) -> bool {
     use Refusal::*;
-    matches!(refusal, Load(LoadError::NotInstalled { .. }) | Deselected(_) | Repeated(_))
+    matches!(refusal, Load(LoadError::NotInstalled { .. }) | Deselected(_) | Idle(_) | Repeated(_))
 }
 
 fn force(files: &[PathBuf]) -> Vec<Outcome> {
@@ -106,11 +106,11 @@ fn first_usable(name: &str, folders: &[PathBuf]) -> Vec<Result<Arc<Adapter>, Ref
     let (mut results, mut tried) = (Vec::new(), Vec::new());
     for path in folders.iter().map(|folder| folder.join(format!("libur_adapter_{name}.so.0"))) {
         match Adapter::open(&path) {
-            Ok(adapter) => {
-                results.push(Ok(Arc::new(adapter)));
+            found @ (Ok(_) | Err(Refusal::Idle(_))) => {
+                results.push(found.map(Arc::new));
                 break;
             }
-            Err(absent) if is_absent(&absent) => tried.push(path),
+            Err(Refusal::Load(LoadError::NotInstalled { .. })) => tried.push(path),
             // The system's search may lead back to a file that was tried by its path.
             Err(fault) if results.iter().any(|seen| seen.as_ref().err() == Some(&fault)) => {}
             Err(fault) => results.push(Err(fault)),

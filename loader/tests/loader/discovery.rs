@@ -84,6 +84,26 @@ fn a_machine_without_adapters_is_quiet() {
 }
 
 #[test]
+#[ignore = "needs scripts/install-packages"]
+fn intels_own_adapters_pass_the_abi_check_and_have_nothing_to_complain_of() {
+    let stderr = isolated(|| {
+        set(
+            "UR_ADAPTERS_SEARCH_PATH",
+            c_api::packages::folder("sycl").join("lib").to_str().unwrap(),
+        );
+        ur!(urLoaderInit(0, null_mut()));
+        for name in ["level_zero", "level_zero_v2"] {
+            let [(verdict, text)] = &outcome(name)[..] else { panic!("one file was tried") };
+            assert!(
+                *verdict == URUS_VERDICT_GOOD || text.ends_with("finds no device of its kind"),
+                "{text}"
+            );
+        }
+    });
+    assert_eq!(stderr, "");
+}
+
+#[test]
 fn the_selector_drops_only_adapters_that_it_wholly_hides() {
     isolated(|| {
         for name in ["cuda", "opencl", "native_cpu"] {

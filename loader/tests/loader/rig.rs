@@ -48,6 +48,7 @@ pub fn isolated(body: impl FnOnce()) -> String {
         println!("the body ran");
         std::process::exit(0);
     }
+    const KEPT: [&str; 4] = ["PATH", "HOME", "XDG_CACHE_HOME", "URUS_PACKAGES"];
     let folder = tempfile::tempdir().unwrap();
     let output = Command::new(std::env::current_exe().unwrap())
         .args([
@@ -58,7 +59,7 @@ pub fn isolated(body: impl FnOnce()) -> String {
         ])
         .current_dir(&folder)
         .env_clear()
-        .envs(std::env::vars_os().filter(|(name, _)| name == "PATH"))
+        .envs(std::env::vars_os().filter(|(name, _)| KEPT.iter().any(|kept| name == kept)))
         .env("IS_ISOLATED", "")
         .output()
         .unwrap();
