@@ -12,8 +12,10 @@ mod case;
 mod args;
 mod cases;
 mod features;
+mod floats;
 mod kernels;
 mod rig;
+mod rows;
 mod runner;
 mod worker;
 

@@ -1,0 +1,5 @@
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define T half
+#define T3 half3
+#define BITS ushort
+#include "math.h"

@@ -1,0 +1,95 @@
+//! The integer functions at every width, against 128-bit arithmetic.
+
+use super::prelude::*;
+use crate::rows::{Columns, kernel_of, language_module, map_rows};
+
+cases! {
+    [SPIRV, USM];
+    functions_are_exact_at_every_width,
+}
+
+/// An integer type of OpenCL C.
+#[derive(Clone, Copy)]
+pub struct Integer {
+    pub name: &'static str,
+    bits: u32,
+}
+
+pub const INTEGERS: [Integer; 8] = {
+    const fn of(name: &'static str, bits: u32) -> Integer {
+        Integer { name, bits }
+    }
+    [of("char", 8), of("uchar", 8), of("short", 16), of("ushort", 16), of("int", 32), of("uint", 32), of("long", 64), of("ulong", 64)]
+};
+
+impl Integer {
+    fn least(self) -> i128 {
+        if self.name.starts_with('u') { 0 } else { -1 << (self.bits - 1) }
+    }
+
+    fn most(self) -> i128 {
+        self.least() + (1 << self.bits) - 1
+    }
+
+    fn wrap(self, value: i128) -> i128 {
+        value.wrapping_sub(self.least()).rem_euclid(1 << self.bits) + self.least()
+    }
+
+    pub fn saturate(self, value: i128) -> i128 {
+        value.clamp(self.least(), self.most())
+    }
+
+    /// The ends of its range, the numbers around zero, and some of every size.
+    pub fn samples(self, count: usize) -> Vec<i128> {
+        let mut random = fastrand::Rng::with_seed(self.bits.into());
+        let edges = [self.least(), self.least() + 1, -1, 0, 1, 2, self.most() - 1, self.most()];
+        let others = std::iter::repeat_with(|| random.i128(..) >> random.u32(127 - self.bits..128));
+        edges.into_iter().chain(others).take(count).map(|value| self.wrap(value)).collect()
+    }
+}
+
+fn functions_are_exact_at_every_width(rig: &Rig) {
+    for ty in INTEGERS {
+        let (samples, mut columns) = (ty.samples(14), Columns::default());
+        let pick = |index: usize| [index / 196, index / 14 % 14, index % 14].map(|at| samples[at]);
+        let inputs = Vec::from_iter((0..14 * 14 * 14).map(pick));
+        let encoded = Vec::from_iter(inputs.iter().map(|input| input.map(|it| it as u64)));
+        let kernel = kernel_of(rig, language_module!("integers"), &format!("integers_{}", ty.name));
+        for (row, input) in map_rows(rig, &kernel, &encoded, reference(ty, [0; 3]).len()).iter().zip(inputs) {
+            columns.compare((ty.name, input), row, &reference(ty, input));
+        }
+    }
+}
+
+/// What `kernels/language/integers.cl` should give, in its order.
+fn reference(ty: Integer, [a, b, c]: [i128; 3]) -> Vec<(&'static str, u64)> {
+    let bits = ty.bits;
+    let unsigned = |value: i128| value.rem_euclid(1 << bits);
+    let divisor = if b == 0 || b == ty.wrap(-1) { 1 } else { b };
+    let (high, count) = (ty.wrap(a.wrapping_mul(b) >> bits), unsigned(b) as u32 % bits);
+    let results = [
+        ("/", a / divisor),
+        ("%", c % divisor),
+        ("abs", a.abs()),
+        ("abs_diff", (a - b).abs()),
+        ("add_sat", ty.saturate(a + b)),
+        ("sub_sat", ty.saturate(a - b)),
+        ("hadd", (a + b) >> 1),
+        ("rhadd", (a + b + 1) >> 1),
+        ("min", a.min(b)),
+        ("max", a.max(b)),
+        ("clamp", a.clamp(b.min(c), b.max(c))),
+        ("mul_hi", high),
+        ("mad_hi", ty.wrap(high + c)),
+        ("mad_sat", ty.saturate(a.saturating_mul(b).saturating_add(c))),
+        ("clz", (unsigned(a).leading_zeros() + bits - 128).into()),
+        ("ctz", a.trailing_zeros().min(bits).into()),
+        ("popcount", unsigned(a).count_ones().into()),
+        ("rotate", ty.wrap(unsigned(a) << count | unsigned(a) >> (bits - count))),
+        ("bitselect", a & !c | b & c),
+        ("select", if c != 0 { b } else { a }),
+        ("select on vectors", if unsigned(c) >> (bits - 1) != 0 { b } else { a }),
+        (">> on vectors", a >> count),
+    ];
+    results.map(|(name, value)| (name, value as u64)).into()
+}
