@@ -8,7 +8,16 @@ pub const MAX_GROUP_SIZE: usize = 1024;
 /// Runs one work-group. The parameter block must be aligned like its widest parameter.
 pub type KernelFunction = unsafe extern "C" fn(parameters: *const u8, group: *const Group);
 
-/// Work-items that are next to each other in x and share a sub-group.
+/// What one kernel asks of its caller.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    /// The memory that keeps its work-items' values between barriers.
+    pub team_bytes: usize,
+    /// No [`Run`] may go past a linear local id that is a multiple of this.
+    pub run_span: u32,
+}
+
+/// Work-items that are next to each other in x.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
@@ -38,7 +47,7 @@ pub struct Group {
     pub local: *mut u8,
     /// The size of local memory.
     pub local_bytes: usize,
-    /// [`Kernel::team_bytes`](crate::Kernel::team_bytes) of memory, aligned to a page.
+    /// [`Needs::team_bytes`] of memory, aligned to a page.
     pub team: *mut u8,
     /// The size of team memory.
     pub team_bytes: usize,

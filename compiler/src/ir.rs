@@ -232,6 +232,12 @@ impl Instruction {
         Self { result: Some(result), op: Op::Copy, operands: vec![value] }
     }
 
+    /// The indices of the registers that it reads and writes.
+    pub fn registers(&self) -> impl Iterator<Item = usize> {
+        let operands = self.operands.iter().filter_map(|operand| operand.register());
+        operands.chain(self.result).map(|register| register.index)
+    }
+
     pub fn collective(&self) -> Option<Collective> {
         if let Op::Collective(collective) = self.op { Some(collective) } else { None }
     }
@@ -258,6 +264,19 @@ pub(crate) enum Next {
 impl Exit {
     pub fn jump(block: usize) -> Self {
         Self { default: Next::Block(block), ..Self::default() }
+    }
+
+    /// Where it goes when its value is `bits`.
+    pub fn taken(&self, bits: u64) -> Next {
+        self.cases
+            .iter()
+            .find(|case| case.0 == bits)
+            .map_or(self.default, |case| Next::Block(case.1))
+    }
+
+    /// The block that it jumps to, if it has no choice.
+    pub fn only_successor(&self) -> Option<usize> {
+        self.successors().next().filter(|_| self.cases.is_empty())
     }
 
     pub fn successors(&self) -> impl DoubleEndedIterator<Item = usize> {

@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::{KernelInterface, ParameterKind};
+use crate::{KernelInterface, ParameterKind, host};
 
 /// The size of `Launch` in the prelude, which ends every parameter block.
 pub(crate) const LAUNCH_BYTES: usize = 72;
@@ -63,8 +63,8 @@ pub struct Kernel {
     pub sub_group_size: u32,
     /// The size of its own local variables.
     pub static_local_bytes: usize,
-    /// On the host, the memory that keeps its work-items' values between barriers. Elsewhere 0.
-    pub team_bytes: usize,
+    /// What it takes to run it, if it was built for the host.
+    pub host: host::Needs,
     /// It cannot see its work-group, so any local size will do: work-items past the global size
     /// do nothing.
     pub rounds_up: bool,
@@ -123,7 +123,7 @@ impl Kernel {
             return Err(PackError::Count { expected: parameters.len(), given: arguments.len() });
         }
         let groups = self.groups(shape)?;
-        let folded = fold(groups).ok_or(PackError::TooManyGroups { groups })?;
+        let (folded, shifts) = fold(groups).ok_or(PackError::TooManyGroups { groups })?;
         block.clear();
         block.resize(self.block_bytes(), 0);
 
@@ -163,8 +163,8 @@ impl Kernel {
         for (slot, value) in wide.as_chunks_mut().0.iter_mut().zip(addresses) {
             *slot = value.to_ne_bytes();
         }
-        let is_folded = folded.map(|count| count as usize) != groups;
-        let counts = [groups[1] as u32, groups[2] as u32, is_folded.into(), shape.dimensions];
+        let shifts = shifts.row_bits | shifts.y_bits << 16;
+        let counts = [groups[1] as u32, groups[2] as u32, shifts, shape.dimensions];
         for (slot, value) in narrow.as_chunks_mut().0.iter_mut().zip(counts) {
             *slot = value.to_ne_bytes();
         }
@@ -201,16 +201,23 @@ impl Kernel {
     }
 }
 
-/// Fits groups into a GPU's grid. If y or z is too long, the two become one run of groups, laid
-/// out in rows; the kernel skips the excess in the last row.
-fn fold([x, y, z]: [usize; 3]) -> Option<[u32; 3]> {
+/// How a GPU kernel finds its group: `block y + (block z << row_bits)` has the group's y in its
+/// low `y_bits`, and the group's z above them. So the kernel neither branches nor divides.
+struct Shifts {
+    row_bits: u32,
+    y_bits: u32,
+}
+
+/// Fits groups into a GPU's grid. If y or z is too long, the two share the bits of both, and the
+/// kernel skips the blocks that stand for no group.
+fn fold([x, y, z]: [usize; 3]) -> Option<([u32; 3], Shifts)> {
     let (long, short) = GRID_LIMITS;
-    let [y, z] = if y <= short && z <= short {
-        [y, z]
+    let ([y, z], shifts) = if y <= short && z <= short {
+        ([y, z], Shifts { row_bits: 16, y_bits: 16 })
     } else {
-        let run = y.checked_mul(z)?;
-        let rows = run.div_ceil(short).max(1);
-        [run.div_ceil(rows), rows]
+        let (row, padded) = (1 << 15, y.checked_next_power_of_two()?);
+        let blocks = padded.checked_mul(z.max(1) - 1)?.checked_add(y)?;
+        ([row, blocks.div_ceil(row)], Shifts { row_bits: row.ilog2(), y_bits: padded.ilog2() })
     };
-    (x <= long && z <= short).then_some([x as u32, y as u32, z as u32])
+    (x <= long && z <= short).then_some(([x as u32, y as u32, z as u32], shifts))
 }

@@ -3,7 +3,7 @@
 use crate::{Target, TranslateError};
 
 /// Options that permit what we may decline to do, or that tune Intel's compilers.
-const IGNORED_PREFIXES: [&str; 19] = [
+const IGNORED_PREFIXES: [&str; 20] = [
     "-cl-",
     "-ze-",
     "-igc_opts",
@@ -18,6 +18,7 @@ const IGNORED_PREFIXES: [&str; 19] = [
     "-W",
     "-D",
     "-I",
+    "-doubleGRF",
     "-create-library",
     "-enable-link-options",
     "-disable-finalizer-msg",

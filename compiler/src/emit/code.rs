@@ -6,7 +6,7 @@ use super::prelude::Prelude;
 use crate::ir::{
     Access, Block, Exit, Function, Instruction, Next, Object, Op, Query, Register, Scalar, Value,
 };
-use crate::passes::Storage;
+use crate::passes::{Course, Storage};
 
 pub(super) struct Code {
     text: String,
@@ -133,11 +133,15 @@ impl Code {
     }
 
     pub fn instruction(&mut self, instruction: &Instruction) {
-        match instruction.result {
-            Some(result)
-                if matches!(self.storage.get(result.index), Some(Storage::Repeated(_))) => {}
-            result => self.assign(result, &self.expression(instruction)),
+        if self.needs_writing(instruction) {
+            self.assign(instruction.result, &self.expression(instruction));
         }
+    }
+
+    /// Whether an instruction is computed where it stands, rather than where it is used.
+    pub fn needs_writing(&self, instruction: &Instruction) -> bool {
+        let storage = instruction.result.and_then(|result| self.storage.get(result.index));
+        matches!(storage, None | Some(Storage::Variable | Storage::Array))
     }
 
     /// The assignment converts, so a routine may give another type than its result's.
@@ -148,7 +152,7 @@ impl Code {
         }
     }
 
-    fn expression(&self, &Instruction { result, op, ref operands }: &Instruction) -> String {
+    pub fn expression(&self, &Instruction { result, op, ref operands }: &Instruction) -> String {
         let scalar = result.map(|it| it.scalar).or(operands.last().map(|it| it.scalar()));
         let scalar = scalar.unwrap_or(Scalar::U32);
         let routine = match op {
@@ -177,6 +181,10 @@ impl Code {
         match value {
             Value::Register(Register { index, scalar }) => match self.storage.get(index) {
                 None | Some(Storage::Variable) => format!("v{index}"),
+                Some(Storage::PerRun(_, Course::Steady { .. })) => format!("v{index}"),
+                Some(Storage::PerRun(_, Course::Counter { step, .. })) => {
+                    format!("COUNTER(v{index}, {step})")
+                }
                 Some(Storage::Array) => format!("v{index}[item]"),
                 Some(Storage::Repeated(it)) => {
                     format!("({})({})", scalar.name(), self.expression(it))

@@ -47,7 +47,7 @@ fn collective(code: &mut Code, collective: Collective, instruction: &Instruction
     let ty = result.map_or("", |it| it.scalar.name());
     let call = match collective.kind {
         CollectiveKind::Barrier if collective.scope == Scope::WorkGroup => "sync_group()".into(),
-        CollectiveKind::Barrier => format!("sync_lanes({members}.mask)"),
+        CollectiveKind::Barrier => format!("sync_lanes({members}.awaited)"),
         CollectiveKind::Ballot => format!("vote({members}, {})", code.values(operands)),
         CollectiveKind::Shuffle => {
             format!("shuffle_{among}<{ty}>({members}, {})", code.values(operands))

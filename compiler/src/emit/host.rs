@@ -1,27 +1,27 @@
-//! A kernel for the host: a C function that runs one work-group, as [`item_loops`] plans it.
+//! A kernel for the host: a C function that runs one work-group, following a [`Plan`].
+
+use std::collections::HashSet;
 
 use super::code::{Code, Labels};
 use super::{Locals, data};
 use crate::Kernel;
-use crate::host::MAX_GROUP_SIZE;
+use crate::host::{MAX_GROUP_SIZE, Needs};
 use crate::ir::{
-    Block, Collective, CollectiveKind, Combine, Entry, Function, Instruction, Layout, Scope,
+    Block, Collective, CollectiveKind, Combine, Entry, Function, Instruction, Layout, Query, Scope,
 };
-use crate::passes::Storage;
-use crate::passes::item_loops::{self, Plan, Step};
+use crate::passes::{self, Course, Plan, Step, Storage};
 
 /// Spare elements in each per-item array, so that arrays do not all share the same cache sets.
 const STAGGER: u64 = 16;
 const CACHE_LINE: u64 = 64;
 
-/// Returns the bytes of team memory that the kernel needs.
 pub(super) fn kernel(
     code: &mut Code,
     entry: &mut Entry,
     kernel: &Kernel,
     locals: &Locals,
-) -> usize {
-    let plan = item_loops::plan(&mut entry.body);
+) -> Needs {
+    let plan = passes::plan_for_host(&mut entry.body);
     code.storage.clone_from(&plan.storage);
     let (items, teams) = match plan.team {
         Scope::SubGroup => (kernel.sub_group_size.into(), "EACH_SUB_GROUP"),
@@ -45,7 +45,14 @@ pub(super) fn kernel(
         code.scope(format_args!("{teams}"), |code| writer.stages(code));
     });
     code.storage.clear();
-    writer.bytes as usize
+    let tells_sub_groups_apart = plan.team == Scope::SubGroup
+        || entry
+            .body
+            .queries()
+            .any(|it| matches!(it, Query::SubGroupId | Query::SubGroupSize | Query::Lane));
+    let run_span =
+        if tells_sub_groups_apart { kernel.sub_group_size } else { MAX_GROUP_SIZE as u32 };
+    Needs { team_bytes: writer.bytes as usize, run_span }
 }
 
 struct Writer<'a> {
@@ -120,10 +127,44 @@ impl Writer<'_> {
         if !stops.is_empty() {
             return self.resumable_loop(code, blocks, prefix, &stops);
         }
+        if let [only] = blocks
+            && !only.instructions.iter().any(|it| code.needs_writing(it))
+        {
+            return;
+        }
         // Work-items may not race, so only shared C variables can tie one trip to the next.
         let each = if self.plan.variables_per_item { "EACH_INDEPENDENT_ITEM" } else { "EACH_ITEM" };
-        code.scope(format_args!("{each}"), |code| {
+        self.each_item(code, each, blocks, |code| {
             code.blocks(blocks, Labels { prefix, leave: "continue" }, Code::instruction);
+        });
+    }
+
+    /// Writes the loop, and before it what `blocks` need computed once a run.
+    fn each_item(
+        &self,
+        code: &mut Code,
+        each: &str,
+        blocks: &[Block],
+        body: impl FnOnce(&mut Code),
+    ) {
+        let written =
+            blocks.iter().flat_map(|it| &it.instructions).filter(|it| code.needs_writing(it));
+        let exits = blocks.iter().filter_map(|it| Some(it.exit.value?.register()?.index));
+        let used = written.flat_map(Instruction::registers).chain(exits);
+        // A register is pushed twice, so that it is declared after those that it is made from.
+        let (mut pending, mut seen) = (Vec::from_iter(used.map(|it| (it, false))), HashSet::new());
+        code.scope(format_args!("EACH_RUN"), |code| {
+            while let Some((register, is_ready)) = pending.pop() {
+                match &self.plan.storage[register] {
+                    Storage::PerRun(it, course) if is_ready => start(code, register, it, *course),
+                    Storage::PerRun(it, _) | Storage::Repeated(it) if seen.insert(register) => {
+                        pending.push((register, true));
+                        pending.extend(it.registers().map(|operand| (operand, false)));
+                    }
+                    _ => {}
+                }
+            }
+            code.scope(format_args!("{each}"), body);
         });
     }
 
@@ -150,7 +191,7 @@ impl Writer<'_> {
                     collective(code, it, instruction)
                 });
             }
-            code.scope(format_args!("EACH_ITEM"), |code| {
+            self.each_item(code, "EACH_ITEM", blocks, |code| {
                 code.line(format_args!("RESUME;"));
                 code.scope(format_args!("switch (stop)"), |code| {
                     for stop in (0..stops.len()).map(number) {
@@ -169,6 +210,21 @@ impl Writer<'_> {
                 });
             });
         });
+    }
+}
+
+fn start(code: &mut Code, register: usize, instruction: &Instruction, course: Course) {
+    let first = code.expression(instruction);
+    match course {
+        Course::Counter { step, limit } => {
+            code.line(format_args!("START_COUNTER(v{register}, {first}, {step}, {limit:#x});"));
+        }
+        Course::Steady { moving } => {
+            let (moving, fixed) = (instruction.operands[moving], instruction.operands[1 - moving]);
+            let (routine, operands) =
+                (code.prelude.routine("steady", moving.scalar()), code.values(&[moving, fixed]));
+            code.line(format_args!("START_STEADY(v{register}, {first}, {routine}({operands}));"));
+        }
     }
 }
 

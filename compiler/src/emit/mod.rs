@@ -47,7 +47,7 @@ pub(crate) fn emit(
         let mut kernel = describe(&entry, number, locals.bytes, target)?;
         match target {
             Target::Host { .. } => {
-                kernel.team_bytes = host::kernel(&mut code, &mut entry, &kernel, &locals)
+                kernel.host = host::kernel(&mut code, &mut entry, &kernel, &locals)
             }
             _ => gpu::kernel(&mut code, &entry, &kernel, &locals),
         }
@@ -131,7 +131,7 @@ fn describe(
         launch_offset: end.next_multiple_of(8) as usize,
         sub_group_size,
         static_local_bytes: local_bytes as usize,
-        team_bytes: 0,
+        host: Default::default(),
         rounds_up: local_bytes == 0
             && interface.required_group_size.is_none()
             && body.collectives().next().is_none()

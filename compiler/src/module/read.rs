@@ -200,7 +200,8 @@ impl Reader {
 
     /// A module has no length field, so a cut between instructions shows only as missing parts.
     fn check_complete(&self, end: usize) -> Result<(), Malformed> {
-        let Index { functions, linkage, .. } = &self.index;
+        let Index { functions, linkage, instruction_sets, .. } = &self.index;
+        let is_empty = functions.is_empty() && linkage.is_empty();
         let linked = linkage.keys().filter(|id| !self.variables.contains(id));
         let missing = self.needed.iter().chain(linked).find(|id| !functions.contains_key(id));
         let reason = if self.open.is_some() {
@@ -209,8 +210,8 @@ impl Reader {
             "there is no OpMemoryModel".into()
         } else if let Some(id) = missing {
             format!("%{id} is used but never defined")
-        } else if self.index.entry_points.is_empty() && linkage.is_empty() {
-            "there is no kernel and no exported symbol".into()
+        } else if is_empty && self.bound as usize > instruction_sets.len() + 1 {
+            format!("the id bound is {}, but nothing is defined", self.bound)
         } else {
             return Ok(());
         };

@@ -2,23 +2,20 @@
 
 use std::mem;
 
-use crate::ir::{Block, Function, Next};
+use crate::ir::{Block, Exit, Function};
 
 /// Leaves the blocks in reverse post-order: each comes after the blocks that dominate it.
 pub(super) fn simplify(function: &mut Function) {
     let blocks = &mut function.blocks;
     for exit in blocks.iter_mut().map(|block| &mut block.exit).filter(|it| !it.cases.is_empty()) {
         if let Some(known) = exit.value.and_then(|value| value.constant()) {
-            let taken = mem::take(&mut exit.cases).into_iter().find(|case| case.0 == known);
-            exit.default = taken.map_or(exit.default, |(_, block)| Next::Block(block));
-            exit.value = None;
+            *exit = Exit { default: exit.taken(known), ..Exit::default() };
         }
     }
     order(blocks);
     let edges_in = edges_in(blocks);
     for first in 0..blocks.len() {
-        while let ([], Next::Block(next)) =
-            (&blocks[first].exit.cases[..], blocks[first].exit.default)
+        while let Some(next) = blocks[first].exit.only_successor()
             && edges_in[next] == 1
         {
             let Block { instructions, exit } = mem::take(&mut blocks[next]);

@@ -39,7 +39,7 @@ pub(crate) enum Step {
     Each(Vec<Block>),
 }
 
-pub(crate) fn plan(kernel: &mut Function) -> Plan {
+pub(super) fn plan(kernel: &mut Function) -> Plan {
     stage_collectives(kernel);
     let sees_sub_group =
         kernel.queries().any(|it| matches!(it, Query::SubGroupId | Query::SubGroupSize));

@@ -5,18 +5,21 @@ mod arguments;
 mod blocks;
 mod convergence;
 mod dead_code;
+mod forward;
 mod inline;
-pub(crate) mod item_loops;
+mod item_loops;
 mod storage;
 mod uniformity;
+mod unroll;
 
-pub(crate) use storage::Storage;
+pub(crate) use item_loops::{Plan, Step};
+pub(crate) use storage::{Course, Storage};
 
 use crate::TranslateError;
-use crate::ir::Program;
+use crate::ir::{Function, Program};
 use crate::limits::Budget;
 
-/// The passes for every target. The host's emitter goes on with [`item_loops`].
+/// The passes for every target.
 ///
 /// Returns the functions that are still called, each after those that it calls.
 pub(crate) fn run(
@@ -35,4 +38,16 @@ pub(crate) fn run(
         convergence::prove(&mut entry.body);
     }
     Ok(called)
+}
+
+/// The further passes for a kernel that runs on the host.
+pub(crate) fn plan_for_host(kernel: &mut Function) -> Plan {
+    if kernel.collectives().next().is_some() {
+        unroll::short_loops(kernel);
+        blocks::simplify(kernel);
+        dead_code::remove(kernel);
+        forward::private_stores(kernel);
+        dead_code::remove(kernel);
+    }
+    item_loops::plan(kernel)
 }

@@ -1,32 +1,18 @@
-//! Decides how each register gets from one loop over work-items to the next.
+//! Decides how each register is kept in and between the loops over work-items.
 
 use super::item_loops::{Stage, Step};
 use super::uniformity::Uniformity;
-use crate::ir::{Function, Instruction, Op, Value};
+use crate::ir::{Function, Instruction, Op, Query, Scalar, Value};
 
 /// Routines that cost less to repeat than to store. Repeating them also shows the C compiler
 /// that an address moves in step with the work-item, which a load from an array would hide.
-const CHEAP: [&str; 17] = [
-    "add",
-    "as_signed",
-    "assume_aligned",
-    "assume_global",
-    "bit_and",
-    "bit_or",
-    "element",
-    "equal",
-    "less",
-    "mul",
-    "s_add",
-    "s_less",
-    "s_mul",
-    "s_sub",
-    "shift_left",
-    "sub",
-    "u_shift_right",
-];
+const CHEAP: &str = "add as_signed assume_aligned assume_global at_least at_most bit_and bit_or \
+    choose element equal greater invert less mul s_add s_at_least s_at_most s_greater s_less s_mul \
+    s_shift_right s_sub shift_left sub u_shift_right unequal";
 /// The most instructions that are repeated for one use.
 const MAX_REPEATED: usize = 16;
+/// A longer stride is no better than a gather.
+const MAX_STEP: u64 = 16;
 
 #[derive(Clone)]
 pub(crate) enum Storage {
@@ -36,39 +22,61 @@ pub(crate) enum Storage {
     Array,
     /// None: this instruction is repeated wherever the result is used.
     Repeated(Instruction),
+    /// Computed for the first work-item of a run only. The run is cut short where that no longer
+    /// tells the value for the rest.
+    PerRun(Instruction, Course),
+}
+
+/// How a [`Storage::PerRun`] goes on along the run.
+#[derive(Clone, Copy)]
+pub(crate) enum Course {
+    /// A widened 32-bit index that goes up by `step` until it would pass `limit`. A C compiler
+    /// will not vectorise accesses through an index that might wrap around.
+    Counter { step: u64, limit: u64 },
+    /// A comparison that holds until its `moving` operand, which goes up by one, meets the other.
+    /// A bounds check then needs no masks, and skips idle work-items in one go.
+    Steady { moving: usize },
+}
+
+/// A value that needs only the work-item's position and uniform values.
+#[derive(Clone, Copy)]
+struct Formula<'k> {
+    instruction: &'k Instruction,
+    cost: usize,
+    /// How much it grows from one work-item of a run to the next, if that is fixed.
+    step: Option<u64>,
+    course: Option<Course>,
 }
 
 pub(super) fn assign(kernel: &Function, stages: &[Stage], uniformity: &Uniformity) -> Vec<Storage> {
     let mut storage = vec![Storage::Variable; kernel.registers];
-    let mut exchanged = vec![false; kernel.registers];
     for collective in kernel.instructions().filter(|it| it.collective().is_some()) {
-        for register in registers(collective) {
-            (storage[register], exchanged[register]) = (Storage::Array, true);
-        }
+        collective.registers().for_each(|register| storage[register] = Storage::Array);
     }
-    let repeatable = repeatable(kernel, uniformity, &exchanged);
+    let formulas = formulas(kernel, uniformity, &storage);
     let mut pending = crossing(kernel, stages);
+    pending.extend(
+        (0..kernel.registers).filter(|&it| formulas[it].is_some_and(|it| it.course.is_some())),
+    );
     while let Some(register) = pending.pop() {
         if uniformity.varying[register] && matches!(storage[register], Storage::Variable) {
-            storage[register] = repeatable[register].map_or(Storage::Array, |instruction| {
-                pending.extend(registers(instruction));
-                Storage::Repeated(instruction.clone())
+            storage[register] = formulas[register].map_or(Storage::Array, |formula| {
+                pending.extend(formula.instruction.registers());
+                match formula.course {
+                    Some(course) => Storage::PerRun(formula.instruction.clone(), course),
+                    None => Storage::Repeated(formula.instruction.clone()),
+                }
             });
         }
     }
     storage
 }
 
-fn registers(instruction: &Instruction) -> impl Iterator<Item = usize> {
-    let operands = instruction.operands.iter().filter_map(|operand| operand.register());
-    operands.chain(instruction.result).map(|register| register.index)
-}
-
-/// The registers that appear in more than one uninterrupted run of a work-item.
+/// The registers that appear in more than one uninterrupted stretch of a work-item's code.
 fn crossing(kernel: &Function, stages: &[Stage]) -> Vec<usize> {
-    let (mut runs, mut run, mut crossing) = (vec![None; kernel.registers], 0, Vec::new());
-    let mut see = |register: usize, run: usize| {
-        if *runs[register].get_or_insert(run) != run {
+    let (mut homes, mut stretch, mut crossing) = (vec![None; kernel.registers], 0, Vec::new());
+    let mut see = |register: usize, stretch: usize| {
+        if *homes[register].get_or_insert(stretch) != stretch {
             crossing.push(register);
         }
     };
@@ -76,43 +84,98 @@ fn crossing(kernel: &Function, stages: &[Stage]) -> Vec<usize> {
         let Step::Each(blocks) = step else { continue };
         let mut instructions = blocks.iter().flat_map(|block| &block.instructions);
         let is_resumable = instructions.any(|it| it.collective().is_some());
-        run += 1;
+        stretch += 1;
         for block in blocks {
-            run += usize::from(is_resumable);
+            stretch += usize::from(is_resumable);
             for instruction in &block.instructions {
-                run += usize::from(instruction.collective().is_some());
-                registers(instruction).for_each(|register| see(register, run));
+                stretch += usize::from(instruction.collective().is_some());
+                instruction.registers().for_each(|register| see(register, stretch));
             }
-            block.exit.value.and_then(Value::register).inspect(|it| see(it.index, run));
+            block.exit.value.and_then(Value::register).inspect(|it| see(it.index, stretch));
         }
     }
     crossing
 }
 
-/// For each register, the instruction that gives it, if that needs only the work-item's position
-/// and uniform values.
-fn repeatable<'k>(
+fn formulas<'k>(
     kernel: &'k Function,
     uniformity: &Uniformity,
-    exchanged: &[bool],
-) -> Vec<Option<&'k Instruction>> {
+    storage: &[Storage],
+) -> Vec<Option<Formula<'k>>> {
     let mut assignments = vec![0; kernel.registers];
     kernel.instructions().filter_map(|it| it.result).for_each(|it| assignments[it.index] += 1);
-    let mut found = vec![None; kernel.registers];
-    let mut costs = vec![None; kernel.registers];
+    let mut found: Vec<Option<Formula<'k>>> = vec![None; kernel.registers];
     for instruction in kernel.instructions() {
+        let Some(result) = instruction.result.filter(|it| uniformity.varying[it.index]) else {
+            continue;
+        };
         let is_cheap = match instruction.op {
-            Op::Pure(name, scalar) => CHEAP.contains(&name) && !scalar.is_float(),
+            Op::Pure(name, scalar) => !scalar.is_float() && CHEAP.split(' ').any(|it| it == name),
             op => matches!(op, Op::Copy | Op::Query(_)),
         };
-        let Some(result) = instruction.result.map(|it| it.index) else { continue };
-        if is_cheap && assignments[result] == 1 && !exchanged[result] {
-            let operands = instruction.operands.iter().filter_map(|operand| operand.register());
-            let mut varying = operands.filter(|operand| uniformity.varying[operand.index]);
-            let cost = varying.try_fold(1, |sum, operand| Some(sum + costs[operand.index]?));
-            costs[result] = cost.filter(|&cost: &usize| cost <= MAX_REPEATED);
-            found[result] = costs[result].map(|_| instruction);
+        let cost_and_step = |operand: &Value| match operand.register() {
+            Some(it) if uniformity.varying[it.index] => {
+                found[it.index].map(|it| (it.cost, it.step))
+            }
+            _ => Some((0, (!uniformity.varies(*operand)).then_some(0))),
+        };
+        if is_cheap
+            && assignments[result.index] == 1
+            && matches!(storage[result.index], Storage::Variable)
+            && let Some(operands) = instruction.operands.iter().map(cost_and_step).collect()
+            && let (costs, steps) = Vec::into_iter(operands).unzip::<_, _, Vec<usize>, Vec<_>>()
+            && let cost @ ..=MAX_REPEATED = 1 + costs.iter().sum::<usize>()
+        {
+            let (step, course) = step(instruction, result.scalar, &steps);
+            // What is computed once a run is a variable by the time that it is used.
+            let cost = if course.is_some() { 1 } else { cost };
+            found[result.index] = Some(Formula { instruction, cost, step, course });
         }
     }
     found
+}
+
+/// A result's step, given those of the operands, and its course if it is worth a cut.
+fn step(
+    instruction: &Instruction,
+    result: Scalar,
+    steps: &[Option<u64>],
+) -> (Option<u64>, Option<Course>) {
+    const LOW_HALF: u64 = u32::MAX as u64;
+    let first = instruction.operands.first().map(|it| it.scalar());
+    let constant = instruction.operands.last().and_then(|it| it.constant());
+    let widened = |step: u64, limit| match step {
+        1..=MAX_STEP if result == Scalar::U64 => {
+            (Some(step), Some(Course::Counter { step, limit }))
+        }
+        _ => (None, None),
+    };
+    let step = match (instruction.op, steps, constant) {
+        (Op::Query(Query::GlobalId | Query::LocalId), _, Some(0))
+        | (Op::Query(Query::Lane), ..) => 1,
+        _ if steps.iter().all(|&step| step == Some(0)) => 0,
+        (Op::Pure(..), &[Some(1), Some(0)] | &[Some(0), Some(1)], _) if result == Scalar::Bool => {
+            return (Some(0), Some(Course::Steady { moving: usize::from(steps[1] == Some(1)) }));
+        }
+        (Op::Copy, &[Some(step)], _) if first == Some(Scalar::U64) && result.is_integer() => step,
+        (Op::Copy, &[Some(step)], _) if first == Some(Scalar::U32) => {
+            return widened(step, LOW_HALF);
+        }
+        (Op::Pure("as_signed", Scalar::U32), &[Some(step)], _) => {
+            return widened(step, LOW_HALF >> 1);
+        }
+        // LLVM's ways of narrowing and widening again in one go.
+        (Op::Pure("bit_and", _), &[Some(step), _], Some(LOW_HALF)) => {
+            return widened(step, LOW_HALF);
+        }
+        (Op::Pure("s_shift_right", _), &[Some(step), _], Some(32)) if step & LOW_HALF == 0 => {
+            return widened(step >> 32, LOW_HALF >> 1);
+        }
+        (Op::Pure("add" | "s_add", _), &[Some(a), Some(b)], _) => a.wrapping_add(b),
+        (Op::Pure("sub" | "s_sub", _), &[Some(a), Some(b)], _) => a.wrapping_sub(b),
+        (Op::Pure("mul" | "s_mul", _), &[Some(step), _], Some(factor)) => step.wrapping_mul(factor),
+        (Op::Pure("shift_left", _), &[Some(step), _], Some(count @ ..64)) => step << count,
+        _ => return (None, None),
+    };
+    (Some(step & result.ones()), None)
 }

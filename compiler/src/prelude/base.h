@@ -25,7 +25,9 @@ typedef int flag;
 typedef struct {
   u64 offset[3], size[3];
   ptr report;
-  u32 groups_y, groups_z, folded, dimensions;
+  u32 groups_y, groups_z;
+  u16 row_bits, y_bits;
+  u32 dimensions;
 } Launch;
 
 #define global_offset(axis) launch.offset[axis]

@@ -9,12 +9,10 @@
 
 #define AXIS(axis, x, y, z) ((axis) == 0 ? (x) : (axis) == 1 ? (y) : (z))
 
-// A grid too long in y or z has both folded into one run of blocks: `fold` in `kernel.rs`.
-ROUTINE u32 folded_index() { return block_index(2) * grid_size(1) + block_index(1); }
-
+// Blocks in y and z may be folded to fit the grid: see `Shifts` in `kernel.rs`.
 ROUTINE u32 unfolded_index(const Launch &launch, u32 axis) {
-  if (axis == 0 || !launch.folded) return block_index(axis);
-  return axis == 1 ? folded_index() % launch.groups_y : folded_index() / launch.groups_y;
+  u32 both = block_index(1) + (block_index(2) << launch.row_bits);
+  return AXIS(axis, block_index(0), both & ((1u << launch.y_bits) - 1), both >> launch.y_bits);
 }
 
 #define local_id(axis) (u64)thread_index(axis)
@@ -25,13 +23,13 @@ ROUTINE u32 unfolded_index(const Launch &launch, u32 axis) {
 #define global_id(axis) (global_offset(axis) + position(axis))
 
 ROUTINE flag is_excess_group(const Launch &launch) {
-  return launch.folded && folded_index() >= launch.groups_y * launch.groups_z;
+  return (unfolded_index(launch, 1) >= launch.groups_y) | (unfolded_index(launch, 2) >= launch.groups_z);
 }
 
-// An excess group is past the end in z.
+// The items of an excess group are excess too.
 ROUTINE flag is_excess_item(const Launch &launch) {
   if (position(0) >= global_size(0)) return 1;
-  return launch.dimensions > 1 && (position(1) >= global_size(1) || position(2) >= global_size(2));
+  return launch.dimensions > 1 && (position(1) >= global_size(1)) | (position(2) >= global_size(2));
 }
 
 // The hardware fills its warps in this order.

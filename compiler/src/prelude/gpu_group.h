@@ -4,23 +4,25 @@
 struct Lanes {
   // Their places in the warp.
   u64 mask;
+  // The threads to wait for. Those that do not exist may be named too, and a constant is faster.
+  u64 awaited;
   // The sub-group's size when it is full, where it starts in the warp, and this thread's place in it.
   u32 width, start, own;
 };
 
-// The last sub-group of a work-group may be short, and its missing threads must not be named.
+// The last sub-group of a work-group may be short.
 ROUTINE Lanes whole_sub_group(u32 width) {
   u32 start = width == WARP ? 0 : hardware_lane() - lane_id(), size = sub_group_size();
-  return {low_bits(size) << start, width, start, lane_id()};
+  return {low_bits(size) << start, low_bits(width) << start, width, start, lane_id()};
 }
 
 ROUTINE Lanes present_lanes(u32 width) {
   Lanes lanes = whole_sub_group(width);
-  lanes.mask &= active_mask();
+  lanes.awaited = lanes.mask &= active_mask();
   return lanes;
 }
 
-ROUTINE u64 vote(Lanes lanes, flag yes) { return (ballot(lanes.mask, yes) & lanes.mask) >> lanes.start; }
+ROUTINE u64 vote(Lanes lanes, flag yes) { return (ballot(lanes.awaited, yes) & lanes.mask) >> lanes.start; }
 
 #define COMBINER(type, routine) [](type a, type b) -> type { return routine(a, b); }
 
@@ -28,7 +30,7 @@ template <class V> ROUTINE V shuffle_lanes(Lanes lanes, V value, u32 source) {
   u32 words[2] = {0, 0};
   copy_bytes(words, &value, sizeof value);
   for (u32 word = 0; word < (sizeof value + 3) / 4; ++word)
-    words[word] = shuffle_word(lanes.mask, words[word], lanes.start + source % lanes.width);
+    words[word] = shuffle_word(lanes.awaited, words[word], lanes.start + source % lanes.width);
   copy_bytes(&value, words, sizeof value);
   return value;
 }

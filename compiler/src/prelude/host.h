@@ -7,6 +7,8 @@
 #define CONSTANT(...) static const __VA_ARGS__;
 
 #define assume_aligned(address, bytes) (address)
+// GCC does not follow an index through a conversion to signed.
+#define element(base, index, stride) ((ptr)(base) + (u64)(index) * (stride))
 
 // A work-group is one thread, so only other groups need a fence.
 #define memory_fence(reach, sequential) \

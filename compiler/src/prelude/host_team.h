@@ -21,13 +21,13 @@ typedef struct {
 #define ARGUMENT(address) address
 
 // Copies are made so that the compiler knows that no store changes them.
-// Outside a loop over work-items, `item` is the team's first; outside `EACH_STOP`, all take part.
+// Outside a loop over work-items, `item` and `along` are of the first; outside `EACH_STOP`, all take part.
 #define ENTER(launch_offset, sub_group)                                 \
   const Launch launch = *(const Launch *)(parameters + launch_offset);  \
   const Group group = *given;                                           \
   const u32 width = sub_group, stop = 0, *const stops = 0;              \
   const u32 group_items = group.size[0] * group.size[1] * group.size[2]; \
-  const i64 item = 0
+  const i64 item = 0, along = 0
 
 ROUTINE Team team_from(const Run *runs, const Run *end, u32 span, u32 items) {
   Team team = {runs, runs, 0, 0};
@@ -44,14 +44,24 @@ ROUTINE Team team_from(const Run *runs, const Run *end, u32 span, u32 items) {
        team = team_from(team.runs_end, group.runs_end, width, group_items))                 \
     for (Run run = *team.runs; run.count; run.count = 0)
 
-// The masks change nothing, but tell the compiler that these numbers are small.
-#define EACH_RUN                                                                        \
-  for (const Run *next = team.runs; next != team.runs_end; ++next)                      \
-    for (Run run = {next->first & 1023, next->count & 127, {next->id[0] & 1023, next->id[1] & 1023, next->id[2] & 1023}}; \
-         run.count; run.count = 0)
-#define ALONG_RUN for (i64 along = 0, item = run.first - team.first; along < run.count; ++along, ++item)
-#define EACH_ITEM EACH_RUN ALONG_RUN
-#define EACH_INDEPENDENT_ITEM EACH_RUN _Pragma("clang loop vectorize(assume_safety)") _Pragma("GCC ivdep") ALONG_RUN
+// Each trip does `length` work-items: the rest of a run, unless it is cut short.
+#define EACH_RUN                                                          \
+  for (const Run *next = team.runs; next != team.runs_end; ++next)        \
+    for (Run run = *next; run.count; run.count = 0)                       \
+      for (i64 length; (length = run.count); run.first += length, run.id[0] += length, run.count -= length)
+#define EACH_ITEM for (i64 along = 0, item = run.first - team.first; along < length; ++along, ++item)
+#define EACH_INDEPENDENT_ITEM _Pragma("clang loop vectorize(assume_safety)") _Pragma("GCC ivdep") EACH_ITEM
+
+// See `Course` in `passes/storage.rs`. `further` is how many more work-items a value is good for.
+#define CUT(further) length = u_min_u64(length - 1, further) + 1
+#define START_COUNTER(name, first, step, limit) const u64 name = (first); CUT(((limit) - name) / (step))
+#define COUNTER(name, step) (name + along * (step))
+#define START_STEADY(name, first, further) const flag name = (first); CUT(further)
+
+// A comparison can change only at equality, just after it, or where the moving operand wraps.
+ROUTINE T steady_T(T moving, T fixed) {
+  return moving == fixed ? 0 : u_min_T(fixed - moving - 1, ~moving & S_MAX_T);
+}
 
 #define ARRAY(type, name, offset) type *const name = (type *)(group.team + offset)
 #define PRIVATE(offset, stride) (group.team + offset + item * stride)

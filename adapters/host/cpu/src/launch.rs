@@ -30,12 +30,20 @@ pub enum Fault {
     OutOfMemory(usize),
 }
 
+/// Which threads run the groups.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Threads {
+    Pool,
+    OneForEachGroup,
+}
+
 /// See [`Program::run`](crate::Program::run).
 pub(crate) unsafe fn run(
     function: KernelFunction,
     kernel: &Kernel,
     grid: &Grid,
     block: &[u8],
+    threads: Threads,
 ) -> Result<(), Fault> {
     if block.len() < kernel.block_bytes() {
         return Err(Fault::BlockSize { expected: kernel.block_bytes(), given: block.len() });
@@ -46,11 +54,14 @@ pub(crate) unsafe fn run(
     }
     let (count, global) = kernel.unpack_shape(grid, block);
     let groups: usize = count.iter().map(|&along| along as usize).product();
-    let batch = groups.div_ceil(pool::threads() * BATCHES_PER_THREAD);
-    let (whole, next) = (runs(size, size, kernel.sub_group_size), AtomicUsize::new(0));
+    let batch = match threads {
+        Threads::Pool => groups.div_ceil(pool::threads() * BATCHES_PER_THREAD),
+        Threads::OneForEachGroup => 1,
+    };
+    let (whole, next) = (runs(size, size, kernel.host.run_span), AtomicUsize::new(0));
 
     // Local memory comes first, so a kernel that reads a little past it stays inside the block.
-    let parts = [block.len(), grid.local_bytes, kernel.team_bytes];
+    let parts = [block.len(), grid.local_bytes, kernel.host.team_bytes];
     let work = || {
         let Some((_workspace, [parameters, local, team])) = Workspace::lend(parts) else { return };
         // SAFETY: the first part of the workspace has room for the block.
@@ -65,7 +76,7 @@ pub(crate) unsafe fn run(
                     global[axis].saturating_sub(start).min(size[axis] as usize) as u32
                 };
                 let present = [present(0), present(1), present(2)];
-                let edge = (present != size).then(|| runs(size, present, kernel.sub_group_size));
+                let edge = (present != size).then(|| runs(size, present, kernel.host.run_span));
                 let runs = edge.as_ref().unwrap_or(&whole).as_ptr_range();
                 let group = Group {
                     id,
@@ -76,7 +87,7 @@ pub(crate) unsafe fn run(
                     local,
                     local_bytes: grid.local_bytes,
                     team,
-                    team_bytes: kernel.team_bytes,
+                    team_bytes: kernel.host.team_bytes,
                 };
                 // SAFETY: the group is as `KernelFunction` asks, and the caller vouches for the rest.
                 unsafe { function(parameters, &group) };
@@ -84,7 +95,12 @@ pub(crate) unsafe fn run(
             }
         }
     };
-    pool::share(groups.min(pool::threads()).saturating_sub(1), &work);
+    match threads {
+        Threads::Pool => pool::share(groups.min(pool::threads()).saturating_sub(1), &work),
+        Threads::OneForEachGroup => {
+            std::thread::scope(|scope| (0..groups).for_each(|_| _ = scope.spawn(work)))
+        }
+    }
     if next.into_inner() < groups {
         return Err(Fault::OutOfMemory(parts.into_iter().fold(0, usize::saturating_add)));
     }
@@ -106,14 +122,14 @@ fn advance(id: &mut [u32; 3], count: [u32; 3]) {
     }
 }
 
-/// The `present` corner of a group of `size`, cut wherever a row or a sub-group ends.
-fn runs(size: [u32; 3], present: [u32; 3], width: u32) -> Vec<Run> {
+/// The `present` corner of a group of `size`, cut wherever a row or a span ends.
+fn runs(size: [u32; 3], present: [u32; 3], span: u32) -> Vec<Run> {
     let mut runs = Vec::new();
     for (y, z) in (0..present[2]).flat_map(|z| (0..present[1]).map(move |y| (y, z))) {
         let mut x = 0;
         while x < present[0] {
             let first = (z * size[1] + y) * size[0] + x;
-            let count = (present[0] - x).min(width - first % width);
+            let count = (present[0] - x).min(span - first % span);
             runs.push(Run { first, count, id: [x, y, z] });
             x += count;
         }

@@ -7,7 +7,8 @@ use libloading::Library;
 use urus_compiler::host::KernelFunction;
 use urus_compiler::{BuildError, Built, Grid, Module};
 
-use crate::{Cc, CcError, Fault, launch};
+use crate::launch::{self, Threads};
+use crate::{Cc, CcError, Fault};
 
 /// A built and loaded program. Each has global variables of its own.
 #[derive(Debug)]
@@ -79,6 +80,31 @@ impl Program {
     /// [`pack`](urus_compiler::Kernel::pack), and all that it touches must be valid memory.
     pub unsafe fn run(&self, kernel: usize, grid: &Grid, block: &[u8]) -> Result<(), Fault> {
         // SAFETY: the function is this kernel's, and the caller vouches for the rest.
-        unsafe { launch::run(self.functions[kernel], &self.built.kernels[kernel], grid, block) }
+        unsafe {
+            launch::run(
+                self.functions[kernel],
+                &self.built.kernels[kernel],
+                grid,
+                block,
+                Threads::Pool,
+            )
+        }
+    }
+
+    /// [`run`](Self::run) with a new thread for each work-group, so that groups may wait for each
+    /// other. It is for simulating a cooperative launch of a few groups.
+    ///
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run).
+    pub unsafe fn run_together(
+        &self,
+        kernel: usize,
+        grid: &Grid,
+        block: &[u8],
+    ) -> Result<(), Fault> {
+        let (function, kernel) = (self.functions[kernel], &self.built.kernels[kernel]);
+        // SAFETY: as in `run`.
+        unsafe { launch::run(function, kernel, grid, block, Threads::OneForEachGroup) }
     }
 }

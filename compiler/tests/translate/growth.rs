@@ -1,0 +1,69 @@
+//! Small modules that would expand without end, and large ones that must not expand much.
+
+use spirv::Op;
+use urus_compiler::limits;
+
+use crate::assemble::*;
+use crate::{TARGETS, refusal, translate_for};
+
+#[test]
+fn types_nest_only_so_deep_and_grow_only_so_large() {
+    let nested = |depth, members: usize| {
+        let mut it = Assembler::new("k");
+        let ty = (0..depth).fold(INT, |inner, _| it.declare(Op::TypeStruct, &vec![inner; members]));
+        it.kernel(|it, _| _ = it.value(Op::Undef, ty, &[]))
+    };
+    assert!(translate_for(TARGETS[0], &[&nested(limits::NESTING, 1)]).is_ok());
+    assert!(refusal(&nested(limits::NESTING + 1, 1)).contains("nests deeper than 128"));
+    assert!(refusal(&nested(64, 2)).contains("is over 1099511627776 bytes"));
+    assert!(refusal(&nested(3, 1000)).contains("a program that expands to over"));
+}
+
+/// Each function calls the one before `calls` times, and the first has a barrier.
+fn call_tree(depth: u32, calls: usize) -> Vec<u8> {
+    let mut it = Assembler::new("k");
+    let mut callee = it.id();
+    it.function(callee, |it, out| {
+        (0..100).for_each(|_| {
+            it.op(Op::Store, &[out, ONE]);
+            it.barrier();
+        })
+    });
+    for _ in 0..depth {
+        let caller = it.id();
+        it.function(caller, |it, out| {
+            (0..calls).for_each(|_| _ = it.value(Op::FunctionCall, VOID, &[callee, out]))
+        });
+        callee = caller;
+    }
+    it.kernel(|it, out| _ = it.value(Op::FunctionCall, VOID, &[callee, out]))
+}
+
+#[test]
+fn inlining_has_a_limit() {
+    assert!(translate_for(TARGETS[0], &[&call_tree(3, 2)]).is_ok());
+    assert!(refusal(&call_tree(60, 2)).contains("a program that expands to over"));
+    assert!(refusal(&call_tree(200, 1)).contains("nesting calls over 128 deep"));
+}
+
+#[test]
+fn source_grows_in_step_with_the_module() {
+    // Barriers that may be skipped are the worst case for splitting a kernel at its barriers.
+    let size = |target, branches| {
+        let module = Assembler::new("k").kernel(|it, out| {
+            for _ in 0..branches {
+                let (value, inside, after) =
+                    (it.value(Op::AtomicLoad, INT, &[out, ONE, TWO]), it.id(), it.id());
+                it.op(Op::Switch, &[value, after, 0, inside]);
+                it.op(Op::Label, &[inside]);
+                it.barrier();
+                it.op(Op::Branch, &[after]);
+                it.op(Op::Label, &[after]);
+            }
+        });
+        translate_for(target, &[&module]).unwrap().source.len()
+    };
+    for target in TARGETS {
+        assert!(size(target, 5000) < 12 * size(target, 500));
+    }
+}

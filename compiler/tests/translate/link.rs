@@ -1,0 +1,23 @@
+use std::sync::Arc;
+
+use urus_compiler::{Module, TranslateError, translate};
+
+use crate::{TARGETS, fixture, translate_for};
+
+#[test]
+fn each_import_needs_exactly_one_export() {
+    let [caller, callee] =
+        ["caller", "callee"].map(|name| fixture(&format!("conformance/kernels/{name}")));
+    let link = |modules: &[&[u8]]| translate_for(TARGETS[0], modules).map(|it| it.kernels.len());
+    assert_eq!(link(&[&caller, &callee]), Ok(1));
+    assert_eq!(link(&[&callee, &caller]), Ok(1));
+    let Err(TranslateError::Unresolved(name)) = link(&[&caller]) else { panic!("it linked alone") };
+    assert_eq!(link(&[&caller, &callee, &callee]), Err(TranslateError::Duplicate(name)));
+}
+
+#[test]
+fn a_constant_of_the_wrong_size_is_refused() {
+    let modules = [Arc::new(Module::read(&fixture("compiler/tests/kernels/operations")).unwrap())];
+    let error = translate(&modules, &[(5, vec![1; 8])], TARGETS[0]).unwrap_err();
+    assert_eq!(error, TranslateError::ConstantSize { id: 5, expected: 4, given: 8 });
+}
