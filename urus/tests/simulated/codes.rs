@@ -4,12 +4,12 @@ use std::env;
 use std::ffi::{CStr, c_void};
 
 use c_api::Library;
-use ur_sys::urus::{Introspection, urus_vendor_code_t};
+use ur_sys::urus::{Introspection, urus_finding_t, urus_vendor_code_t};
 use ur_sys::*;
 
 use crate::client::Session;
 use crate::machine::{Machine, mentions};
-use crate::vendors::Vendor;
+use crate::vendors::{HIP, Vendor};
 
 for_each_vendor!(
     every_code_of_the_driver,
@@ -29,6 +29,10 @@ struct Code {
     result: ur_result_t,
 }
 
+fn introspect(vendor: &Vendor) -> Introspection {
+    Introspection::load(&Library::open([vendor.adapter_file()]).unwrap()).unwrap()
+}
+
 /// The adapter's table, which its own tests hold against the vendor's headers.
 fn codes(vendor: &Vendor, library: &str) -> Vec<Code> {
     unsafe extern "C" fn add(code: *const urus_vendor_code_t, codes: *mut c_void) {
@@ -40,10 +44,9 @@ fn codes(vendor: &Vendor, library: &str) -> Vec<Code> {
             (*codes.cast::<Vec<Code>>()).push(Code { library, value, name, result });
         }
     }
-    let adapter = Introspection::load(&Library::open([vendor.adapter_file()]).unwrap()).unwrap();
     let mut codes = Vec::<Code>::new();
     // SAFETY: `add` takes this list.
-    unsafe { (adapter.urusListVendorCodes)(add, (&raw mut codes).cast()) };
+    unsafe { (introspect(vendor).urusListVendorCodes)(add, (&raw mut codes).cast()) };
     codes.retain(|code| code.library == library);
     assert!(!codes.is_empty(), "the adapter has no codes of {library}");
     codes
@@ -109,7 +112,28 @@ fn every_code_of_the_compiler(vendor: &'static Vendor) {
             assert!(expected.contains(&result), "{} gave {result:?}", code.name);
         }
     });
-    machine.without_cache().run_child().well();
+    machine.without_cache().steer(vendor.front_the_compiler).run_child().well();
+}
+
+/// Only the doctor's questions go straight to the HSA runtime.
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn every_code_of_hsa() {
+    unsafe extern "C" fn add(finding: *const urus_finding_t, report: *mut c_void) {
+        // SAFETY: `report` is the string below, and a finding's text is a C string.
+        unsafe { *report.cast::<String>() += &CStr::from_ptr((*finding).text).to_string_lossy() };
+    }
+    let machine = Machine::with_child(&HIP, || {
+        let _session = Session::start();
+        for Code { name, value, .. } in codes(&HIP, "hsa") {
+            HIP.control(&format!("fail hsa_iterate_agents {value}"));
+            let mut report = String::new();
+            // SAFETY: `add` takes this string.
+            unsafe { (introspect(&HIP).urusListFindings)(true, add, (&raw mut report).cast()) };
+            mentions(&report, &[&format!("hsa_iterate_agents gave {name} ({value})")]);
+        }
+    });
+    machine.run_child().well();
 }
 
 fn a_code_newer_than_the_table(vendor: &'static Vendor) {

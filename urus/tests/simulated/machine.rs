@@ -14,7 +14,7 @@ use crate::vendors::Vendor;
 /// Set in a process that is to run a test's child, and not the test.
 const IS_CHILD: &str = "URUS_TEST_CHILD";
 /// A process that takes longer has hung.
-const LIMIT: &str = "900";
+const LIMIT: &str = "600";
 
 pub struct Machine {
     pub vendor: &'static Vendor,

@@ -24,13 +24,15 @@ fn two_threads_keep_their_own_last_errors(vendor: &'static Vendor) {
         let (session, turn) = (Session::start(), Barrier::new(2));
         let fail_in_turn = |me: usize| {
             let code = vendor.adapter_specific[me];
+            let mut result = Ok(0);
             for whose in 0..2 {
                 if whose == me {
                     vendor.control(&format!("fail {} {code}", vendor.query_free_memory));
-                    assert_eq!(session.free_memory(0), Err(UR_RESULT_ERROR_ADAPTER_SPECIFIC));
+                    result = session.free_memory(0);
                 }
                 turn.wait();
             }
+            assert_eq!(result, Err(UR_RESULT_ERROR_ADAPTER_SPECIFIC));
             let (message, native) = session.last_error();
             assert_eq!(native, code);
             mentions(&message, &[&format!(" {code}")]);

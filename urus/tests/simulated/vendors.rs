@@ -31,6 +31,8 @@ pub struct Vendor {
     pub optional: Option<&'static str>,
     /// The library that compiles, as `urus explain` names it, and a call that every build makes.
     pub compiler: (&'static str, &'static str),
+    /// What the test driver is told so that the adapter's calls to the compiler can be failed.
+    pub front_the_compiler: &'static str,
 
     /// The codes that say these things.
     pub out_of_memory: i64,
@@ -57,8 +59,9 @@ pub static CUDA: Vendor = Vendor {
     required: "cuStreamWaitEvent",
     optional: Some("cuFuncGetParamInfo"),
     compiler: ("nvrtc", "nvrtcCompileProgram"),
+    front_the_compiler: "",
     out_of_memory: 2,
-    adapter_specific: [304, 211],
+    adapter_specific: [304, 301],
 };
 
 pub static HIP: Vendor = Vendor {
@@ -67,21 +70,22 @@ pub static HIP: Vendor = Vendor {
     driver: "libamdhip64.so.6",
     install: |machine| {
         machine.install_face("libhsa-runtime64.so.1");
-        // HIP itself needs the real comgr 2, so the front takes the name that is tried first.
         machine.install_face("libamd_comgr.so.3");
         machine.set("URUS_SIM_REAL", packages::folder("rocm").join("lib"));
     },
     strictest: "devices 2; delay 3",
-    initialize: "hipInit",
+    initialize: "hipGetDeviceCount",
     create_stream: "hipStreamCreateWithPriority",
     allocate: "hipMalloc",
     query_free_memory: "hipMemGetInfo",
-    too_old: ("hipRuntimeGetVersion", 50_731_921, "HIP 5.7"),
+    too_old: ("hipDriverGetVersion", 50_731_921, "HIP 5.7"),
     required: "hipStreamWaitEvent",
     optional: None,
     compiler: ("comgr", "amd_comgr_do_action"),
+    // HIP has loaded the real comgr 2. Beside HIP 6.4, the adapter opens comgr 3: our front.
+    front_the_compiler: "answer hipDriverGetVersion 60400000",
     out_of_memory: 2,
-    adapter_specific: [304, 211],
+    adapter_specific: [304, 301],
 };
 
 pub static LEVEL_ZERO: Vendor = Vendor {
@@ -109,6 +113,7 @@ pub static LEVEL_ZERO: Vendor = Vendor {
     required: "zeCommandListHostSynchronize",
     optional: Some("zeCommandListAppendHostFunction"),
     compiler: ("level_zero", "zeModuleCreate"),
+    front_the_compiler: "",
     out_of_memory: 0x7000_0003,
     adapter_specific: [0x7001_0000, 0x7002_0000],
 };

@@ -1,25 +1,9 @@
 //! Commands that steer the device, from `URUS_SIM` (separated by `;`) or [`urus_sim_control`].
-//!
-//! | command | effect or reply |
-//! |---|---|
-//! | `devices N` | Shows 0, 1 (the default) or 2 devices. |
-//! | `memory MIB` | Gives each device this much memory (default 8,192). |
-//! | `delay MS` | Holds work back for this long, unless something waits for it. |
-//! | `fail CALL CODE [N\|always]` | Fails the next call, the Nth from now, or every one. |
-//! | `slow CALL MS` | Makes each call take this long. |
-//! | `answer CALL N` | Makes a call that gives a version give this one. |
-//! | `sweep CODE` | Fails each path from an adapter once, and notes it in `URUS_SIM_SWEEP`. |
-//! | `heal` | Drops all `fail`, `slow` and `answer` rules, and replies with how many were left. |
-//! | `fault DEVICE [CODE]` | Kills a device, with an illegal address or the given code. |
-//! | `shut-down` | Refuses every later call, as a driver does at exit. |
-//! | `allow-leaks` | What is live at exit does not fail the process. |
-//! | `live` | Lists what is live. |
-//! | `live KIND`, `peak KIND`, `made KIND` | Counts objects of one kind. |
-//! | `calls CALL` | Counts the calls of one function. |
-//! | `complaints` | Counts the complaints. |
+//! `docs/test-drivers.md` lists them.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char};
+use std::ptr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -38,13 +22,16 @@ pub const VARIABLE: &str = "URUS_SIM";
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn urus_sim_control(command: *const c_char) -> *const c_char {
     thread_local! {
-        static REPLY: RefCell<CString> = RefCell::default();
+        // With no destructor, it is still there inside `atexit`.
+        static REPLY: Cell<*mut c_char> = const { Cell::new(ptr::null_mut()) };
     }
     calls::start();
     // SAFETY: the caller passes a C string.
     let command = unsafe { CStr::from_ptr(command) }.to_string_lossy();
-    REPLY.set(CString::new(obey(&command)).unwrap_or_default());
-    REPLY.with_borrow(|reply| reply.as_ptr())
+    let last = REPLY.replace(CString::new(obey(&command)).unwrap_or_default().into_raw());
+    // SAFETY: the last reply came from `into_raw` above, and its time is over.
+    drop((!last.is_null()).then(|| unsafe { CString::from_raw(last) }));
+    REPLY.get()
 }
 
 pub(crate) fn obey_variable() {
