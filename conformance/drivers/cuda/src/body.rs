@@ -23,10 +23,11 @@ impl Body {
 
     /// # Safety
     /// The kernel may touch any host memory that the arguments in `block` lead to.
-    pub unsafe fn run(&self, grid: &Grid, block: &[u8]) {
+    pub unsafe fn run(&self, grid: &Grid, block: &[u8], is_cooperative: bool) {
         // SAFETY: the caller vouches for the memory, and `of` has checked the block's layout.
         unsafe {
             match self {
+                Self::Twin(twin) if is_cooperative => twin.cooperative().run(grid, block),
                 Self::Twin(twin) => twin.run(grid, block),
                 Self::Scale(bias) => {
                     let data = block.as_ptr().cast::<*mut u32>().read_unaligned();

@@ -87,6 +87,7 @@ unsafe fn launch(
     grid: Grid,
     stream: usize,
     arguments: *const *const u8,
+    is_cooperative: bool,
 ) -> Outcome {
     let stream = Stream::for_work(stream)?;
     context::must_own("function", function.device)?;
@@ -101,7 +102,7 @@ unsafe fn launch(
             return complain!("{} runs after its module was unloaded", function.kernel.name);
         }
         // SAFETY: the caller vouches for what the kernel touches.
-        function.body.iter().for_each(|body| unsafe { body.run(&grid, &block) });
+        function.body.iter().for_each(|body| unsafe { body.run(&grid, &block, is_cooperative) });
     })));
     Ok(())
 }
@@ -128,7 +129,7 @@ unsafe extern "C" fn cuLaunchKernel(
             local_bytes: shared_bytes as usize,
         };
         // SAFETY: the caller vouches for the arguments.
-        unsafe { launch(Function::get(function)?, grid, stream, arguments) }
+        unsafe { launch(Function::get(function)?, grid, stream, arguments, false) }
     })
 }
 
@@ -158,7 +159,7 @@ unsafe extern "C" fn cuLaunchCooperativeKernel(
             return Err(COOPERATIVE_LAUNCH_TOO_LARGE);
         }
         // SAFETY: the caller vouches for the arguments.
-        unsafe { launch(function, grid, stream, arguments) }
+        unsafe { launch(function, grid, stream, arguments, true) }
     })
 }
 

@@ -61,7 +61,7 @@ impl Twin {
     pub fn kernel(self: &Arc<Self>, symbol: &str) -> Option<TwinKernel> {
         let kernels = &self.program.built().kernels;
         let index = kernels.iter().position(|kernel| kernel.symbol == symbol)?;
-        Some(TwinKernel { twin: self.clone(), index })
+        Some(TwinKernel { twin: self.clone(), index, is_cooperative: false })
     }
 
     /// The address and size of the global variable with this symbol.
@@ -89,6 +89,7 @@ impl Drop for Twin {
 pub struct TwinKernel {
     twin: Arc<Twin>,
     index: usize,
+    is_cooperative: bool,
 }
 
 impl TwinKernel {
@@ -119,13 +120,19 @@ impl TwinKernel {
             .collect()
     }
 
+    /// The same kernel for a cooperative launch, in which all work-groups run at once.
+    pub fn cooperative(&self) -> Self {
+        Self { is_cooperative: true, ..self.clone() }
+    }
+
     /// Runs it to its end. Call it in [`Stream::run`](crate::Stream::run).
     ///
     /// # Safety
     /// The kernel is native code: mapped host memory is not safe from it.
     pub unsafe fn run(&self, grid: &Grid, block: &[u8]) {
+        let run = if self.is_cooperative { Program::run_together } else { Program::run };
         // SAFETY: the caller vouches for what the kernel touches.
-        if let Err(fault) = unsafe { self.twin.program.run(self.index, grid, block) } {
+        if let Err(fault) = unsafe { run(&self.twin.program, self.index, grid, block) } {
             complain!("{} cannot run: {fault}", self.description().symbol);
         }
     }

@@ -64,7 +64,7 @@ impl Kernel {
     ///
     /// # Safety
     /// `arguments` must point at the kernel's arguments, which may lead to any host memory.
-    pub unsafe fn run(&self, mut grid: Grid, arguments: *const u8) {
+    pub unsafe fn run(&self, mut grid: Grid, arguments: *const u8, is_cooperative: bool) {
         let Metadata { name, static_local_bytes, max_group_size, .. } = &self.metadata;
         // HIP's own kernels exceed the limit that they were built with.
         if self.twin.is_some() && grid.group_size.iter().product::<u32>() > *max_group_size {
@@ -76,6 +76,7 @@ impl Kernel {
         unsafe {
             let block = slice::from_raw_parts(arguments, length);
             match &self.twin {
+                Some(twin) if is_cooperative => twin.cooperative().run(&grid, block),
                 Some(twin) => twin.run(&grid, block),
                 None => blit::run(name, &self.layout, block),
             }

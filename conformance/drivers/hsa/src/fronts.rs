@@ -13,7 +13,11 @@ static HIP: Front = Front::new(
         ("event", ("hipEventCreateWithFlags", At(0)), ("hipEventDestroy", Is(0))),
         ("module", ("hipModuleLoadData", At(0)), ("hipModuleUnload", Is(0))),
         ("graph", ("hipStreamEndCapture", At(1)), ("hipGraphDestroy", Is(0))),
-        ("executable-graph", ("hipGraphInstantiateWithFlags", At(0)), ("hipGraphExecDestroy", Is(0))),
+        (
+            "executable-graph",
+            ("hipGraphInstantiateWithFlags", At(0)),
+            ("hipGraphExecDestroy", Is(0)),
+        ),
         ("allocation", ("hipMalloc", At(0)), ("hipFree", Is(0))),
         ("allocation", ("hipMallocManaged", At(0)), ("hipFree", Is(0))),
         ("pinned-allocation", ("hipHostMalloc", At(0)), ("hipHostFree", Is(0))),
@@ -26,7 +30,11 @@ static COMGR: Front = Front::new(
     "libamd_comgr.so.2",
     &[
         ("comgr-data", ("amd_comgr_create_data", At(1)), ("amd_comgr_release_data", Is(0))),
-        ("comgr-data", ("amd_comgr_action_data_get_data", At(3)), ("amd_comgr_release_data", Is(0))),
+        (
+            "comgr-data",
+            ("amd_comgr_action_data_get_data", At(3)),
+            ("amd_comgr_release_data", Is(0)),
+        ),
         ("comgr-set", ("amd_comgr_create_data_set", At(0)), ("amd_comgr_destroy_data_set", Is(0))),
         (
             "comgr-action",

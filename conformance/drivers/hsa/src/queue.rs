@@ -18,6 +18,9 @@ use crate::signal::{self, Condition, Signal};
 /// The live queues by address, which is also the handle of a queue's doorbell.
 static QUEUES: Mutex<BTreeMap<usize, Arc<Queue>>> = Mutex::new(BTreeMap::new());
 
+/// The kind of queue on which all of a kernel's work-groups run at once.
+const COOPERATIVE: u32 = 2;
+
 const VENDOR: u8 = 0;
 const EMPTY: u8 = 1;
 const DISPATCH: u8 = 2;
@@ -92,13 +95,13 @@ impl Queue {
 
         let groups = [0, 1, 2].map(|axis| items[axis].div_ceil(group_size[axis].max(1)));
         let grid = Grid { groups, group_size, local_bytes };
-        let device = self.stream.device();
+        let (device, is_cooperative) = (self.stream.device(), self.kind == COOPERATIVE);
         // The kernel is looked up as it runs, so that one unloaded too early shows.
         Some(move || {
             if let Some(kernel) = executable::kernel(kernel, device) {
                 // SAFETY: HIP keeps the arguments until the packet completes, and its caller
                 // vouches for what the kernel touches.
-                unsafe { kernel.run(grid, arguments as *const u8) }
+                unsafe { kernel.run(grid, arguments as *const u8, is_cooperative) }
             }
         })
     }

@@ -99,7 +99,11 @@ impl Region {
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { address, size, kind, origin, device } = self;
-        write!(f, "the {size} bytes at {address:#x} ({kind:?}, {origin:?}, device {})", device.index())
+        write!(
+            f,
+            "the {size} bytes at {address:#x} ({kind:?}, {origin:?}, device {})",
+            device.index()
+        )
     }
 }
 
