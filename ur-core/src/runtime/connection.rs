@@ -47,6 +47,11 @@ impl<A: UrAdapter> Connection<A> {
         })
     }
 
+    /// Whether, after this failure, nothing runs on the device any more.
+    pub(super) fn has_stopped(&self, error: &Error) -> bool {
+        error.is_shutdown() || self.device.lost.get().is_some()
+    }
+
     /// Reports a clean-up that failed, unless the device is lost: then all do, and that is old news.
     pub fn report_cleanup(&self, outcome: Result) {
         if let (Err(error), None) = (outcome, self.device.lost.get()) {

@@ -141,7 +141,7 @@ impl<A: UrAdapter> Fence<A> {
 
     /// Says whether the failure means that nothing runs on the device any more.
     fn keep_unless_final(&self, error: Error) -> bool {
-        let is_final = error.is_shutdown() || self.connection().check().is_err();
+        let is_final = self.connection().has_stopped(&error);
         if !is_final {
             self.timeline.unclaimed.lock().get_or_insert(error);
         }

@@ -78,6 +78,22 @@ impl<A: UrAdapter> Lane<A> {
         if self.is_known_idle() { Ok(None) } else { self.lock().fence().map(Some) }
     }
 
+    /// [`unfinished`](Self::unfinished), for a clean-up: it reports failures, and waits if it gets
+    /// no fence. `None` if the driver allows neither, though the device may still be working.
+    pub(super) fn unfinished_or_wait(&self) -> Option<Option<Arc<Fence<A>>>> {
+        let connection = &self.timeline.connection;
+        let settle = |outcome: Result<_>| match outcome {
+            Ok(fence) => Some(fence),
+            Err(error) => {
+                let is_final = connection.has_stopped(&error);
+                connection.report_cleanup(Err(error));
+                is_final.then_some(None)
+            }
+        };
+        let wait = || settle(self.finish().map(|()| None));
+        settle(self.unfinished()).or_else(wait).or_else(wait)
+    }
+
     /// Waits for all that was added so far. Other threads may add more meanwhile.
     pub fn finish(&self) -> Result {
         let position = self.timeline.submitted();

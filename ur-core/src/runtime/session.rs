@@ -204,21 +204,13 @@ impl<A: UrAdapter> Sessions<A> {
         self.iter().try_for_each(|session| session.finish())
     }
 
-    /// Like [`Session::unfinished`], for a clean-up: a lane that gives no fence is waited for.
-    fn unfinished_or_wait(&self) -> Fences<A> {
+    /// Like [`Session::unfinished`], for a clean-up. `None` if there is no telling when work ends.
+    fn unfinished_or_wait(&self) -> Option<Fences<A>> {
         let mut fences = Fences::new();
-        for Session { connection, .. } in self.iter().map(Deref::deref) {
-            for lane in connection.lanes() {
-                match lane.unfinished() {
-                    Ok(fence) => fences.extend(fence),
-                    Err(error) => {
-                        connection.report_cleanup(Err(error));
-                        connection.report_cleanup(lane.finish());
-                    }
-                }
-            }
+        for lane in self.iter().flat_map(|session| session.connection.lanes()) {
+            fences.extend(lane.unfinished_or_wait()?);
         }
-        fences
+        Some(fences)
     }
 }
 
@@ -251,7 +243,10 @@ impl<A: UrAdapter, T: Send + 'static> Deref for Retiring<A, T> {
 impl<A: UrAdapter, T: Send + 'static> Drop for Retiring<A, T> {
     fn drop(&mut self) {
         let value = self.value.take();
-        let after = self.sessions.unfinished_or_wait();
+        let Some(after) = self.sessions.unfinished_or_wait() else {
+            // A leak does less harm than memory that is reused under running work.
+            return std::mem::forget(value);
+        };
         if after.is_empty() {
             return;
         }
