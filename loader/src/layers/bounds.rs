@@ -67,9 +67,9 @@ fn rectangle_end(call: &Call, side: &str) -> Option<u64> {
     parts.into_iter().reduce(u64::saturating_add)
 }
 
+/// The spec wants room for the last row's padding too. The adapters ask only for what they touch.
 fn rows_end(call: &Call, pitch: &str) -> Option<u64> {
-    let last_row = call.number("height")?.saturating_sub(1).saturating_mul(call.number(pitch)?);
-    Some(last_row.saturating_add(call.number("width")?))
+    Some(call.number("height")?.saturating_mul(call.number(pitch)?))
 }
 
 fn buffer_size(buffer: ur_mem_handle_t) -> Option<u64> {

@@ -8,6 +8,13 @@ use ur_sys::*;
 use super::call::{Call, Parameter, Value};
 
 pub fn check(call: &Call) -> Result {
+    // The spec has even a refused link leave its output null.
+    if call.name.starts_with("urProgramLink")
+        && let Some(linked) = call.address::<ur_program_handle_t>("phProgram")
+    {
+        // SAFETY: it is the caller's place for the result.
+        unsafe { linked.write(std::ptr::null_mut()) };
+    }
     // The spec lists a null handle before any other mistake.
     for parameter in call.parameters.iter().filter(|it| it.is_null() && !is_optional(call, it)) {
         let is_handle = parameter.kind().is_some() && !parameter.is_pointer();

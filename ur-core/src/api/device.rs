@@ -48,8 +48,7 @@ impl<A: UrAdapter> Api<A> {
         };
         let targets = binaries.iter().map(target).collect::<Result<Vec<_>>>()?;
         let native = device.properties.binary_target.filter(|_| !device.platform.is_portable);
-        // libsycl refuses to give SPIR-V to CUDA or HIP, so there it is no fallback.
-        let takes_spirv = ![UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&device.platform.backend());
+        let takes_spirv = device.platform.offers_spirv();
         let wanted: Vec<_> = native
             .into_iter()
             .chain(takes_spirv.then_some(UR_DEVICE_BINARY_TARGET_SPIRV64))

@@ -22,6 +22,9 @@ impl<A: UrAdapter> Api<A> {
                 device.platform.has_native_handles()
                     && device.device.properties.features.draft_graphs,
             ),
+            UR_DEVICE_INFO_PROGRAM_SET_SPECIALIZATION_CONSTANTS => {
+                query.flag(device.properties.features.spirv && device.platform.offers_spirv())
+            }
             UR_DEVICE_INFO_GLOBAL_MEM_FREE => {
                 match device.device.session()?.connection.call(A::free_memory)? {
                     Some(free) => query.value(free),
@@ -152,7 +155,6 @@ fn advertise(has: &Features, name: ur_device_info_t, query: Query) -> Result {
         UR_DEVICE_INFO_IL_VERSION if has.spirv => {
             query.text(&Vec::from_iter((0..=6).map(|minor| format!("SPIR-V_1.{minor}"))).join(" "))
         }
-        UR_DEVICE_INFO_PROGRAM_SET_SPECIALIZATION_CONSTANTS => query.flag(has.spirv),
         UR_DEVICE_INFO_SINGLE_FP_CONFIG => {
             query.value(IEEE | UR_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT)
         }

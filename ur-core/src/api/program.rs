@@ -190,7 +190,10 @@ impl<A: UrAdapter> Api<A> {
         native: Out<usize>,
     ) -> Result {
         program.context.platform().require_native_handles()?;
-        native.set(A::native_handle(Native::Module(&program.executables()?[0].1.module))?)
+        let unbuilt = |_| Error::unsupported("the native handle of a program that is not built");
+        native.set(A::native_handle(Native::Module(
+            &program.executables().map_err(unbuilt)?[0].1.module,
+        ))?)
     }
 }
 

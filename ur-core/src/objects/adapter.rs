@@ -106,6 +106,11 @@ impl<A: UrAdapter> Platform<A> {
         if self.is_portable { UR_BACKEND_OPENCL } else { A::IDENTITY.backend }
     }
 
+    /// libsycl gives SPIR-V to neither CUDA nor HIP, so those do not offer it.
+    pub fn offers_spirv(&self) -> bool {
+        ![UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&self.backend())
+    }
+
     pub fn has_native_handles(&self) -> bool {
         !self.is_portable && self.devices()[0].properties.features.native_handles
     }

@@ -169,15 +169,29 @@ impl<A: UrAdapter> Buffer<A> {
         Ok(())
     }
 
+    /// The same device in the buffer's context. All contexts of a device share its memory, so a
+    /// buffer may be used in any of them.
+    fn own_site(&self, site: &Site<A>) -> Result<Site<A>> {
+        let device = site.device();
+        let index = self.context().devices.iter().position(|ours| ours.index == device.index);
+        index.map(|index| Site::at(self.context(), index)).ok_or_else(|| {
+            Error::new(
+                UR_RESULT_ERROR_INVALID_CONTEXT,
+                format!("the buffer's context does not have {device}"),
+            )
+        })
+    }
+
     /// Where it is on a device. The contents get there through [`bring_to`](Self::bring_to).
     pub fn address_at(&self, site: &Site<A>) -> Result<Address> {
-        site.require_context(self.context(), "buffer")?;
+        let site = &self.own_site(site)?;
         Ok(self.storage.residence.lock().address(site, self.storage.size)?
             + self.origin.unwrap_or(0))
     }
 
     /// Makes a device's copy the current one, and adds what work there must wait for to `after`.
     pub fn bring_to(&self, site: &Site<A>, after: &mut Fences<A>) -> Result {
+        let site = &self.own_site(site)?;
         let Storage { residence, size, context, host } = &*self.storage;
         let mut residence = residence.lock();
         // Until its first use, the user's memory is all that the buffer is.
@@ -191,7 +205,7 @@ impl<A: UrAdapter> Buffer<A> {
             let earlier_work = context.sessions[home].unfinished()?;
             let lane = site.session().migration_lane()?;
             let mut recorder = lane.lock();
-            earlier_work.iter().try_for_each(|fence| recorder.wait_for(fence))?;
+            recorder.wait_for_all(&earlier_work)?;
             recorder.transfer(Transfer::Copy { to, from, size: *size })?;
             residence.arrival = Some(recorder.fence()?);
         }

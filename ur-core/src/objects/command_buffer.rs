@@ -279,7 +279,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
             Work::Graph(graph) => recorder.submit(&Command::Graph(&**graph)),
             Work::Launch(recorded) => match recorded.launch(&self.site, arguments)? {
                 Some(launch) => {
-                    recorder.launch(&recorded.kernel.function_at(&self.site)?.name, launch)
+                    recorder.launch(&recorded.kernel().function_at(&self.site)?.name, launch)
                 }
                 None => Ok(()),
             },

@@ -106,6 +106,9 @@ impl<A: UrAdapter> Program<A> {
     /// Sets all of the constants, or none. They take effect at the next compile or build.
     pub fn set_constants(&self, constants: &[(u32, &[u8])]) -> Result {
         let mut targets = self.targets.lock();
+        if targets.iter().any(|target| target.source.modules.is_empty()) {
+            return Err(Error::unsupported("specialisation constants in native images"));
+        }
         for (target, &(id, value)) in
             targets.iter().flat_map(|target| constants.iter().map(move |c| (target, c)))
         {

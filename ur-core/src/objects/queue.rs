@@ -117,11 +117,11 @@ impl<A: UrAdapter> Queue<A> {
 }
 
 impl<A: UrAdapter> Lanes<A> {
-    /// Takes a lane, with its waits in place.
-    fn enter(&mut self, index: usize, after: &Fences<A>) -> Result<Recorder<'_, A>> {
+    /// Takes a lane, behind the latest barrier.
+    fn enter(&mut self, index: usize) -> Result<Recorder<'_, A>> {
         let (lane, barrier) = &mut self.all[index];
         let mut recorder = lane.lock();
-        barrier.iter().chain(after).try_for_each(|fence| recorder.wait_for(fence))?;
+        recorder.wait_for_all(barrier.as_slice())?;
         *barrier = None;
         Ok(recorder)
     }
@@ -137,9 +137,13 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         order: &Order<A>,
         work: impl FnOnce(&mut Recorder<'_, A>) -> Result,
     ) -> Result<Option<Shared<Event<A>>>> {
-        let mut lanes = self.lanes.lock();
-        let index = if self.is_in_order() { 0 } else { self.choose(&mut lanes, &order.after)? };
-        let mut recorder = lanes.enter(index, &order.after)?;
+        // With one lane there is nothing to choose, and no need for the lock.
+        let mut lanes = (!self.is_in_order()).then(|| self.lanes.lock());
+        let mut recorder = match &mut lanes {
+            Some(lanes) => self.choose(lanes, &order.after).and_then(|index| lanes.enter(index))?,
+            None => self.first_lane.lock(),
+        };
+        recorder.wait_for_all(&order.after)?;
         let profile = self.start_profile(command, order, &mut recorder)?;
         work(&mut recorder)?;
         if !order.wants_event && !order.blocking {
@@ -174,7 +178,8 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         }
         let mut lanes = self.lanes.lock();
         let index = self.choose(&mut lanes, &order.after)?;
-        let mut recorder = lanes.enter(index, &order.after)?;
+        let mut recorder = lanes.enter(index)?;
+        recorder.wait_for_all(&order.after)?;
         let profile = self.start_profile(COMMAND, order, &mut recorder)?;
         let end = end_fence(&mut recorder, &profile)?;
         drop(recorder);
@@ -193,8 +198,10 @@ impl<A: UrAdapter> Handle<Queue<A>> {
     ) -> Result<Option<Shared<Event<A>>>> {
         const COMMAND: ur_command_t = UR_COMMAND_ENQUEUE_NATIVE_EXP;
         self.first_lane.expose();
-        let profile =
-            self.start_profile(COMMAND, order, &mut self.lanes.lock().enter(0, &order.after)?)?;
+        let profile = self.lanes.lock().enter(0).and_then(|mut recorder| {
+            recorder.wait_for_all(&order.after)?;
+            self.start_profile(COMMAND, order, &mut recorder)
+        })?;
         work();
         let end = end_fence(&mut self.first_lane.lock(), &profile)?;
         self.conclude(COMMAND, order, profile, end)

@@ -9,15 +9,17 @@ use super::command_buffer::CommandHandle;
 use super::{
     Arguments, Buffer, Handle, Kernel, KernelArgument, LaunchRequest, Range, Shared, Site,
 };
-use crate::{Address, Argument, Launch, Result, UrAdapter, require};
+use crate::{Address, Argument, Error, Launch, Result, UrAdapter, require};
 
 /// A launch that owns its arguments.
 pub struct RecordedLaunch<A: UrAdapter> {
-    pub(super) kernel: Shared<Kernel<A>>,
     /// All the kernels that an update may choose.
     choices: Vec<Shared<Kernel<A>>>,
+    chosen: usize,
     request: LaunchRequest,
-    arguments: BTreeMap<u32, OwnedArgument<A>>,
+    /// By the kernel's position among the choices, then by index: a kernel that is chosen again
+    /// has the arguments that it had.
+    arguments: BTreeMap<(usize, u32), OwnedArgument<A>>,
 }
 
 enum OwnedArgument<A: UrAdapter> {
@@ -51,22 +53,39 @@ impl<A: UrAdapter> RecordedLaunch<A> {
             UR_RESULT_ERROR_INVALID_VALUE,
             "the kernel is among its own alternatives"
         );
-        Ok(Self {
-            kernel: kernel.share(),
-            choices: alternatives.iter().chain([&kernel]).map(|kernel| kernel.share()).collect(),
-            request: LaunchRequest { range, cooperative: false, work_group_memory: 0 },
-            arguments: arguments
-                .into_iter()
-                .map(|(index, argument)| (index, OwnedArgument::new(argument)))
-                .collect(),
-        })
+        let choices =
+            [&kernel].into_iter().chain(alternatives).map(|kernel| kernel.share()).collect();
+        Ok(Self::of(
+            choices,
+            0,
+            range,
+            arguments.into_iter().map(|(index, argument)| ((0, index), argument)),
+        ))
+    }
+
+    fn of<'a>(
+        choices: Vec<Shared<Kernel<A>>>,
+        chosen: usize,
+        range: Range,
+        arguments: impl Iterator<Item = ((usize, u32), KernelArgument<'a, A>)>,
+    ) -> Self {
+        let request = LaunchRequest { range, cooperative: false, work_group_memory: 0 };
+        let arguments =
+            arguments.map(|(key, argument)| (key, OwnedArgument::new(argument))).collect();
+        Self { chosen, choices, request, arguments }
+    }
+
+    pub(super) fn kernel(&self) -> &Handle<Kernel<A>> {
+        &self.choices[self.chosen]
     }
 
     pub(super) fn updated(&self, update: LaunchUpdate<'_, A>) -> Result<Self> {
         const INVALID: ur_result_t = UR_RESULT_ERROR_INVALID_VALUE;
-        let kernel = update.kernel.unwrap_or(&self.kernel);
-        let is_choice = self.choices.iter().any(|choice| choice.is(kernel));
-        require!(is_choice, INVALID, "the new kernel was not recorded as an alternative");
+        let kernel = update.kernel.unwrap_or(self.kernel());
+        let chosen = self.choices.iter().position(|choice| choice.is(kernel));
+        let chosen = chosen.ok_or_else(|| {
+            Error::new(INVALID, "the new kernel was not recorded as an alternative")
+        })?;
         let old = self.request.range;
         require!(
             update.dimensions == old.dimensions
@@ -80,20 +99,16 @@ impl<A: UrAdapter> RecordedLaunch<A> {
             global: update.global.unwrap_or(old.global),
             local: update.local.or(old.local.filter(|_| update.global.is_none())),
         };
-        let kept = self.arguments.iter().filter(|_| kernel.is(&self.kernel));
-        let arguments =
-            kept.map(|(index, argument)| (*index, argument.borrow())).chain(update.arguments);
-        Ok(Self {
-            choices: self.choices.clone(),
-            ..Self::new(kernel, &[], range, arguments.collect())?
-        })
+        let kept = self.arguments.iter().map(|(key, argument)| (*key, argument.borrow()));
+        let new = update.arguments.into_iter().map(|(index, argument)| ((chosen, index), argument));
+        Ok(Self::of(self.choices.clone(), chosen, range, kept.chain(new)))
     }
 
     pub(super) fn arguments(&self, site: &Site<A>) -> Result<Arguments<'_, A>> {
         let mut arguments = Arguments::new();
-        self.arguments
-            .iter()
-            .try_for_each(|(index, argument)| arguments.set(site, *index, argument.borrow()))?;
+        for ((_, index), argument) in self.arguments.range((self.chosen, 0)..(self.chosen + 1, 0)) {
+            arguments.set(site, *index, argument.borrow())?;
+        }
         Ok(arguments)
     }
 
@@ -102,7 +117,7 @@ impl<A: UrAdapter> RecordedLaunch<A> {
         site: &Site<A>,
         arguments: &'a Arguments<'_, A>,
     ) -> Result<Option<Launch<'a, A>>> {
-        let function = self.kernel.function_at(site)?;
+        let function = self.kernel().function_at(site)?;
         function
             .launch(site, &self.request, arguments)
             .map_err(|error| function.explain(error, site, &self.request))

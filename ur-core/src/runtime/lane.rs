@@ -128,12 +128,15 @@ pub struct Recorder<'a, A: UrAdapter> {
 }
 
 impl<A: UrAdapter> Recorder<'_, A> {
-    /// Makes later work wait for `fence`.
-    pub fn wait_for(&mut self, fence: &Fence<A>) -> Result {
-        if fence.is_known_reached() || Arc::ptr_eq(&fence.timeline, &self.lane.timeline) {
-            return Ok(());
+    /// Makes later work wait for the fences.
+    #[inline]
+    pub fn wait_for_all(&mut self, fences: &[Arc<Fence<A>>]) -> Result {
+        for fence in fences {
+            if !fence.is_known_reached() && !Arc::ptr_eq(&fence.timeline, &self.lane.timeline) {
+                self.add(|stream| A::wait_event(stream, fence.native()))?;
+            }
         }
-        self.add(|stream| A::wait_event(stream, fence.native()))
+        Ok(())
     }
 
     pub fn transfer(&mut self, transfer: Transfer<'_>) -> Result {
