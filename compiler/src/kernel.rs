@@ -163,8 +163,14 @@ impl Kernel {
         for (slot, value) in wide.as_chunks_mut().0.iter_mut().zip(addresses) {
             *slot = value.to_ne_bytes();
         }
-        let shifts = shifts.row_bits | shifts.y_bits << 16;
-        let counts = [groups[1] as u32, groups[2] as u32, shifts, shape.dimensions];
+        let is_plain = |axis: usize| {
+            let items = folded[axis] as usize * shape.local[axis].min(1 << 31);
+            shape.offset[axis] == 0 && items == shape.global[axis] && items <= 1 << 32
+        };
+        let is_irregular = !(0..3).all(is_plain) || shifts != UNFOLDED;
+        let bytes = [shifts.row_bits, shifts.y_bits, shape.dimensions as u8, 0];
+        let counts =
+            [groups[1] as u32, groups[2] as u32, is_irregular.into(), u32::from_ne_bytes(bytes)];
         for (slot, value) in narrow.as_chunks_mut().0.iter_mut().zip(counts) {
             *slot = value.to_ne_bytes();
         }
@@ -202,22 +208,28 @@ impl Kernel {
 }
 
 /// How a GPU kernel finds its group: `block y + (block z << row_bits)` has the group's y in its
-/// low `y_bits`, and the group's z above them. So the kernel neither branches nor divides.
+/// low `y_bits`, and the group's z above them.
+#[derive(PartialEq)]
 struct Shifts {
-    row_bits: u32,
-    y_bits: u32,
+    row_bits: u8,
+    y_bits: u8,
 }
+
+const UNFOLDED: Shifts = Shifts { row_bits: 16, y_bits: 16 };
 
 /// Fits groups into a GPU's grid. If y or z is too long, the two share the bits of both, and the
 /// kernel skips the blocks that stand for no group.
 fn fold([x, y, z]: [usize; 3]) -> Option<([u32; 3], Shifts)> {
     let (long, short) = GRID_LIMITS;
     let ([y, z], shifts) = if y <= short && z <= short {
-        ([y, z], Shifts { row_bits: 16, y_bits: 16 })
+        ([y, z], UNFOLDED)
     } else {
         let (row, padded) = (1 << 15, y.checked_next_power_of_two()?);
         let blocks = padded.checked_mul(z.max(1) - 1)?.checked_add(y)?;
-        ([row, blocks.div_ceil(row)], Shifts { row_bits: row.ilog2(), y_bits: padded.ilog2() })
+        (
+            [row, blocks.div_ceil(row)],
+            Shifts { row_bits: row.ilog2() as u8, y_bits: padded.ilog2() as u8 },
+        )
     };
     (x <= long && z <= short).then_some(([x as u32, y as u32, z as u32], shifts))
 }

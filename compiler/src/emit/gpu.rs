@@ -27,8 +27,8 @@ pub(super) fn kernel(code: &mut Code, entry: &Entry, kernel: &Kernel, locals: &L
     let (items, symbol) = (items.min(LARGEST_GROUP), &kernel.symbol);
     code.scope(format_args!("KERNEL({items}) {symbol}({parameters}const Launch launch)"), |code| {
         code.line(format_args!("const u32 width = {};", kernel.sub_group_size));
-        let guard = if kernel.rounds_up { "is_excess_item" } else { "is_excess_group" };
-        code.line(format_args!("if ({guard}(launch)) return;"));
+        code.line(format_args!("Place place;"));
+        code.line(format_args!("if (!locate(place, launch)) return;"));
         locals.declare(code);
         code.body(&entry.body, |code, instruction| match instruction.collective() {
             Some(it) => collective(code, it, instruction),

@@ -51,8 +51,8 @@ impl Prelude {
         let mut items = HashMap::new();
         for file in files {
             let (mut start, mut end) = (0, 0);
-            for line in file.split_inclusive('\n').chain(["\n"]) {
-                if !line.starts_with([' ', '}']) {
+            for line in file.split_inclusive('\n').chain(["// The end."]) {
+                if !line.starts_with([' ', '}', '\n']) {
                     let item = &file[start..end];
                     items.extend(defined_name(item).map(|name| (name, item)));
                     start = end;

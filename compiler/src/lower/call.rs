@@ -1,5 +1,6 @@
 //! Both sides of a call, and the imports that the runtime itself supplies.
 
+use super::report::ASSERT_FUNCTIONS;
 use super::{Lower, Result, Site, Symbol, Values};
 use crate::TranslateError;
 use crate::ir::{Op, Scalar, Value};
@@ -55,7 +56,9 @@ impl Lower<'_, '_> {
     pub(super) fn call_instruction(&mut self) -> Result<Values> {
         let id = self.word(0)?;
         self.site.instruction = self.site.instruction.skip(1);
-        if self.is_assert(id) {
+        let name = self.unit.index.name(id).unwrap_or_default();
+        self.linker.budget.spend(name.len() / 256)?;
+        if ASSERT_FUNCTIONS.contains(&&*name) {
             self.assert_fail()?;
             return Ok(Vec::new());
         }

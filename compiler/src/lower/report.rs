@@ -4,10 +4,10 @@ use spirv::FPRoundingMode;
 
 use super::{Lower, Result, Values};
 use crate::ir::{Exit, Next, Op, Query, Scalar, Value};
-use crate::module::Id;
 
-/// Both take the expression, the file, the line and the function first.
-const ASSERT_FUNCTIONS: [&str; 2] = ["__assert_fail", "__devicelib_assert_fail"];
+/// Both take the expression, the file, the line and the function first. DPC++ links in a version
+/// that nobody would hear, so definitions are replaced as well as imports.
+pub(super) const ASSERT_FUNCTIONS: [&str; 2] = ["__assert_fail", "__devicelib_assert_fail"];
 /// A field that holds a number: its tag, and eight bytes.
 const NUMBER_BYTES: u32 = 16;
 
@@ -53,12 +53,6 @@ impl Lower<'_, '_> {
 
     fn effect(&mut self, routine: &'static str, result: Scalar, operands: &[Value]) -> Value {
         self.emit(Op::Effect(routine, result), result, operands)
-    }
-
-    /// Whether calling `function` means that an assertion has failed. DPC++
-    /// links in a version that nobody would hear, so definitions are replaced too.
-    pub(super) fn is_assert(&self, function: Id) -> bool {
-        self.unit.index.name(function).is_some_and(|name| ASSERT_FUNCTIONS.contains(&&*name))
     }
 
     pub(super) fn assert_fail(&mut self) -> Result<()> {

@@ -51,7 +51,7 @@ pub struct SpecConstant {
 }
 
 pub(crate) fn kernels(index: &Index, types: &Types) -> Result<Vec<KernelInterface>, Malformed> {
-    let mut kernels = Vec::new();
+    let (mut kernels, mut described) = (Vec::new(), 0);
     for &offset in &index.entry_points {
         let entry = index.instruction(offset);
         if entry.word(0)? != ExecutionModel::Kernel as u32 {
@@ -65,6 +65,12 @@ pub(crate) fn kernels(index: &Index, types: &Types) -> Result<Vec<KernelInterfac
         if declared.parameters.len() > limits::PARAMETERS {
             return Err(entry.malformed(format!("has over {} parameters", limits::PARAMETERS)));
         }
+        // Kernels may share a function, and each repeats its parameters and modes.
+        let modes = index.execution_modes.get(&function).map_or(&[][..], Vec::as_slice);
+        described += declared.parameters.len() + modes.len();
+        if described > index.words.len() {
+            return Err(entry.malformed("shares its function with too many other kernels"));
+        }
         let parameters = declared.parameters.iter();
         let mut kernel = KernelInterface {
             name: entry.string(2)?.0,
@@ -73,7 +79,7 @@ pub(crate) fn kernels(index: &Index, types: &Types) -> Result<Vec<KernelInterfac
             required_sub_group_size: None,
             function,
         };
-        for &offset in index.execution_modes.get(&function).into_iter().flatten() {
+        for &offset in modes {
             require(&mut kernel, types, index.instruction(offset))?;
         }
         kernels.push(kernel);

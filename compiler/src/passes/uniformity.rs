@@ -8,7 +8,7 @@ use crate::ir::{
 };
 
 /// The analysis is not linear in the worst case, so past these it assumes the worst instead.
-const MAX_BLOCKS: usize = 4096;
+const MAX_EDGES: usize = 4096;
 const MAX_ROUNDS: usize = 32;
 
 pub(super) struct Uniformity {
@@ -22,7 +22,7 @@ pub(super) struct Uniformity {
 impl Uniformity {
     pub fn analyse(kernel: &Function, scope: Scope) -> Self {
         let mut found = Self::new(kernel, scope, false);
-        if kernel.blocks.len() <= MAX_BLOCKS {
+        if kernel.blocks.iter().flat_map(|block| block.exit.successors()).count() <= MAX_EDGES {
             let joins = post_dominators(kernel);
             if (0..MAX_ROUNDS)
                 .any(|_| !found.spread_values(kernel) & !found.spread_control(kernel, &joins))

@@ -26,8 +26,9 @@ typedef struct {
   u64 offset[3], size[3];
   ptr report;
   u32 groups_y, groups_z;
-  u16 row_bits, y_bits;
-  u32 dimensions;
+  // There is an offset, an excess of threads, a folded grid, or an id of over 32 bits.
+  u32 irregular;
+  u8 row_bits, y_bits, dimensions;
 } Launch;
 
 #define global_offset(axis) launch.offset[axis]

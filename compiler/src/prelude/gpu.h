@@ -9,28 +9,40 @@
 
 #define AXIS(axis, x, y, z) ((axis) == 0 ? (x) : (axis) == 1 ? (y) : (z))
 
-// Blocks in y and z may be folded to fit the grid: see `Shifts` in `kernel.rs`.
-ROUTINE u32 unfolded_index(const Launch &launch, u32 axis) {
+// The global id is kept in halves, so that a kernel that uses only the low one computes only that.
+struct Place {
+  u32 group[3], low[3], high[3];
+};
+
+// Finds where a thread is, and says whether it stands for a work-item. A short kernel's time is
+// mostly latency, so the usual launch must cost no more than CUDA C++'s own index arithmetic.
+ROUTINE flag locate(Place &place, const Launch &launch) {
+  for (u32 axis = 0; axis < 3; ++axis) {
+    place.group[axis] = block_index(axis);
+    place.low[axis] = block_index(axis) * block_size(axis) + thread_index(axis);
+    place.high[axis] = 0;
+  }
+  if (__builtin_expect(!launch.irregular, 1)) return 1;
+
+  // See `Shifts` in `kernel.rs`.
   u32 both = block_index(1) + (block_index(2) << launch.row_bits);
-  return AXIS(axis, block_index(0), both & ((1u << launch.y_bits) - 1), both >> launch.y_bits);
+  place.group[1] = both & ((1u << launch.y_bits) - 1);
+  place.group[2] = both >> launch.y_bits;
+  flag is_inside = 1;
+  for (u32 axis = 0; axis < 3; ++axis) {
+    u64 position = (u64)place.group[axis] * block_size(axis) + thread_index(axis), id = global_offset(axis) + position;
+    is_inside &= position < global_size(axis);
+    place.low[axis] = id;
+    place.high[axis] = id >> 32;
+  }
+  return is_inside;
 }
 
 #define local_id(axis) (u64)thread_index(axis)
 #define local_size(axis) (u64)block_size(axis)
-#define group_id(axis) (u64)unfolded_index(launch, axis)
+#define group_id(axis) (u64)place.group[axis]
 #define group_count(axis) (u64)AXIS(axis, grid_size(0), launch.groups_y, launch.groups_z)
-#define position(axis) (group_id(axis) * local_size(axis) + local_id(axis))
-#define global_id(axis) (global_offset(axis) + position(axis))
-
-ROUTINE flag is_excess_group(const Launch &launch) {
-  return (unfolded_index(launch, 1) >= launch.groups_y) | (unfolded_index(launch, 2) >= launch.groups_z);
-}
-
-// The items of an excess group are excess too.
-ROUTINE flag is_excess_item(const Launch &launch) {
-  if (position(0) >= global_size(0)) return 1;
-  return launch.dimensions > 1 && (position(1) >= global_size(1)) | (position(2) >= global_size(2));
-}
+#define global_id(axis) ((u64)place.high[axis] << 32 | place.low[axis])
 
 // The hardware fills its warps in this order.
 ROUTINE u32 thread_number() {
