@@ -162,8 +162,8 @@ pub extern "C" fn zeKernelSetGlobalOffsetExp(kernel: usize, x: u32, y: u32, z: u
     })
 }
 
-/// Other streams' kernels share the host's threads, so only one group is sure to be running.
-const COOPERATIVE_GROUPS: u32 = 1;
+/// Each group of a cooperative launch takes a thread of the host.
+const COOPERATIVE_GROUPS: u32 = 8;
 
 pub extern "C" fn zeKernelSuggestMaxCooperativeGroupCount(
     kernel: usize,
@@ -181,7 +181,7 @@ pub extern "C" fn zeKernelSuggestMaxCooperativeGroupCount(
 
 impl Kernel {
     /// A launch with the present settings.
-    fn launch(&self, list: &List, groups: &ze_group_count_t) -> Outcome<Step> {
+    fn launch(&self, list: &List, groups: &ze_group_count_t, together: bool) -> Outcome<Step> {
         list.member.may_use(&self.module.member)?;
         insist!(list.device == self.module.device, "the kernel was built for another device");
         let Settings { arguments, group_size, offset, indirect_access } =
@@ -198,7 +198,8 @@ impl Kernel {
         let dimensions =
             global.iter().rposition(|&size| size > 1).map_or(1, |axis| axis as u32 + 1);
         let shape = Shape { dimensions, offset, global, local };
-        let (twin, user, device) = (self.twin.clone(), self.users.clone(), list.device);
+        let twin = if together { self.twin.cooperative() } else { self.twin.clone() };
+        let (user, device) = (self.users.clone(), list.device);
         Ok(Step::Device(Arc::new(move || {
             let _in_use = &user;
             run(&twin, &arguments, &shape, device);
@@ -259,7 +260,7 @@ pub unsafe extern "C" fn zeCommandListAppendLaunchKernel(
     count: u32,
     waits: *const usize,
 ) -> ze_result_t {
-    let launch = |list: &List| find(&KERNELS, kernel)?.launch(list, groups);
+    let launch = |list: &List| find(&KERNELS, kernel)?.launch(list, groups, false);
     // SAFETY: the caller passes `count` events.
     unsafe { append(list, Events(signal, count, waits), launch) }
 }
@@ -277,7 +278,7 @@ pub unsafe extern "C" fn zeCommandListAppendLaunchCooperativeKernel(
         if counts.into_iter().fold(1, u32::saturating_mul) > COOPERATIVE_GROUPS {
             return Err(ZE_RESULT_ERROR_INVALID_ARGUMENT);
         }
-        find(&KERNELS, kernel)?.launch(list, groups)
+        find(&KERNELS, kernel)?.launch(list, groups, true)
     };
     // SAFETY: the caller passes `count` events.
     unsafe { append(list, Events(signal, count, waits), launch) }
