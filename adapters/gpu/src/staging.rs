@@ -48,8 +48,8 @@ impl<D: Driver> Staging<D> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         Self {
             context,
-            threads: setting("URUS_STAGING_THREADS", 0..=64).unwrap_or(cores.min(8)),
-            chunk: setting("URUS_STAGING_CHUNK_MIB", 1..=256).unwrap_or(4) * MIB,
+            threads: setting("URUS_STAGING_THREADS", 0..=64).unwrap_or(cores.min(12)),
+            chunk: setting("URUS_STAGING_CHUNK_MIB", 1..=256).unwrap_or(2) * MIB,
             lanes: Mutex::default(),
         }
     }
@@ -82,32 +82,21 @@ impl<D: Driver> Staging<D> {
                 Err(error) => return Err(error),
             }
         }
-        let Some((own, others)) = lanes[..wanted.min(lanes.len())].split_first() else {
+        let lanes = &lanes[..wanted.min(lanes.len())];
+        if lanes.is_empty() {
             // SAFETY: the caller vouches for the ranges.
             return unsafe { D::copy(stream, to, from, size) };
-        };
+        }
 
         let job = Job { stream, to, from, size, chunk: self.chunk, taken: AtomicUsize::new(0) };
-        let work = |lane| {
+        let work = |lane: &Lane<D>| {
             D::make_current(self.context)?;
             match direction {
                 Direction::ToDevice => job.upload(lane),
                 Direction::ToHost => job.download(lane),
             }
         };
-        let copied = thread::scope(|scope| {
-            // Where a thread cannot be started, the others take its share.
-            let start = |lane| {
-                let builder = thread::Builder::new().name("urus-staging".into());
-                builder.spawn_scoped(scope, move || work(lane)).ok()
-            };
-            let helpers: Vec<_> = others.iter().filter_map(start).collect();
-            let own = work(own);
-            let joined = helpers.into_iter().map(|helper| helper.join());
-            joined
-                .map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .fold(own, Result::and)
-        });
+        let copied = on_a_thread_each(lanes, &work);
         // After a failure too, the device must be done with the buffers before they are reused.
         copied.and(D::synchronize_stream(stream))
     }
@@ -119,6 +108,23 @@ impl<D: Driver> Staging<D> {
         };
         Ok([slot()?, slot()?])
     }
+}
+
+/// Works on the first lane here, and on each other on a thread of its own. Each thread starts two
+/// more, so that none spends long on starting them. Where one cannot start, its lanes go unused.
+fn on_a_thread_each<L: Sync>(lanes: &[L], work: &(impl Fn(&L) -> Result + Sync)) -> Result {
+    let Some((own, others)) = lanes.split_first() else { return Ok(()) };
+    let halves = <[_; 2]>::from(others.split_at(others.len() / 2));
+    thread::scope(|scope| {
+        let start = |half| {
+            let builder = thread::Builder::new().name("urus-staging".into());
+            builder.spawn_scoped(scope, move || on_a_thread_each(half, work)).ok()
+        };
+        let helpers = halves.map(|half| (!half.is_empty()).then(|| start(half)).flatten());
+        helpers.into_iter().flatten().fold(work(own), |outcome, helper| {
+            outcome.and(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    })
 }
 
 /// One copy, whose chunks go to whichever thread is free. Its ranges are valid while it exists.

@@ -14,9 +14,10 @@ use crate::api::{self, Status, check, status};
 use crate::driver::Hip;
 use crate::{Adapter, hsa};
 
-/// The last two are tried so that a release that we cannot use can be named.
-const LIBRARIES: [&str; 4] =
-    ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"];
+const LIBRARIES: [&str; 2] = ["libamdhip64.so.7", "libamdhip64.so.6"];
+/// These are tried so that a release that we cannot use can be named.
+const OTHER_LIBRARIES: [&str; 2] = ["libamdhip64.so.5", "libamdhip64.so"];
+const DEVICE_NODE: &str = "/dev/kfd";
 pub const INSTALL_ROCM: &str = "on a machine with an AMD GPU, install ROCm 6 or 7; if it is not \
     in /opt/rocm, set ROCM_PATH";
 
@@ -53,9 +54,14 @@ fn split_version(number: c_int) -> (u32, u32) {
     (number as u32 / 10_000_000, number as u32 / 100_000 % 100)
 }
 
+/// Whether the kernel has a driver for an AMD GPU running.
+pub fn has_amd_gpu() -> bool {
+    std::path::Path::new(DEVICE_NODE).exists()
+}
+
 /// Loads a HIP that we can use, and gives its name.
-fn load(findings: &mut Findings) -> std::result::Result<String, LoadError> {
-    let library = Library::open(rocm_files(&LIBRARIES))?;
+fn load(names: &[&str], findings: &mut Findings) -> std::result::Result<String, LoadError> {
+    let library = Library::open(rocm_files(names))?;
     let (any, mut number) = (AnyHip::load(&library)?, 0);
     // SAFETY: the output is a local. It stays 0 if the call fails, which is refused below.
     unsafe { (any.hipDriverGetVersion)(&mut number) };
@@ -73,7 +79,9 @@ fn load(findings: &mut Findings) -> std::result::Result<String, LoadError> {
 }
 
 pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Hip>, DeviceProperties)>> {
-    let driver = match load(findings) {
+    // An old HIP that came with some package is not worth loading, or a warning, without a GPU.
+    let others = if has_amd_gpu() { &OTHER_LIBRARIES[..] } else { &[] };
+    let driver = match load(&[&LIBRARIES[..], others].concat(), findings) {
         Ok(name) => name,
         Err(error) => {
             findings.unusable("AMD's HIP runtime", &error, INSTALL_ROCM);
@@ -141,9 +149,15 @@ fn describe(id: c_int, driver: &str) -> Result<(Device<Hip>, DeviceProperties)> 
 }
 
 pub fn investigate(findings: &mut Findings) {
+    if VERSION.get().is_none()
+        && !has_amd_gpu()
+        && let Err(error @ LoadError::Broken { .. }) = load(&OTHER_LIBRARIES, findings)
+    {
+        findings.absent(error, INSTALL_ROCM);
+    }
     node_findings(
         findings,
-        "/dev/kfd",
+        DEVICE_NODE,
         "load the amdgpu driver; in a container, pass /dev/kfd and /dev/dri in",
         "join the groups render and video, and log in again",
     );

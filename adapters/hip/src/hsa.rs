@@ -10,7 +10,7 @@ use urus_comgr::rocm_files;
 
 use crate::Adapter;
 use crate::api::Status;
-use crate::discovery::INSTALL_ROCM;
+use crate::discovery::{INSTALL_ROCM, has_amd_gpu};
 
 pub fn investigate(findings: &mut Findings) {
     let library = Library::open(rocm_files(&["libhsa-runtime64.so.1"]));
@@ -24,7 +24,7 @@ pub fn investigate(findings: &mut Findings) {
         let text = format!("the HSA runtime does not start: {error}");
         let advice = Status::Hsa(started).code().map_or("", |code| code.advice);
         // Without the kernel's driver it cannot, and that is no fault.
-        return match std::path::Path::new("/dev/kfd").exists() {
+        return match has_amd_gpu() {
             true => findings.problem(text, advice),
             false => findings.absent(text, advice),
         };

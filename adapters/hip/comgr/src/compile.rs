@@ -56,8 +56,13 @@ impl Compiler<'_> {
         let source = comgr.set_of(AMD_COMGR_DATA_KIND_SOURCE, "hip", &[source.as_bytes()])?;
         let bitcode =
             self.act(comgr.numbering.compile_with_device_libraries, &source, flags, &mut log)?;
-        let level: Vec<_> = flags.iter().copied().filter(|flag| flag.starts_with("-O")).collect();
-        let code = self.act(comgr.numbering.generate_code, &bitcode, &level, &mut log)?;
+        let mut late_flags: Vec<_> =
+            flags.iter().copied().filter(|flag| flag.starts_with("-O")).collect();
+        if flags.contains(&"-fgpu-rdc") {
+            // Otherwise the functions that only other objects call are dropped.
+            late_flags.extend(["-mllvm", "-amdgpu-internalize-symbols=0"]);
+        }
+        let code = self.act(comgr.numbering.generate_code, &bitcode, &late_flags, &mut log)?;
         Ok(Compiled { image: comgr.member(&code, AMD_COMGR_DATA_KIND_RELOCATABLE, 0)?, log })
     }
 
