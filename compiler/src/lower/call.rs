@@ -6,8 +6,11 @@ use crate::TranslateError;
 use crate::ir::{Op, Scalar, Value};
 use crate::module::{self, Id};
 
-/// LLVM intrinsics that DPC++ leaves as imports: the name, its routine and the signature.
-const INTRINSICS: [(&str, &str, &str); 12] = [
+/// What DPC++ leaves as imports: the name, its routine and the signature. A name that ends in a
+/// dot is followed by a type.
+const INTRINSICS: [(&str, &str, &str); 14] = [
+    ("fma", "fma", "fff:f"),
+    ("fmaf", "fma", "fff:f"),
     ("llvm.abs.", "s_abs", "i:i"),
     ("llvm.bitreverse.", "bit_reverse", "i:i"),
     ("llvm.fmuladd.", "mad", "fff:f"),
@@ -68,7 +71,10 @@ impl Lower<'_, '_> {
                 let arguments = arguments.collect::<Result<Vec<_>>>()?;
                 self.call(callee, arguments.concat(), self.site.result_type)
             }
-            Err(name) => match INTRINSICS.iter().find(|known| name.starts_with(known.0)) {
+            Err(name) => match INTRINSICS
+                .iter()
+                .find(|known| known.0 == name.rfind('.').map_or(name, |dot| &name[..=dot]))
+            {
                 Some(&(_, routine, signature)) => self.elementwise(routine, signature),
                 None => Err(TranslateError::Unresolved(name.into())),
             },

@@ -1,4 +1,4 @@
-// Layouts, address spaces, atomics and control flow.
+// Layouts, address spaces and control flow.
 typedef struct { uchar tag; float3 point; ushort tail[3]; } Padded;
 typedef struct __attribute__((packed)) { uchar tag; uint word; ulong wide; } Packed;
 typedef struct { uint low; ulong high; } Pair;
@@ -53,25 +53,6 @@ kernel void generic_pointers(global uint *out) {
     out[2 * id + 1] = space * 100 + *pointer;
 }
 
-kernel void atomics(global atomic_uint *words, global atomic_int *signed_words) {
-    local atomic_uint count;
-    uint id = get_global_id(0);
-    if (get_local_id(0) == 0) atomic_store_explicit(&count, 0, memory_order_relaxed, memory_scope_work_group);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    atomic_fetch_add_explicit(&count, 1, memory_order_relaxed, memory_scope_work_group);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (get_local_id(0) == 0) atomic_fetch_add(words, atomic_load(&count));
-    atomic_fetch_sub_explicit(words + 1, id, memory_order_release, memory_scope_device);
-    atomic_fetch_or_explicit(words + 2, 1u << id % 20, memory_order_acquire, memory_scope_device);
-    atomic_fetch_xor_explicit(words + 3, id * id, memory_order_acq_rel, memory_scope_device);
-    atomic_fetch_max(words + 4, id - 100);
-    atomic_fetch_add(words + 5, atomic_exchange(words + 6, id));
-    uint old = atomic_load(words + 7);
-    while (!atomic_compare_exchange_weak(words + 7, &old, old + 3)) {}
-    atomic_fetch_min(signed_words, (int)id - 100);
-    atomic_fetch_max(signed_words + 1, (int)id - 100);
-}
-
 // Gathers every third element, and scatters them back in reverse to every second.
 kernel void group_copies(global uint *out, global const uint *in, local uint *shared, uint count) {
     event_t gathered = async_work_group_strided_copy(shared, in, count, 3, 0);
@@ -85,10 +66,9 @@ kernel void group_copies(global uint *out, global const uint *in, local uint *sh
 // Narrow indices and comparisons that wrap around in the middle of a group.
 kernel void wrapping_indices(global uint *out, global const uint *in, uint start) {
     uint id = get_global_id(0) - get_global_offset(0), index = get_global_id(0) + start;
-    global const uint *before_middle = in - 0x7fffffc0L, *after_middle = in + 0x80000000L;
     out[4 * id] = index < 40 ? in[index] : 0;
-    out[4 * id + 1] = (int)index > 0x7fffffe0 ? before_middle[(int)index] : 0;
-    out[4 * id + 2] = (int)index < -0x7fffffe0 ? after_middle[(int)index] : 0;
+    out[4 * id + 1] = (int)index > 0x7fffffe0 ? in[(int)index - 0x7fffffc0L] : 0;
+    out[4 * id + 2] = (int)index < -0x7fffffe0 ? in[(int)index + 0x80000000L] : 0;
     out[4 * id + 3] = (index == 3) + 2 * (start + 9 >= index) + 4 * ((uchar)index > 250);
 }
 

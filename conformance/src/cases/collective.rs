@@ -24,9 +24,12 @@ fn check(rig: &Rig, name: &str, reference: impl Fn(&[u64], usize, usize) -> Row)
     // How a group of several rows is cut into sub-groups is the device's choice unless rows are long.
     for [x, y] in [[1, 1], [7, 1], [33, 1], [100, 1], [64, 2], [largest, 1]] {
         let (out, mut columns) = (rig.zeros(2 * 2 * x * y * RESULTS), Columns::default());
-        Launch::new(&kernel, &[2 * x, y], args![&out, RESULTS as u32]).group(&[x, y]).on(&rig.queue);
+        Launch::new(&kernel, &[2 * x, y], args![&out, RESULTS as u32])
+            .group(&[x, y])
+            .on(&rig.queue);
         for (group, rows) in (0_u32..).zip(rig.read::<u64>(&out).chunks(x * y * RESULTS)) {
-            let value = |id| u64::from((group * 1024 + id as u32).wrapping_mul(2_654_435_761) >> 12);
+            let value =
+                |id| u64::from((group * 1024 + id as u32).wrapping_mul(2_654_435_761) >> 12);
             let values = Vec::from_iter((0..x * y).map(value));
             for (id, row) in rows.chunks(RESULTS).enumerate() {
                 let place = format_args!("work-item {id} in a group of {x} by {y}");
@@ -125,7 +128,10 @@ fn sub_groups_may_take_different_paths(rig: &Rig) {
         let other = all.len().div_ceil(width) - 1 - id / width;
         let values = stretch(all, other * width, width).0;
         let again = |total, round| (total + round) * values.len() as u64 % 1000;
-        vec![("the width", width as u64), ("the total", (1..=other as u64).fold(sum(values) % 1000, again))]
+        vec![
+            ("the width", width as u64),
+            ("the total", (1..=other as u64).fold(sum(values) % 1000, again)),
+        ]
     });
 }
 

@@ -21,20 +21,24 @@ fn saturated(value: i128, rounding: Rounding) -> Row {
 }
 
 fn rounded(formats: &[Format], encode: impl Fn(Format, Rounding) -> u64) -> Row {
-    let each = ROUNDINGS.into_iter().flat_map(|rounding| formats.iter().map(move |&to| (to, rounding)));
+    let each =
+        ROUNDINGS.into_iter().flat_map(|rounding| formats.iter().map(move |&to| (to, rounding)));
     each.map(|(to, how)| (format!("a {}-bit fraction by {how:?}", to.0), encode(to, how))).collect()
 }
 
 fn integers_saturate_and_round(rig: &Rig) {
-    for from in INTEGERS.into_iter().filter(|ty| ty.name != "uchar" && !ty.name.ends_with("short")) {
+    for from in INTEGERS.into_iter().filter(|ty| ty.name != "uchar" && !ty.name.ends_with("short"))
+    {
         let reference = |value: i128| {
-            let encode = |to: Format, how| to.encode_exact(value < 0, value.unsigned_abs() as u64, 0, how);
+            let encode =
+                |to: Format, how| to.encode_exact(value < 0, value.unsigned_abs() as u64, 0, how);
             [saturated(value, Rounding::TowardZero), rounded(&[FLOAT, DOUBLE], encode)].concat()
         };
         let (inputs, mut columns) = (from.samples(500), Columns::default());
         let encoded = Vec::from_iter(inputs.iter().map(|&value| value as u64));
         let kernel = kernel_of(rig, MODULE, &format!("from_{}", from.name));
-        for (row, value) in map_rows(rig, &kernel, &encoded, reference(0).len()).iter().zip(inputs) {
+        for (row, value) in map_rows(rig, &kernel, &encoded, reference(0).len()).iter().zip(inputs)
+        {
             columns.compare((from.name, value), row, &reference(value));
         }
     }
@@ -43,13 +47,15 @@ fn integers_saturate_and_round(rig: &Rig) {
 fn floats_saturate_and_round(rig: &Rig) {
     let reference = |value: f64| {
         let whole = [value.round_ties_even(), value.trunc(), value.ceil(), value.floor()];
-        let integers = whole.into_iter().zip(ROUNDINGS).flat_map(|(it, how)| saturated(it as i128, how));
+        let integers =
+            whole.into_iter().zip(ROUNDINGS).flat_map(|(it, how)| saturated(it as i128, how));
         let encode = |to: Format, how| to.encode(value, how);
         [integers.collect(), rounded(&[FLOAT, DOUBLE], encode), rounded(&[HALF], encode)].concat()
     };
     for (name, from) in [("from_float", FLOAT), ("from_double", DOUBLE)] {
         let (inputs, mut columns) = (samples(from), Columns::default());
-        let encoded = Vec::from_iter(inputs.iter().map(|&value| from.encode(value, Rounding::Nearest)));
+        let encoded =
+            Vec::from_iter(inputs.iter().map(|&value| from.encode(value, Rounding::Nearest)));
         let rows = map_rows(rig, &kernel_of(rig, MODULE, name), &encoded, reference(0.0).len());
         for (row, value) in rows.iter().zip(inputs) {
             // NaN saturates to 0, but as a float it may have any payload.
@@ -63,17 +69,24 @@ fn floats_saturate_and_round(rig: &Rig) {
 fn samples(format: Format) -> Vec<f64> {
     let powers = [7, 8, 15, 16, 31, 32, 63, 64, -24, -25, -149, -150].map(|it| scale(1.0, it));
     let ties = [BFLOAT, HALF, FLOAT].map(|it| [1.0, 3.0].map(|odd| 1.0 + odd * it.ulp(1.0) / 2.0));
-    let centres = powers.into_iter().chain(ties.concat()).chain([65520.0]).map(|it| format.round(it));
-    let around = centres.flat_map(|it| [it - format.ulp(it), it, it + format.ulp(it)]).flat_map(|it| [it, -it]);
+    let centres =
+        powers.into_iter().chain(ties.concat()).chain([65520.0]).map(|it| format.round(it));
+    let around = centres
+        .flat_map(|it| [it - format.ulp(it), it, it + format.ulp(it)])
+        .flat_map(|it| [it, -it]);
     let mut random = fastrand::Rng::with_seed(2);
     around.chain(format.edges()).chain((0..500).map(|_| format.random(&mut random))).collect()
 }
 
 fn bfloat16_rounds_to_nearest(rig: &Rig) {
     // Intel's extension lets subnormals become zero.
-    let inputs = samples(FLOAT).into_iter().map(|it| it as f32).filter(|it| !it.is_subnormal() && !it.is_nan());
+    let inputs = samples(FLOAT)
+        .into_iter()
+        .map(|it| it as f32)
+        .filter(|it| !it.is_subnormal() && !it.is_nan());
     let inputs = Vec::from_iter(inputs);
-    let (data, kernel) = (rig.upload(&inputs), kernel_of(rig, language_module!("extensions"), "through_bfloat16"));
+    let (data, kernel) =
+        (rig.upload(&inputs), kernel_of(rig, language_module!("extensions"), "through_bfloat16"));
     Launch::new(&kernel, &[inputs.len()], args![&data]).on(&rig.queue);
     let expected = Vec::from_iter(inputs.iter().map(|&it| BFLOAT.round(it.into()) as f32));
     assert_same("the rounded values", &rig.read(&data), &expected);

@@ -19,7 +19,16 @@ pub const INTEGERS: [Integer; 8] = {
     const fn of(name: &'static str, bits: u32) -> Integer {
         Integer { name, bits }
     }
-    [of("char", 8), of("uchar", 8), of("short", 16), of("ushort", 16), of("int", 32), of("uint", 32), of("long", 64), of("ulong", 64)]
+    [
+        of("char", 8),
+        of("uchar", 8),
+        of("short", 16),
+        of("ushort", 16),
+        of("int", 32),
+        of("uint", 32),
+        of("long", 64),
+        of("ulong", 64),
+    ]
 };
 
 impl Integer {
@@ -55,7 +64,9 @@ fn functions_are_exact_at_every_width(rig: &Rig) {
         let inputs = Vec::from_iter((0..14 * 14 * 14).map(pick));
         let encoded = Vec::from_iter(inputs.iter().map(|input| input.map(|it| it as u64)));
         let kernel = kernel_of(rig, language_module!("integers"), &format!("integers_{}", ty.name));
-        for (row, input) in map_rows(rig, &kernel, &encoded, reference(ty, [0; 3]).len()).iter().zip(inputs) {
+        for (row, input) in
+            map_rows(rig, &kernel, &encoded, reference(ty, [0; 3]).len()).iter().zip(inputs)
+        {
             columns.compare((ty.name, input), row, &reference(ty, input));
         }
     }

@@ -42,24 +42,31 @@ use Expected::{Anything, Integer, Within};
 fn check(rig: &Rig, format: Format, spirv: &[u8]) {
     let (edges, mut random) = (format.edges(), fastrand::Rng::with_seed(1));
     let mut pairs = Vec::from_iter(edges.iter().flat_map(|&a| edges.iter().map(move |&b| (a, b))));
-    pairs.extend((0..RANDOM_INPUTS).map(|_| (format.random(&mut random), format.random(&mut random))));
+    pairs.extend(
+        (0..RANDOM_INPUTS).map(|_| (format.random(&mut random), format.random(&mut random))),
+    );
     let complete = |(a, b)| {
         let n = if random.bool() { random.i32(-4..5) } else { random.i32(-300..300) };
         (a, b, format.random(&mut random), n)
     };
     let inputs = Vec::from_iter(pairs.into_iter().map(complete));
     let bits = |value| format.encode(value, Rounding::Nearest);
-    let encoded = Vec::from_iter(inputs.iter().map(|&(a, b, c, n)| [bits(a), bits(b), bits(c), n as u64]));
+    let encoded =
+        Vec::from_iter(inputs.iter().map(|&(a, b, c, n)| [bits(a), bits(b), bits(c), n as u64]));
 
     let results = reference(format, inputs[0]).len();
     let mut columns = Columns::default();
-    for (row, input) in map_rows(rig, &kernel_of(rig, spirv, "math"), &encoded, results).iter().zip(inputs) {
+    for (row, input) in
+        map_rows(rig, &kernel_of(rig, spirv, "math"), &encoded, results).iter().zip(inputs)
+    {
         for (&bits, (name, expected)) in row.iter().zip(reference(format, input)) {
             match expected {
                 Within(value, ulps) if !is_within(format, format.decode(bits), value, ulps) => {
                     columns.wrong(name, input, format.decode(bits), expected);
                 }
-                Integer(value) if bits as i32 != value => columns.wrong(name, input, bits as i32, value),
+                Integer(value) if bits as i32 != value => {
+                    columns.wrong(name, input, bits as i32, value)
+                }
                 _ => {}
             }
         }
@@ -206,6 +213,8 @@ fn nextafter(format: Format, from: f64, toward: f64) -> f64 {
         None => f64::NAN,
         Some(order) if order.is_eq() => toward,
         _ if from == 0.0 => format.decode(1).copysign(toward),
-        Some(order) => format.decode(if order.is_lt() == (from > 0.0) { bits + 1 } else { bits - 1 }),
+        Some(order) => {
+            format.decode(if order.is_lt() == (from > 0.0) { bits + 1 } else { bits - 1 })
+        }
     }
 }
