@@ -117,10 +117,8 @@ impl Compiler<'_> {
 impl Toolchain for Compiler<'_> {
     type Error = Error;
 
-    /// HIP runs wavefronts of 64 up to gfx9, and of 32 from gfx10 on.
     fn target(&self) -> Target {
-        let is_wide = ["gfx7", "gfx8", "gfx9"].iter().any(|it| self.architecture.starts_with(it));
-        Target::Hip { wavefront: if is_wide { 64 } else { 32 } }
+        target_for(&self.architecture)
     }
 
     fn identity(&self) -> String {
@@ -131,4 +129,10 @@ impl Toolchain for Compiler<'_> {
     fn compile(&self, source: &str, options: &Options) -> Result<Compiled> {
         self.compile_with(source, &options.flags(self.target()))
     }
+}
+
+/// What source is written for. HIP runs wavefronts of 64 up to gfx9, and of 32 from gfx10 on.
+pub fn target_for(architecture: &str) -> Target {
+    let is_wide = ["gfx7", "gfx8", "gfx9"].iter().any(|it| architecture.starts_with(it));
+    Target::Hip { wavefront: if is_wide { 64 } else { 32 } }
 }

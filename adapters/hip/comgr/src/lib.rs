@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use c_api::{Library, LoadError, env};
 use comgr_sys::{Numbering, amd_comgr_status_t};
-pub use compile::Compiler;
+pub use compile::{Compiler, target_for};
 pub use metadata::{KernelMetadata, ParameterMetadata};
 
 /// What comes before the architecture in the name of an instruction set.

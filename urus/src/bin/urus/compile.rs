@@ -54,10 +54,7 @@ impl Architecture {
         match self {
             Self::Host => Target::Host { sub_group: urus_cpu::SUB_GROUP_SIZE },
             Self::Nvidia(_) => Target::Cuda,
-            Self::Amd(model) => {
-                let is_wide = ["gfx7", "gfx8", "gfx9"].iter().any(|it| model.starts_with(it));
-                Target::Hip { wavefront: if is_wide { 64 } else { 32 } }
-            }
+            Self::Amd(model) => urus_comgr::target_for(model),
         }
     }
 }
