@@ -63,14 +63,19 @@ pub fn has_amd_gpu() -> bool {
 fn load(names: &[&str], findings: &mut Findings) -> std::result::Result<String, LoadError> {
     let library = Library::open(rocm_files(names))?;
     let (any, mut number) = (AnyHip::load(&library)?, 0);
-    // SAFETY: the output is a local. It stays 0 if the call fails, which is refused below.
-    unsafe { (any.hipDriverGetVersion)(&mut number) };
+    let broken = |reason| LoadError::Broken { path: library.path().to_owned(), reason };
+    // SAFETY: the output is a local.
+    let asked = unsafe { (any.hipDriverGetVersion)(&mut number) };
+    if asked != hipSuccess {
+        let error =
+            Error::native::<Adapter>(Status::Hip(asked), "hipDriverGetVersion", Purpose::General);
+        return Err(broken(error.to_string()));
+    }
     let (major, minor) = split_version(number);
     let name = format!("HIP {major}.{minor}");
     if !(6..=7).contains(&major) {
         let age = if major < 6 { "too old" } else { "too new" };
-        let reason = format!("it is {name}, which is {age}: ROCm 6 or 7 is needed");
-        return Err(LoadError::Broken { path: library.path().to_owned(), reason });
+        return Err(broken(format!("it is {name}, which is {age}: ROCm 6 or 7 is needed")));
     }
     api::load(&library)?;
     VERSION.get_or_init(|| (major, minor));

@@ -43,7 +43,7 @@ pub enum Error {
 /// An installed NVRTC. It is loaded when it is first needed.
 pub struct Nvrtc {
     path: PathBuf,
-    loaded: OnceLock<Result<Loaded, Error>>,
+    loaded: OnceLock<Loaded>,
 }
 
 struct Loaded {
@@ -109,7 +109,10 @@ impl Nvrtc {
             Library::open([self.path.with_file_name(&builtins), builtins.into()])?;
             Ok(Loaded { api, version: (major, minor), architectures })
         };
-        self.loaded.get_or_init(load).as_ref().map_err(Error::clone)
+        match self.loaded.get() {
+            Some(loaded) => Ok(loaded),
+            None => load().map(|loaded| self.loaded.get_or_init(|| loaded)),
+        }
     }
 }
 
