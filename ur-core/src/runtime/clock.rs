@@ -36,11 +36,13 @@ impl<A: UrAdapter> Clock<A> {
     /// The time at which a timed fence was reached. `lane` must not be held up by the user's work.
     pub fn time_of(&self, fence: &Fence<A>, lane: &Lane<A>) -> Result<u64> {
         let mut slot = self.0.lock();
-        let anchor = match slot.take() {
-            Some(anchor) if host_time() - anchor.seen < ANCHOR_LIFE_NS => anchor,
-            previous => Anchor::drop_into(lane, previous)?,
-        };
-        slot.insert(anchor).time_of(fence)
+        match slot.as_ref() {
+            Some(anchor) if host_time() - anchor.seen < ANCHOR_LIFE_NS => anchor.time_of(fence),
+            previous => {
+                let anchor = Anchor::drop_into(lane, previous)?;
+                slot.insert(anchor).time_of(fence)
+            }
+        }
     }
 
     /// Keeps [`now`](Self::now) from falling before a time that is being reported as past. The host
@@ -60,7 +62,7 @@ impl<A: UrAdapter> Clock<A> {
 }
 
 impl<A: UrAdapter> Anchor<A> {
-    fn drop_into(lane: &Lane<A>, previous: Option<Self>) -> Result<Self> {
+    fn drop_into(lane: &Lane<A>, previous: Option<&Self>) -> Result<Self> {
         let fence = lane.lock().record(true)?;
         fence.wait()?;
         let seen = host_time();
