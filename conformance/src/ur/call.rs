@@ -47,13 +47,17 @@ pub fn allow_releases_to_find_the_device_lost() {
 
 fn make(name: &str, call: &dyn Fn(&Functions) -> ur_result_t) -> ur_result_t {
     const RELEASES: [&str; 6] = ["Release", "Free", "Destroy", "MemUnmap", "Close", "Unregister"];
+    // An adapter may remember a failure, such as that of loading its compiler.
+    let mut retries = 0..100;
     loop {
         let result = call(FUNCTIONS.get().expect("no loader is loaded"));
         if result == UR_RESULT_SUCCESS {
             return result;
         }
         note_that_a_call_failed();
-        if !take_injected_failure() {
+        // A failed link leaves a program for its log, which a second try would leak.
+        if name.starts_with("urProgramLink") || retries.next().is_none() || !take_injected_failure()
+        {
             return result;
         }
         // A release gives its object up even when it fails, so it cannot be repeated.

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use cuda_sys::{CUdevice, CUresult};
+use cuda_sys::{CUDA_SUCCESS, CUdevice, CUresult};
 use parking_lot::Mutex;
 use simulated_device::audit::{self, Live};
 use simulated_device::{Device, Out, complain, memory};
@@ -20,6 +20,7 @@ static SEES_PEER: [AtomicBool; 2] = [const { AtomicBool::new(false) }; 2];
 
 thread_local! {
     static CURRENT: Cell<usize> = const { Cell::new(0) };
+    static SWITCH_FAILED: Cell<bool> = const { Cell::new(false) };
 }
 
 fn device_of(context: usize) -> Outcome<&'static Device> {
@@ -51,6 +52,17 @@ pub fn must_own(what: &str, owner: &Device) -> Outcome {
         "the {what} is device {owner}'s, but device {current}'s context is current"
     );
     Ok(())
+}
+
+/// Whether the thread has just tried to make a context current, and a test has failed that. It may
+/// then still give things back.
+pub fn is_excused() -> bool {
+    SWITCH_FAILED.get()
+}
+
+fn note_switch(result: CUresult) -> CUresult {
+    SWITCH_FAILED.set(result != CUDA_SUCCESS);
+    result
 }
 
 /// Whether kernels on `device` can reach the other device's memory.
@@ -107,21 +119,21 @@ fn check_empty(device: &'static Device) {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuCtxGetCurrent(context: Out<usize>) -> CUresult {
-    call(|| {
+    note_switch(call(|| {
         context.set(CURRENT.get());
         Ok(())
-    })
+    }))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuCtxSetCurrent(context: usize) -> CUresult {
-    call(|| {
+    note_switch(call(|| {
         if context != 0 {
             device_of(context)?;
         }
         CURRENT.set(context);
         Ok(())
-    })
+    }))
 }
 
 #[unsafe(no_mangle)]

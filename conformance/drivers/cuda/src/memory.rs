@@ -27,13 +27,14 @@ fn allocate(kind: Kind, size: usize, at: Out<usize>) -> Outcome {
 }
 
 fn free(address: usize, origin: Origin, kinds: &[Kind]) -> Outcome {
-    let device = context::bound()?;
+    if !context::is_excused() {
+        context::bound()?;
+    }
     if let Some(Region { kind, device, .. }) = memory::find(address) {
         demand!(kinds.contains(&kind), INVALID_VALUE, "{address:#x} is {kind:?} memory");
         synchronize_device(device);
     }
-    memory::release(address, origin).ok_or(INVALID_VALUE)?;
-    health(device)
+    health(memory::release(address, origin).ok_or(INVALID_VALUE)?.device)
 }
 
 #[unsafe(no_mangle)]

@@ -107,7 +107,9 @@ extern "C" fn cuModuleUnload(module: usize) -> CUresult {
         for function in module.functions.values().filter_map(|&handle| FUNCTIONS.remove(handle)) {
             function.is_loaded.store(false, Relaxed);
         }
-        context::must_own("module", module.device)?;
+        if !context::is_excused() {
+            context::must_own("module", module.device)?;
+        }
         health(module.device)
     })
 }

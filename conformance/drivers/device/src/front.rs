@@ -15,6 +15,9 @@ use crate::{Device, Fault, complain};
 /// Lists the folders that hold the real libraries, like `PATH`.
 pub const REAL_VARIABLE: &str = "URUS_SIM_REAL";
 
+/// A call with one of these in its name may wait for work, and so learns of that work's fault.
+const WAITS: [&str; 3] = ["Synchronize", "Query", "Memcpy"];
+
 /// The words that a call may have on the stack, beyond its six in registers.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -111,7 +114,10 @@ impl Front {
                 self.live.lock().entry((kind, handle(at))).or_default().push(Live::new(kind));
                 status
             }
-            _ => self.fault().unwrap_or(status),
+            _ if WAITS.iter().any(|word| entry.name.contains(word)) => {
+                self.fault().unwrap_or(status)
+            }
+            _ => status,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Fails each path from an adapter into the driver once, across all the processes of a run.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ffi::{CStr, c_void};
 use std::fs::File;
@@ -14,9 +15,24 @@ use parking_lot::Mutex;
 /// Names the folder that gets an empty file, `CALL-PATH`, for each failure.
 pub const VARIABLE: &str = "URUS_SIM_SWEEP";
 
+/// Each failure of a compiler costs a build, so its paths are told apart by their last frames only.
+const COMPILERS: [&str; 2] = ["nvrtc", "amd_comgr"];
+const COMPILER_FRAMES: usize = 2;
+
 static SWEEP: OnceLock<(PathBuf, i64)> = OnceLock::new();
 /// The stacks that this process has looked at already.
 static SEEN: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
+
+thread_local! {
+    static LAST: Cell<Option<Failure>> = const { Cell::new(None) };
+}
+
+/// Hashes of where a failure was injected: the whole stack, and the part outside the adapter.
+#[derive(Clone, Copy)]
+struct Failure {
+    stack: u64,
+    caller: u64,
+}
 
 pub fn start(code: i64) -> Result<()> {
     let folder = c_api::env::trusted(VARIABLE).context("URUS_SIM_SWEEP is not set")?;
@@ -30,12 +46,27 @@ pub fn failure(call: &str) -> Option<i64> {
     // SAFETY: there is room for this many frames.
     let depth = unsafe { libc::backtrace(frames.as_mut_ptr(), frames.len() as i32) };
     let frames = &frames[..depth as usize];
-    if !SEEN.lock().insert(hash((call, frames))) {
+    let stack = hash((call, frames));
+    let caller = || {
+        let outside = frames.iter().rev().take_while(|&&it| offset_in_adapter(it).is_none());
+        hash(Vec::from_iter(outside))
+    };
+    // One failure at a time: the adapter's recovery is spared, until the UR call has returned.
+    let recovering = LAST.take().filter(|last| last.stack != stack && last.caller == caller());
+    LAST.set(recovering);
+    if recovering.is_some() || !SEEN.lock().insert(stack) {
         return None;
     }
-    let path: Vec<_> = frames.iter().filter_map(|&frame| offset_in_adapter(frame)).collect();
-    let file = folder.join(format!("{call}-{:016x}", hash(&path)));
-    (!path.is_empty() && File::create_new(file).is_ok()).then_some(*code)
+
+    let is_compiler = COMPILERS.iter().any(|prefix| call.starts_with(prefix));
+    let path = frames.iter().filter_map(|&frame| offset_in_adapter(frame));
+    let path: Vec<_> = path.take(if is_compiler { COMPILER_FRAMES } else { usize::MAX }).collect();
+    if path.is_empty() {
+        return None;
+    }
+    File::create_new(folder.join(format!("{call}-{:016x}", hash(&path)))).ok()?;
+    LAST.set(Some(Failure { stack, caller: caller() }));
+    Some(*code)
 }
 
 fn offset_in_adapter(address: *mut c_void) -> Option<usize> {
