@@ -108,7 +108,10 @@ impl<A: UrAdapter> Lane<A> {
         let kernels = self.kernels.lock();
         let ends =
             kernels.iter().skip(1).map(|(_, start)| *start).chain([self.timeline.submitted()]);
-        let unfinished = kernels.iter().zip(ends).filter(|(_, end)| *end > self.timeline.reached());
+        // A launch that is still being made is not counted yet, but may be running.
+        let reached = self.timeline.reached();
+        let unfinished =
+            kernels.iter().zip(ends).filter(|((_, start), end)| (start + 1).max(*end) > reached);
         unfinished.map(|((name, _), _)| name.to_string()).collect()
     }
 }
