@@ -42,10 +42,10 @@ impl Cache {
         let path = |name| c_api::env::trusted(name).map(PathBuf::from);
         let user = || path("XDG_CACHE_HOME").or_else(|| Some(path("HOME")?.join(".cache")));
         let folder = path("URUS_CACHE_DIR").or_else(|| Some(user()?.join("urus/kernels")))?;
-        let megabytes = c_api::env::text("URUS_CACHE_MB").map_or(DEFAULT_MEGABYTES, |text| {
+        let megabytes = c_api::env::text("URUS_CACHE_MIB").map_or(DEFAULT_MEGABYTES, |text| {
             text.trim().parse().unwrap_or_else(|_| {
                 tracing::warn!(
-                    "URUS_CACHE_MB is {text:?}, not a number; using {DEFAULT_MEGABYTES}"
+                    "URUS_CACHE_MIB is {text:?}, not a number; using {DEFAULT_MEGABYTES}"
                 );
                 DEFAULT_MEGABYTES
             })

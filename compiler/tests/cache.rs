@@ -79,7 +79,7 @@ fn the_cache_and_the_dump() {
     for step in steps {
         let folder = tempfile::tempdir().unwrap();
         set("URUS_CACHE_DIR", folder.path().join("cache"));
-        set("URUS_CACHE_MB", "");
+        set("URUS_CACHE_MIB", "");
         step(&Cache::from_environment().unwrap());
     }
 }
@@ -127,12 +127,12 @@ fn entries_are_private(cache: &Cache) {
 fn an_unusable_folder_only_costs_time(cache: &Cache) {
     fs::write(&cache.folder, "a file is in the way").unwrap();
     assert!(compiles() && compiles());
-    set("URUS_CACHE_MB", " 0 ");
+    set("URUS_CACHE_MIB", " 0 ");
     assert!(Cache::from_environment().is_none() && compiles());
 }
 
 fn the_size_is_bounded_and_recent_entries_stay(cache: &Cache) {
-    set("URUS_CACHE_MB", "1");
+    set("URUS_CACHE_MIB", "1");
     compiles();
     let entries = 2 * (1 << 20) / cache.usage().unwrap().bytes;
     for number in 2..entries {

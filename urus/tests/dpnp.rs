@@ -10,7 +10,7 @@ fn python() -> PathBuf {
 }
 
 /// Adds the script that compares dpnp's answers with NumPy's, and checks its report.
-fn gives_numpys_answers(python: &mut Command) {
+fn gives_numpys_answers(python: &mut Command, processes: usize) {
     let script =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance/clients/dpnp_answers.py");
     let cache = tempfile::tempdir().unwrap();
@@ -20,17 +20,16 @@ fn gives_numpys_answers(python: &mut Command) {
     let [stdout, stderr] =
         [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
     assert!(output.status.success(), "{}\n{stdout}{stderr}", output.status);
-    assert!(
-        stdout.contains("(Urus host CPU)") && stdout.ends_with("24 passed, 0 failed\n"),
-        "{stdout}"
-    );
+    for line in ["(Urus host CPU)", "24 passed, 0 failed"] {
+        assert_eq!(stdout.matches(line).count(), processes, "{stdout}");
+    }
     assert_eq!(stderr, "");
 }
 
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn under_urus_run() {
-    gives_numpys_answers(Command::new(URUS).args(["run", "--"]).arg(python()));
+    gives_numpys_answers(Command::new(URUS).args(["run", "--"]).arg(python()), 1);
 }
 
 #[test]
@@ -41,5 +40,13 @@ fn with_the_installed_adapter_forced() {
         Command::new(URUS).args(["install", "--prefix"]).arg(prefix.path()).output().unwrap();
     assert!(install.status.success(), "{install:?}");
     let adapter = prefix.path().join("lib/libur_adapter_native_cpu.so.0");
-    gives_numpys_answers(Command::new(python()).env("UR_ADAPTERS_FORCE_LOAD", adapter));
+    gives_numpys_answers(Command::new(python()).env("UR_ADAPTERS_FORCE_LOAD", adapter), 1);
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn four_mpi_ranks_share_an_empty_cache() {
+    let mut ranks = Command::new(c_api::packages::folder("mpi").join("bin/mpiexec"));
+    ranks.args(["-launcher", "fork", "-hosts", "127.0.0.1", "-n", "4", URUS, "run", "--"]);
+    gives_numpys_answers(ranks.arg(python()), 4);
 }

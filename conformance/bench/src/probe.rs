@@ -84,6 +84,6 @@ pub fn build<'a>(space: &'a Workspace<'_>) -> Result<Batch<'a>> {
         if space.is_driver() {
             cache = tempfile::tempdir()?;
         }
-        seconds(command.env("URUS_CACHE_DIR", cache.path()).env_remove("URUS_CACHE_MB"))
+        seconds(command.env("URUS_CACHE_DIR", cache.path()).env_remove("URUS_CACHE_MIB"))
     }))
 }

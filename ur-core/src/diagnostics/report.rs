@@ -6,6 +6,7 @@ use std::fmt::{Display, Write as _};
 use std::io::Write as _;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ur_sys::*;
 
@@ -14,6 +15,7 @@ use super::{Error, LastResult, Result};
 
 /// The name of this library in its diagnostics.
 static NAME: OnceLock<&str> = OnceLock::new();
+static HAS_REPORTED_LOSS: AtomicBool = AtomicBool::new(false);
 
 /// Names this library (`CUDA`, `LOADER`) and starts its log. Only the first call counts.
 pub fn start(name: &'static str) {
@@ -45,10 +47,12 @@ impl Error {
     }
 
     /// Reports the failure of a clean-up, which has no caller to return it to. A driver that has
-    /// shut down has cleaned up already, so that is no failure.
+    /// shut down has cleaned up already, so that is no failure. After a device is lost, all
+    /// clean-ups fail, and would only bury the first cause.
     #[cold]
     pub fn report(self) {
-        if !self.is_shutdown() {
+        let is_old_news = self.result() == UR_RESULT_ERROR_DEVICE_LOST && HAS_REPORTED_LOSS.load(Ordering::Relaxed);
+        if !self.is_shutdown() && !is_old_news {
             self.report_for("(releasing a resource)");
         }
     }
@@ -61,6 +65,7 @@ impl Error {
             tracing::debug!("{call} gives {result:?}: {self}");
             return result;
         }
+        HAS_REPORTED_LOSS.fetch_or(result == UR_RESULT_ERROR_DEVICE_LOST, Ordering::Relaxed);
         let name = NAME.get().copied().unwrap_or("RUNTIME");
         let block = self.block(name, call);
         let native_code = self.0.native.as_ref().map_or(0, |native| native.value as i32);

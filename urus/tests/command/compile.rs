@@ -48,7 +48,7 @@ fn a_mistake_is_named() {
 fn the_cache_shows_a_build_and_clears_it() {
     let folder = tempfile::tempdir().unwrap();
     let cached = |mut command: Command| {
-        exits(0, command.env_remove("URUS_CACHE_MB").env("URUS_CACHE_DIR", folder.path())).0
+        exits(0, command.env_remove("URUS_CACHE_MIB").env("URUS_CACHE_DIR", folder.path())).0
     };
     let callee = format!("{ROOT}/conformance/kernels/callee.spv");
     let output = folder.path().join("linked.so").display().to_string();

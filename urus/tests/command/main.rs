@@ -14,7 +14,7 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 /// A program that sees no variable of the developer's, and keeps no kernel.
 fn clean(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("URUS_CACHE_MB", "0");
+    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("URUS_CACHE_MIB", "0");
     command
 }
 

@@ -15,7 +15,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let Some(cache) = Cache::from_environment() else {
-        println!("the kernel cache is off: URUS_CACHE_MB is 0, or there is no home folder");
+        println!("the kernel cache is off: URUS_CACHE_MIB is 0, or there is no home folder");
         return Ok(ExitCode::SUCCESS);
     };
     let folder = cache.folder.display();
