@@ -12,9 +12,12 @@ fn variables(text: &str, quote: char) -> impl Iterator<Item = String> {
     let words = text.split(quote).map(|word| word.replace("{name}", "NAME"));
     words.filter(|word| {
         let is_shouted = word.chars().all(|c| c.is_ascii_uppercase() || c == '_');
-        let has_parts = word.split_once('_').is_some_and(|(first, rest)| first.len() > 1 && !rest.is_empty());
+        let has_parts =
+            word.split_once('_').is_some_and(|(first, rest)| first.len() > 1 && !rest.is_empty());
         let is_name = ["LEVEL_ZERO", "NATIVE_CPU"].contains(&&**word);
-        is_shouted && (has_parts || word == "HOME") && !is_name
+        is_shouted
+            && (has_parts || word == "HOME")
+            && !is_name
             && !CONSTANTS.iter().any(|part| word.contains(part))
     })
 }
@@ -29,7 +32,9 @@ fn gather(path: &Path, is_source: bool, found: &mut BTreeSet<String>) {
     } else if is_source && name.ends_with(".rs") {
         let text = fs::read_to_string(path).unwrap();
         // `env!` reads the build's environment, not the user's.
-        let lines = text.lines().filter(|line| text.contains("env::") && !line.contains("env!"));
+        let lines = text.lines().filter(|line| {
+            (text.contains("env::") || line.contains("VISIBLE")) && !line.contains("env!")
+        });
         found.extend(lines.flat_map(|line| variables(line, '"')));
     }
 }

@@ -59,9 +59,10 @@ impl Parameters {
                 block.extend(&offset.to_le_bytes()[..width]);
             }
         }
+        let groups = |axis: usize| (shape.global[axis] / shape.local[axis]) as u32;
         Ok(Grid {
-            groups: [0, 1, 2].map(|axis| (shape.global[axis] / shape.local[axis]) as u32),
-            group_size: shape.local.map(|size| size as u32),
+            groups: [groups(0), groups(1), groups(2)],
+            group_size: [shape.local[0] as u32, shape.local[1] as u32, shape.local[2] as u32],
             local_bytes,
         })
     }

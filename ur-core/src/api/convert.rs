@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use ur_sys::*;
 
 use crate::objects::{Event, Handle, Object, Order, Shared};
+use crate::runtime::Fences;
 use crate::{Address, Error, Result, UrAdapter, require};
 
 /// A parameter that is made from the C argument, or arguments, `C`.
@@ -300,7 +301,10 @@ pub struct Waits<A: UrAdapter> {
 impl<A: UrAdapter> Waits<A> {
     #[inline]
     pub fn new(events: &[&Handle<Event<A>>], event: MaybeOut<ur_event_handle_t>) -> Self {
-        let after = events.iter().map(|event| event.end.clone()).collect();
+        let mut after = Fences::new();
+        for event in events {
+            after.push(event.end.clone());
+        }
         Self { order: Order { after, wants_event: event.0.is_some(), blocking: false }, event }
     }
 

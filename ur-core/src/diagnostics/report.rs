@@ -51,7 +51,8 @@ impl Error {
     /// clean-ups fail, and would only bury the first cause.
     #[cold]
     pub fn report(self) {
-        let is_old_news = self.result() == UR_RESULT_ERROR_DEVICE_LOST && HAS_REPORTED_LOSS.load(Ordering::Relaxed);
+        let is_old_news = self.result() == UR_RESULT_ERROR_DEVICE_LOST
+            && HAS_REPORTED_LOSS.load(Ordering::Relaxed);
         if !self.is_shutdown() && !is_old_news {
             self.report_for("(releasing a resource)");
         }

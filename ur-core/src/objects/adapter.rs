@@ -1,7 +1,7 @@
 //! The adapter and its platforms. They are found once, and last as long as the process.
 
 use std::any::Any;
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
 
 use ur_sys::urus::URUS_VERDICT_PROBLEM;
 use ur_sys::*;
@@ -116,6 +116,18 @@ impl<A: UrAdapter> Platform<A> {
     }
 
     pub fn native_handle(&self, object: Native<'_, A>) -> Result<usize> {
+        let is_gpu = self.devices()[0].properties.kind == UR_DEVICE_TYPE_GPU;
+        // oneMKL takes the refusal badly, and says nothing of its cause.
+        if self.is_portable && is_gpu && matches!(object, Native::Device(_) | Native::Context(_)) {
+            static ONCE: Once = Once::new();
+            ONCE.call_once(|| {
+                tracing::warn!(
+                    "a library asks {} for its OpenCL objects, and it has none; oneMKL's BLAS and FFT \
+                     do so on a GPU, and cannot run there: use a CPU device for them",
+                    self.name
+                );
+            });
+        }
         self.require_native_handles()?;
         A::native_handle(object)
     }

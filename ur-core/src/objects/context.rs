@@ -114,6 +114,7 @@ impl<A: UrAdapter> Site<A> {
     }
 
     /// Fails unless an object that is used here, named `what`, has the same context.
+    #[inline]
     pub fn require_context(&self, of: &Handle<Context<A>>, what: &str) -> Result {
         let is_ours = self.context.is(of);
         require!(is_ours, UR_RESULT_ERROR_INVALID_CONTEXT, "the {what} belongs to another context");

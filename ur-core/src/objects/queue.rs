@@ -207,6 +207,7 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         self.conclude(COMMAND, order, profile, end)
     }
 
+    #[inline]
     fn start_profile(
         &self,
         command: ur_command_t,
@@ -220,6 +221,7 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         Ok(Some(Profile::new(host_time(), recorder.record(true)?)))
     }
 
+    #[inline]
     fn conclude(
         &self,
         command: ur_command_t,

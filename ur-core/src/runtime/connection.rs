@@ -42,9 +42,11 @@ impl<A: UrAdapter> Connection<A> {
     /// Fails, with the first cause, if a fault has killed the context.
     #[inline]
     pub fn check(&self) -> Result {
-        self.device.lost.get().map_or(Ok(()), |cause| {
+        #[cold]
+        fn repeat(cause: &Error) -> Result {
             Err(cause.clone().with("Note", "this is the earlier fault that the device was lost to"))
-        })
+        }
+        self.device.lost.get().map_or(Ok(()), repeat)
     }
 
     /// Whether, after this failure, nothing runs on the device any more.

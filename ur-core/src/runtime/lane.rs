@@ -69,6 +69,7 @@ impl<A: UrAdapter> Lane<A> {
     }
 
     /// Takes the right to add to the lane.
+    #[inline]
     pub fn lock(&self) -> Recorder<'_, A> {
         Recorder { lane: self, end: self.end.lock() }
     }
@@ -147,6 +148,7 @@ impl<A: UrAdapter> Recorder<'_, A> {
         self.submit(&Command::Transfer(transfer))
     }
 
+    #[inline]
     pub fn launch(&mut self, name: &Arc<str>, launch: Launch<'_, A>) -> Result {
         let device = self.lane.timeline.connection.device;
         tracing::debug!(
@@ -159,6 +161,7 @@ impl<A: UrAdapter> Recorder<'_, A> {
     }
 
     /// Remembers what is about to run, in case it faults.
+    #[inline]
     pub fn note_kernel(&mut self, name: &Arc<str>) {
         if self.end.kernel.as_ref().is_none_or(|last| !Arc::ptr_eq(last, name)) {
             self.end.kernel = Some(name.clone());
@@ -170,6 +173,7 @@ impl<A: UrAdapter> Recorder<'_, A> {
         }
     }
 
+    #[inline]
     pub fn submit(&mut self, command: &Command<'_, A>) -> Result {
         // SAFETY: an address is either the user's, who vouches for it by the rules of the UR API,
         // or in `Retiring` memory, which outlasts the work.
@@ -182,6 +186,7 @@ impl<A: UrAdapter> Recorder<'_, A> {
     }
 
     /// A fence after all that was added so far.
+    #[inline]
     pub fn fence(&mut self) -> Result<Arc<Fence<A>>> {
         match &self.end.fence {
             Some(fence) if self.ends_with(fence) => Ok(fence.clone()),
@@ -195,6 +200,7 @@ impl<A: UrAdapter> Recorder<'_, A> {
         Ok(self.end.fence.insert(fence).clone())
     }
 
+    #[inline]
     fn add(&mut self, add: impl FnOnce(&A::Stream) -> Result) -> Result {
         let added = self.lane.timeline.connection.call(|_| add(&self.lane.stream));
         // Counted even if it failed, since a part of it may be running. Counted only now, so that
