@@ -144,7 +144,7 @@ impl Compiler<'_> {
         let mut compiled =
             call!(api, nvrtcCompileProgram(program.handle, flags.len() as c_int, flags.as_ptr()));
         let text = program.read(
-            "nvrtcGetProgramLog",
+            ["nvrtcGetProgramLogSize", "nvrtcGetProgramLog"],
             api.nvrtcGetProgramLogSize,
             api.nvrtcGetProgramLog,
         )?;
@@ -154,8 +154,16 @@ impl Compiler<'_> {
         }
         compiled?;
         let image = match stand_in {
-            Some(_) => program.read("nvrtcGetPTX", api.nvrtcGetPTXSize, api.nvrtcGetPTX)?,
-            None => program.read("nvrtcGetCUBIN", api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN)?,
+            Some(_) => program.read(
+                ["nvrtcGetPTXSize", "nvrtcGetPTX"],
+                api.nvrtcGetPTXSize,
+                api.nvrtcGetPTX,
+            )?,
+            None => program.read(
+                ["nvrtcGetCUBINSize", "nvrtcGetCUBIN"],
+                api.nvrtcGetCUBINSize,
+                api.nvrtcGetCUBIN,
+            )?,
         };
         Ok(Compiled { image, log: text })
     }
@@ -198,13 +206,13 @@ impl<'a> Program<'a> {
     /// One of the program's outputs, each of which has a function for its size.
     fn read(
         &self,
-        function: &'static str,
+        [size_function, function]: [&'static str; 2],
         get_size: unsafe extern "C" fn(nvrtcProgram, *mut usize) -> nvrtcResult,
         get: unsafe extern "C" fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
     ) -> Result<Vec<u8>, Error> {
         let mut size = 0;
         // SAFETY: the program is live.
-        check(self.api, function, unsafe { get_size(self.handle, &mut size) })?;
+        check(self.api, size_function, unsafe { get_size(self.handle, &mut size) })?;
         let mut bytes = vec![0u8; size.max(1)];
         // SAFETY: the buffer has the size that was asked for.
         check(self.api, function, unsafe { get(self.handle, bytes.as_mut_ptr().cast()) })?;
