@@ -5,7 +5,7 @@ use std::fs;
 
 use serde::Deserialize;
 
-use crate::machine::{Ended, Machine};
+use crate::machine::{Ended, Machine, mentions};
 use crate::vendors::Vendor;
 
 for_each_vendor!(passes, survives_the_failure_of_every_call_path);
@@ -61,6 +61,10 @@ fn passes(vendor: &'static Vendor) {
     assert_eq!(ended.stderr, "");
     println!("{}", ended.stdout);
     conform(machine.steer("allow-leaks"), &[LEAKING]).0.well();
+
+    // This one is slow, so only one device is given the memory that it needs.
+    let large = conform(machine.steer("memory 16384"), &["--device", &first, "past_4_gib"]).0;
+    mentions(&large.well().stdout, &["0 failed, 0 skipped"]);
 }
 
 /// The test driver fails each path from the adapter into it, the first time that it is taken. The

@@ -104,7 +104,7 @@ pub static LEVEL_ZERO: Vendor = Vendor {
         machine.set("ZE_ENABLE_ALT_DRIVERS", LEVEL_ZERO.face_file());
         machine.set("ZE_ENABLE_VALIDATION_LAYER", "1").set("ZE_ENABLE_PARAMETER_VALIDATION", "1");
     },
-    strictest: "devices 2; delay 20; memory 16384",
+    strictest: "devices 2; delay 20",
     initialize: "zeInit",
     create_stream: "zeCommandListCreateImmediate",
     allocate: "zeMemAllocDevice",
