@@ -9,7 +9,7 @@ use crate::host::{MAX_GROUP_SIZE, Needs};
 use crate::ir::{
     Block, Collective, CollectiveKind, Combine, Entry, Function, Instruction, Layout, Query, Scope,
 };
-use crate::passes::{self, Course, Plan, Step, Storage};
+use crate::passes::{self, Course, Plan, Step, Storage, Variables};
 
 /// Spare elements in each per-item array, so that arrays do not all share the same cache sets.
 const STAGGER: u64 = 16;
@@ -87,13 +87,16 @@ impl Writer<'_> {
                 ));
             }
         }
-        if !self.plan.variables_per_item {
+        if self.plan.variables == Variables::OnStack {
             return code.declare_variables(self.body);
         }
         for (number, layout) in self.body.used_variables() {
             let size = layout.size.next_multiple_of(layout.align);
-            let offset = self.array(Layout { size, ..layout });
-            self.variables.push((number, offset, size));
+            let (offset, stride) = match self.plan.variables {
+                Variables::PerItem => (self.array(Layout { size, ..layout }), size),
+                _ => (data::place(&mut self.bytes, layout), 0),
+            };
+            self.variables.push((number, offset, stride));
         }
     }
 
@@ -132,8 +135,12 @@ impl Writer<'_> {
         {
             return;
         }
-        // Work-items may not race, so only shared C variables can tie one trip to the next.
-        let each = if self.plan.variables_per_item { "EACH_INDEPENDENT_ITEM" } else { "EACH_ITEM" };
+        // Work-items may not race, so only variables used in turn can tie one trip to the next.
+        let each = if self.plan.variables == Variables::PerItem {
+            "EACH_INDEPENDENT_ITEM"
+        } else {
+            "EACH_ITEM"
+        };
         self.each_item(code, each, blocks, |code| {
             code.blocks(blocks, Labels { prefix, leave: "continue" }, Code::instruction);
         });

@@ -12,9 +12,7 @@ use std::mem;
 use super::blocks::edges_in;
 use super::uniformity::Uniformity;
 use super::{Storage, inline, storage};
-use crate::ir::{
-    Block, CollectiveKind, Exit, Function, Instruction, Object, Op, Query, Scope, Value,
-};
+use crate::ir::{Block, CollectiveKind, Exit, Function, Instruction, Query, Scope, Value};
 
 pub(crate) struct Plan {
     pub team: Scope,
@@ -22,9 +20,18 @@ pub(crate) struct Plan {
     pub stages: Vec<Stage>,
     /// For each register.
     pub storage: Vec<Storage>,
-    /// Whether private variables outlive a trip through one loop, and so need a copy for each
-    /// work-item.
-    pub variables_per_item: bool,
+    pub variables: Variables,
+}
+
+/// Where private variables are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Variables {
+    /// C variables, which each work-item uses in its turn.
+    OnStack,
+    /// The same in team memory: they are large, or the kernel asks where a pointer points.
+    InTurn,
+    /// A copy for each work-item, since they outlive a trip through one loop.
+    PerItem,
 }
 
 pub(crate) struct Stage {
@@ -57,11 +64,14 @@ pub(super) fn plan(kernel: &mut Function) -> Plan {
 
     let loops = stages.iter().flat_map(|it| &it.steps).filter(|it| matches!(it, Step::Each(_)));
     let one_trip = stages.len() == 1 && loops.count() <= 1 && widest.is_none();
-    // `IsPrivate` is answered by the address.
-    let on_stack =
-        inline::fits_on_stack(kernel) && kernel.queries().all(|it| it != Query::IsPrivate);
-    let storage = storage::assign(kernel, &stages, &uniformity);
-    Plan { team, stages, storage, variables_per_item: !(has_variables && one_trip && on_stack) }
+    let variables = if !has_variables || !one_trip {
+        Variables::PerItem
+    } else if inline::fits_on_stack(kernel) && kernel.queries().all(|it| it != Query::IsPrivate) {
+        Variables::OnStack
+    } else {
+        Variables::InTurn
+    };
+    Plan { team, storage: storage::assign(kernel, &stages, &uniformity), stages, variables }
 }
 
 /// Gives each collective registers of its own for its data, which will be arrays.
@@ -130,11 +140,10 @@ impl<'k> Planner<'k> {
             if !self.uniformity.divergent[block] {
                 let Block { instructions, exit } = self.take(block)?;
                 instructions.into_iter().for_each(|instruction| self.instruction(instruction));
-                let enters_region = match exit.value {
-                    Some(value) if !exit.cases.is_empty() => self.uniformity.varies(value),
-                    _ => exit.successors().any(|next| self.uniformity.divergent[next]),
-                };
-                if !enters_region {
+                let divergent = &self.uniformity.divergent;
+                let enters_region = exit.value.is_some_and(|value| self.uniformity.varies(value))
+                    || exit.successors().all(|next| divergent[next]);
+                if !enters_region || exit.successors().next().is_none() {
                     break exit;
                 }
                 entry = exit;
@@ -171,10 +180,7 @@ impl<'k> Planner<'k> {
             }
         } else if is_uniform {
             // It runs before the open loop, so it must not need anything that the loop stores.
-            if self.open_writes
-                && matches!(instruction.op, Op::Load(_))
-                && !matches!(instruction.operands[0], Value::Address(Object::Argument(_), _))
-            {
+            if self.open_writes && instruction.loads_changing_memory() {
                 self.close();
             }
             self.steps.push(Step::Once(instruction));

@@ -12,7 +12,7 @@ mod storage;
 mod uniformity;
 mod unroll;
 
-pub(crate) use item_loops::{Plan, Step};
+pub(crate) use item_loops::{Plan, Step, Variables};
 pub(crate) use storage::{Course, Storage};
 
 use crate::TranslateError;

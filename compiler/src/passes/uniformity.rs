@@ -33,10 +33,13 @@ impl Uniformity {
         Self::entry_only(kernel, scope)
     }
 
-    /// Takes every block but the entry as divergent.
+    /// Takes every block but the entry as divergent, and all memory but the arguments as varying.
     pub fn entry_only(kernel: &Function, scope: Scope) -> Self {
         let mut found = Self::new(kernel, scope, true);
         found.divergent[0] = false;
+        for load in kernel.instructions().filter(|it| it.loads_changing_memory()) {
+            load.result.inspect(|result| found.varying[result.index] = true);
+        }
         while found.spread_values(kernel) {}
         found
     }

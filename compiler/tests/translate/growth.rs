@@ -67,3 +67,23 @@ fn source_grows_in_step_with_the_module() {
         assert!(size(target, 5000) < 12 * size(target, 500));
     }
 }
+
+#[test]
+fn what_follows_a_uniform_switch_is_not_repeated_for_each_case() {
+    let mut it = Assembler::new("k");
+    let private_pointer = it.declare(Op::TypePointer, &[7, INT]);
+    let module = it.kernel(|it, out| {
+        let variable = it.value(Op::Variable, private_pointer, &[7]);
+        let (selector, join) = (it.value(Op::ConvertPtrToU, INT, &[out]), it.id());
+        let cases = Vec::from_iter((0..50).map(|literal| [literal, it.id()]));
+        it.op(Op::Switch, &[vec![selector, join], cases.concat()].concat());
+        for [_, label] in cases {
+            it.op(Op::Label, &[label]);
+            it.op(Op::Branch, &[join]);
+        }
+        it.op(Op::Label, &[join]);
+        (0..100).for_each(|_| it.op(Op::CopyMemory, &[out, variable]));
+    });
+    let source = translate_for(TARGETS[0], &[&module]).unwrap().source;
+    assert_eq!(source.matches("  copy_memory(").count(), 100);
+}

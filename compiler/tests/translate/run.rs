@@ -140,6 +140,8 @@ fn large_private_arrays_stay_off_the_stack() {
     run(&HOST, "hoard", line(1, 1), &[address(&mut data), Value(&(1_u32 << 20).to_ne_bytes())])
         .unwrap();
     assert_eq!(data[4], 7);
+    let most = HOST.built().kernels.iter().map(|kernel| kernel.host.team_bytes).max();
+    assert_eq!(most, Some(16 << 20), "work-items that never meet can share one copy");
 }
 
 #[test]

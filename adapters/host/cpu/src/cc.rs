@@ -87,6 +87,10 @@ impl Toolchain for Cc {
 
 fn cc() -> Command {
     let mut command = Command::new("cc");
+    if c_api::env::is_privileged() {
+        // The caller's `PATH` and `GCC_EXEC_PREFIX` would choose what runs with our privileges.
+        command.env_clear().env("PATH", "/usr/bin:/bin");
+    }
     command.arg(ARCHITECTURE);
     command
 }

@@ -3,73 +3,13 @@
 //! Vectors and structs have been taken apart, and pointers have no pointee. What an operation
 //! means is written in the preludes; here it has only a name and the facts that passes need.
 
+mod scalar;
+
 use std::collections::BTreeMap;
 
+pub(crate) use scalar::Scalar;
+
 use crate::KernelInterface;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scalar {
-    Bool,
-    U8,
-    U16,
-    U32,
-    U64,
-    F16,
-    BF16,
-    F32,
-    F64,
-    Pointer,
-}
-
-impl Scalar {
-    pub const ALL: [Self; 10] = {
-        use Scalar::*;
-        [Bool, U8, U16, U32, U64, F16, BF16, F32, F64, Pointer]
-    };
-
-    /// The type's name in the preludes.
-    pub fn name(self) -> &'static str {
-        ["flag", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64", "ptr"][self as usize]
-    }
-
-    /// Its size in memory.
-    pub fn bytes(self) -> u64 {
-        match self {
-            Self::Bool | Self::U8 => 1,
-            Self::U16 | Self::F16 | Self::BF16 => 2,
-            Self::U32 | Self::F32 => 4,
-            Self::U64 | Self::F64 | Self::Pointer => 8,
-        }
-    }
-
-    /// The widest integer of at most `bytes`.
-    pub fn integer(bytes: u64) -> Self {
-        match bytes {
-            0..2 => Self::U8,
-            2..4 => Self::U16,
-            4..8 => Self::U32,
-            _ => Self::U64,
-        }
-    }
-
-    /// A mask of all its bits.
-    pub fn ones(self) -> u64 {
-        u64::MAX >> (64 - 8 * self.bytes())
-    }
-
-    pub fn is_integer(self) -> bool {
-        matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
-    }
-
-    pub fn is_float(self) -> bool {
-        self.is_half() || matches!(self, Self::F32 | Self::F64)
-    }
-
-    /// A 16-bit float: stored as bits, and computed with as `F32`.
-    pub fn is_half(self) -> bool {
-        matches!(self, Self::F16 | Self::BF16)
-    }
-}
 
 /// Assigned once, except that the operand of an [`Op::Phi`] is assigned in each predecessor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -236,6 +176,12 @@ impl Instruction {
     pub fn registers(&self) -> impl Iterator<Item = usize> {
         let operands = self.operands.iter().filter_map(|operand| operand.register());
         operands.chain(self.result).map(|register| register.index)
+    }
+
+    /// Whether it is a load, other than of an argument.
+    pub fn loads_changing_memory(&self) -> bool {
+        matches!(self.op, Op::Load(_))
+            && !matches!(self.operands[0], Value::Address(Object::Argument(_), _))
     }
 
     pub fn collective(&self) -> Option<Collective> {
