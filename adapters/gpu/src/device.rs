@@ -107,6 +107,7 @@ impl Facts {
             cache_size: self.cache_size.into(),
             cache_line: self.cache_line,
             printf_buffer: urus_compiler::report::BYTES,
+            driver_spirv_minor: None,
             max_fill_pattern: size_of::<u32>(),
             numbers,
             features: Features {

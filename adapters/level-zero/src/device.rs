@@ -201,6 +201,7 @@ impl Answers {
             pci_address: self.pci.map(|ze_pci_address_ext_t { domain, bus, device, function }| {
                 format!("{domain:04x}:{bus:02x}:{device:02x}.{function:x}")
             }),
+            driver_spirv_minor: Some(module.spirvVersionSupported & 0xffff),
             binary_target: Some(UR_DEVICE_BINARY_TARGET_SPIRV64_GEN),
             integrated: basic.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0,
             error_correction: basic.flags & ZE_DEVICE_PROPERTY_FLAG_ECC != 0,

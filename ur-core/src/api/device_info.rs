@@ -4,6 +4,9 @@ use super::platform::OPENCL_VERSION;
 use super::prelude::*;
 use crate::{DeviceProperties, Features};
 
+/// We read SPIR-V 1.0 to 1.6.
+const NEWEST_SPIRV_MINOR: u32 = 6;
+
 impl<A: UrAdapter> Api<A> {
     pub(super) fn urDeviceGetInfo(
         device: &Handle<PlatformDevice<A>>,
@@ -51,6 +54,10 @@ fn describe(device: &DeviceProperties, name: ur_device_info_t, query: Query) -> 
             query.text(&device.version)
         }
         UR_DEVICE_INFO_DRIVER_VERSION => query.text(&device.driver_version),
+        UR_DEVICE_INFO_IL_VERSION if device.features.spirv => {
+            let minors = 0..=device.driver_spirv_minor.unwrap_or(u32::MAX).min(NEWEST_SPIRV_MINOR);
+            query.text(&Vec::from_iter(minors.map(|minor| format!("SPIR-V_1.{minor}"))).join(" "))
+        }
         UR_DEVICE_INFO_PROFILE => query.text("FULL_PROFILE"),
         UR_DEVICE_INFO_UUID if let Some(uuid) = device.uuid => query.value(uuid),
         UR_DEVICE_INFO_PCI_ADDRESS if let Some(address) = &device.pci_address => {
@@ -151,9 +158,6 @@ fn advertise(has: &Features, name: ur_device_info_t, query: Query) -> Result {
                 &Vec::from_iter(extensions.iter().filter(|(has, _)| *has).map(|(_, name)| *name))
                     .join(" "),
             )
-        }
-        UR_DEVICE_INFO_IL_VERSION if has.spirv => {
-            query.text(&Vec::from_iter((0..=6).map(|minor| format!("SPIR-V_1.{minor}"))).join(" "))
         }
         UR_DEVICE_INFO_SINGLE_FP_CONFIG => {
             query.value(IEEE | UR_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT)

@@ -25,6 +25,8 @@ pub struct DeviceProperties {
     pub pci_address: Option<String>,
     /// The target of the native images that it loads, such as `nvptx64`.
     pub binary_target: Option<&'static CStr>,
+    /// The minor version of the newest SPIR-V 1.x that the driver takes, if it does the compiling.
+    pub driver_spirv_minor: Option<u32>,
     /// Whether it shares its memory with the host.
     pub integrated: bool,
     /// Whether its memory corrects errors.
