@@ -2,6 +2,7 @@
 //! do what it cannot.
 
 mod arguments;
+mod barriers;
 mod blocks;
 mod convergence;
 mod dead_code;
@@ -48,6 +49,7 @@ pub(crate) fn plan_for_host(kernel: &mut Function) -> Plan {
         dead_code::remove(kernel);
         forward::private_stores(kernel);
         dead_code::remove(kernel);
+        barriers::remove_idle(kernel);
     }
     item_loops::plan(kernel)
 }

@@ -62,6 +62,26 @@ kernel void part_of_sub_group(global ulong *out, uint results) {
     }
 }
 
+// Some of these barriers order nothing, and the others are all that keeps the lanes in step.
+kernel void pass_along(global ulong *out, uint results) {
+    local uint shared[1024];
+    uint id = get_local_linear_id(), lane = get_sub_group_local_id(), size = get_sub_group_size();
+    uint taken[2];
+    out = own_row(out, results);
+    shared[id] = own_value();
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+#pragma nounroll
+    for (uint step = 0; step < 2; ++step) taken[step] = shared[id - lane + (lane + step + 1) % size];
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    uint first = shared[id - lane];
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    shared[id] = taken[0] + 2 * taken[1] + first;
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    PUT(get_max_sub_group_size());
+    PUT(shared[id - lane + size - 1 - lane]);
+}
+
 // Sub-group k goes round k + 1 times, and then all meet.
 kernel void sub_groups_apart(global ulong *out, uint results) {
     local uint totals[1024];

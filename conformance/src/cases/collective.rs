@@ -8,6 +8,7 @@ cases! {
     whole_work_groups_combine,
     whole_sub_groups_combine_shuffle_and_vote,
     only_the_present_lanes_take_part,
+    sub_group_barriers_order_local_memory,
     sub_groups_may_take_different_paths,
     intel_shuffles_and_block_accesses_work,
 }
@@ -120,6 +121,15 @@ fn only_the_present_lanes_take_part(rig: &Rig) {
         ];
         let written = results.map(|(name, value)| (name, value * (own[lane] & 1)));
         [("the width", width as u64)].into_iter().chain(written).collect()
+    });
+}
+
+fn sub_group_barriers_order_local_memory(rig: &Rig) {
+    check(rig, "pass_along", |all, id, width| {
+        let (own, lane) = stretch(all, id, width);
+        let after_mirror = |step| own[(own.len() - 1 - lane + step) % own.len()];
+        let passed = after_mirror(1) + 2 * after_mirror(2) + own[0];
+        vec![("the width", width as u64), ("the value passed along", passed)]
     });
 }
 
