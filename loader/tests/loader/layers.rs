@@ -59,7 +59,7 @@ fn the_last_byte_is_inside_and_the_next_is_not() {
             let region = ur_rect_region_t { width: 5, height: 2, depth: 1 };
             ur!(urEnqueueMemBufferReadRect(queue, buffer, true, origin, origin, region, 10, 50, 0, 0, host, 0, null(), null_mut()) => result);
             ur!(urEnqueueUSMMemcpy(queue, true, host, usm.byte_add(60), 4 + extra, 0, null(), null_mut()) => result);
-            ur!(urEnqueueUSMMemcpy2D(queue, true, usm, 20, host, 50, 4 + extra, 4, 0, null(), null_mut()) => result);
+            ur!(urEnqueueUSMMemcpy2D(queue, true, usm, 16 + extra, host, 50, 4, 4, 0, null(), null_mut()) => result);
         }
         ur!(urEnqueueMemBufferRead(queue, buffer, true, usize::MAX, 2, host, 0, null(), null_mut()) => INVALID_SIZE);
     });

@@ -58,9 +58,7 @@ fn passes(vendor: &'static Vendor) {
     let [first, last] = [0, devices - 1].map(|number| format!("{}:{number}", vendor.name));
     let ended =
         conform(&machine, &["--device", &first, "--device", &last, "--skip", LEAKING]).0.well();
-    // The suite asks a portable platform for native handles, which draws a warning.
-    let is_expected = |line: &str| line.starts_with("during ") || line.contains("OpenCL objects");
-    assert!(ended.stderr.lines().all(is_expected), "{}", ended.stderr);
+    assert_eq!(ended.stderr, "");
     println!("{}", ended.stdout);
     conform(machine.steer("allow-leaks"), &[LEAKING]).0.well();
 
