@@ -163,3 +163,25 @@ pub fn text_of(buffer: &[c_char]) -> String {
     let bytes: Vec<_> = buffer.iter().map(|&byte| byte as u8).take_while(|&it| it != 0).collect();
     String::from_utf8_lossy(&bytes).into_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use ur_core::sys::urus::*;
+
+    use super::*;
+
+    #[test]
+    fn a_node_that_cannot_be_opened_is_told_apart_from_a_missing_one() {
+        let mut findings = Findings::default();
+        // Not even root may open a folder for writing.
+        for node in ["/dev/null", "/dev/no-such-gpu", "/dev"] {
+            node_findings(&mut findings, node, "load the driver", "join the group");
+        }
+        let found: Vec<_> = findings.0.iter().map(|it| (it.verdict, &*it.advice)).collect();
+        let absent = (URUS_VERDICT_ABSENT, "load the driver");
+        assert_eq!(
+            found,
+            [(URUS_VERDICT_GOOD, ""), absent, (URUS_VERDICT_PROBLEM, "join the group")]
+        );
+    }
+}

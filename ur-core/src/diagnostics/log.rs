@@ -120,12 +120,14 @@ impl<S: Subscriber> Layer<S> for Log {
         if event.metadata().target() != VERBATIM {
             text = self.prefixed(level, text);
         }
-        if self.is_enabled(level) {
+        // Copied out, so that the callback may call us.
+        let callback = CALLBACK.read().filter(|callback| level <= callback.filter());
+        // libsycl's callback prints warnings to stderr, where they would then stand twice.
+        let is_taken = level == Level::WARN && callback.is_some() && self.file.is_none();
+        if self.is_enabled(level) && !is_taken {
             self.write_verbatim(&text);
         }
-        // Copied out, so that the callback may call us.
-        let callback = *CALLBACK.read();
-        if let Some(callback) = callback.filter(|callback| level <= callback.filter()) {
+        if let Some(callback) = callback {
             callback.call(level, text);
         }
     }

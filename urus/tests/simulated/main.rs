@@ -28,6 +28,7 @@ mod codes;
 mod discovery;
 mod gpu;
 mod level_zero;
+mod memory;
 mod reporting;
 mod scenarios;
 mod strictness;

@@ -10,5 +10,6 @@ macro_rules! for_cuda_and_hip {
 
 mod bench;
 mod copies;
+mod dpnp;
 mod native_commands;
 mod native_images;
