@@ -1,6 +1,7 @@
 //! Environment variables, read the same way everywhere.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 /// Whether the variable is set at all, even to nothing.
 pub fn is_set(name: &str) -> bool {
@@ -22,6 +23,13 @@ pub fn switch(name: &str) -> bool {
 /// could otherwise make it load or overwrite anything.
 pub fn trusted(name: &str) -> Option<OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
+}
+
+/// The user's cache folder: `XDG_CACHE_HOME`, or else `.cache` in the home folder. A relative path
+/// is ignored, as the XDG specification says.
+pub fn cache_folder() -> Option<PathBuf> {
+    let absolute = |name| trusted(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))
 }
 
 /// Whether the process runs set-user-ID, set-group-ID or with file capabilities.

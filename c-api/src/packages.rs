@@ -9,11 +9,8 @@ use crate::env;
 /// # Panics
 /// If the group is not installed, so that a test fails and does not skip.
 pub fn folder(group: &str) -> PathBuf {
-    let variable = |name| env::trusted(name).map(PathBuf::from);
-    let root = variable("URUS_PACKAGES").unwrap_or_else(|| {
-        let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-        cache.expect("HOME is not set").join("urus-packages")
-    });
+    let default = || env::cache_folder().expect("HOME is not set").join("urus-packages");
+    let root = env::trusted("URUS_PACKAGES").map_or_else(default, PathBuf::from);
     let folder = root.join(group);
     assert!(
         folder.join(".pins").exists(),

@@ -57,7 +57,9 @@ pub fn folder() -> Result<PathBuf> {
 
     let mut hasher = DefaultHasher::new();
     carried.hash(&mut hasher);
-    let folder = cache()?.join(format!("urus/libraries/{:016x}", hasher.finish()));
+    let cache = env::cache_folder()
+        .context("there is nowhere to unpack the libraries: set HOME or XDG_CACHE_HOME")?;
+    let folder = cache.join(format!("urus/libraries/{:016x}", hasher.finish()));
     for (name, bytes) in carried {
         let file = folder.join(name);
         if !fs::read(&file).is_ok_and(|unpacked| unpacked == bytes) {
@@ -66,12 +68,6 @@ pub fn folder() -> Result<PathBuf> {
         }
     }
     Ok(folder)
-}
-
-fn cache() -> Result<PathBuf> {
-    let absolute = |name| env::trusted(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let cache = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));
-    cache.context("there is nowhere to unpack the libraries: set HOME or XDG_CACHE_HOME")
 }
 
 /// Replaces a file in one step, so that a program which has the old one loaded is not hurt.
