@@ -1,7 +1,5 @@
 //! Events: their state, their callbacks and their times.
 
-use std::sync::mpsc;
-
 use super::prelude::*;
 
 cases! {
@@ -10,6 +8,7 @@ cases! {
     counts_references,
     wait_covers_the_whole_list,
     released_early_leaves_its_command_running,
+    outlives_its_queue,
     stays_complete_while_newer_ones_come_and_go,
     callback_runs_after_the_command,
     callback_runs_for_each_status_that_has_passed,
@@ -57,6 +56,18 @@ fn released_early_leaves_its_command_running(rig: &Rig) {
     assert_eq!(rig.read::<u32>(&data), [31 + 2; 4]);
 }
 
+fn outlives_its_queue(rig: &Rig) {
+    let (data, queue) = (rig.upload_to(UR_USM_TYPE_HOST, &[0u32; 3]), rig.new_queue(0));
+    let add = rig.launch(c"add", &[1], args![data.at(4), 10u32]);
+    let [polled, listed, last] = [0, 4, 8].map(|at| rig.late_fill(data.at(at), 1, 7).on(&queue));
+    drop(queue);
+    polled.poll_until_complete();
+    assert_eq!(peek::<u32>(data.at(0), 1), [7]);
+    add.call(&rig.queue).after(&[&listed]).wait();
+    assert_eq!(last.when(UR_EXECUTION_INFO_COMPLETE, || data.peek::<u32>()), [7, 17, 7]);
+    assert_eq!(rig.context.raw, last.info(UR_EVENT_INFO_CONTEXT));
+}
+
 fn stays_complete_while_newer_ones_come_and_go(rig: &Rig) {
     let (old, data) = (rig.past_event(), rig.zeros(1));
     rig.late_fill(&data, 1, 1).on(&rig.queue);
@@ -66,35 +77,17 @@ fn stays_complete_while_newer_ones_come_and_go(rig: &Rig) {
     }
 }
 
-/// Has the adapter call `action` when the event has reached a status, and gives what it returns.
-fn when<T: Send>(event: &Event, status: ur_execution_info_t, action: impl FnOnce() -> T + Send) -> T {
-    type Action<'a> = Box<dyn FnOnce(ur_event_handle_t, ur_execution_info_t) + 'a>;
-    unsafe extern "C" fn run(event: ur_event_handle_t, at: ur_execution_info_t, data: *mut c_void) {
-        // SAFETY: `data` is the box below, and a callback is called once.
-        let action = unsafe { Box::from_raw(data.cast::<Action>()) };
-        action(event, at);
-    }
-    let (sender, receiver) = mpsc::channel();
-    let action: Action = Box::new(move |raw, at| {
-        assert_eq!((raw, at), (event.raw, status));
-        sender.send(action()).unwrap();
-    });
-    let data = Box::into_raw(Box::new(action)).cast::<c_void>();
-    ok!(urEventSetCallback(event, status, Some(run as _), data));
-    receiver.recv().unwrap()
-}
-
 fn callback_runs_after_the_command(rig: &Rig) {
     let data = rig.upload_to(UR_USM_TYPE_HOST, &[0u32]);
     let event = rig.late_fill(&data, 1, 7).on(&rig.queue);
     ok!(urQueueFlush(&rig.queue));
-    assert_eq!(when(&event, UR_EXECUTION_INFO_COMPLETE, || data.peek::<u32>()), [7]);
+    assert_eq!(event.when(UR_EXECUTION_INFO_COMPLETE, || data.peek::<u32>()), [7]);
 }
 
 fn callback_runs_for_each_status_that_has_passed(rig: &Rig) {
     let event = rig.past_event();
     for status in [UR_EXECUTION_INFO_SUBMITTED, UR_EXECUTION_INFO_RUNNING, UR_EXECUTION_INFO_COMPLETE] {
-        assert!(when(&event, status, || event.is_complete()));
+        assert!(event.when(status, || event.is_complete()));
     }
 }
 

@@ -12,7 +12,7 @@ macro_rules! files {
 }
 
 files! {
-    adapter device context queue event wait_list
+    adapter device context queue event progress wait_list
     usm transfer pool buffer map rectangle
     program kernel launch group ptx
     command_buffer update virtual_memory ipc native two_devices unsupported validation

@@ -110,9 +110,7 @@ fn is_empty_only_when_its_work_is_done(rig: &Rig) {
 fn flushed_work_completes_without_a_wait(rig: &Rig) {
     let (data, events) = start_slow_work(rig, &rig.queue, 1);
     ok!(urQueueFlush(&rig.queue));
-    while !events[0].is_complete() {
-        std::thread::yield_now();
-    }
+    events[0].poll_until_complete();
     assert_eq!(data.peek::<u32>(), [7]);
 }
 

@@ -12,6 +12,8 @@ cases! {
     host_reaches_host_and_shared_memory[SPIRV, HOST_USM, SHARED_USM],
     kernels_reach_plain_host_memory[SPIRV, SYSTEM_USM],
     free_waits_for_work_on_the_memory[SPIRV],
+    free_waits_for_work_that_follows_an_idle_spell[SPIRV, OUT_OF_ORDER],
+    free_waits_for_the_work_of_a_released_queue[SPIRV],
     hints_leave_the_data_alone[SHARED_USM],
     sizes_past_4_gib_work[LARGE_MEMORY],
     nearly_all_free_memory_can_be_had[FREE_MEMORY, OWN_MEMORY],
@@ -102,14 +104,42 @@ fn kernels_reach_plain_host_memory(rig: &Rig) {
     assert_eq!(data, [11, 12]);
 }
 
-fn free_waits_for_work_on_the_memory(rig: &Rig) {
-    let (old, queue) = (rig.zeros(64), rig.new_queue(0));
-    rig.late_fill(&old, 64, 1).call(&queue).succeed();
+/// Frees memory that `start` has left a slow kernel to fill, which must not reach its next owner.
+fn check_free_under_work(rig: &Rig, kind: ur_usm_type_t, start: impl FnOnce(&Launch)) {
+    let old = rig.upload_to(kind, &[0u32; 64]);
+    start(&rig.late_fill(&old, 64, 1));
     drop(old);
     // An allocator that caches is likely to hand the same memory out again.
-    let new = rig.upload(&[2u32; 64]);
-    queue.finish();
-    assert_eq!(rig.read::<u32>(&new), [2; 64]);
+    let new = rig.upload_to(kind, &[2u32; 64]);
+    // Twice as long as the kernel, whose queue may be gone.
+    let pause = rig.zeros(1);
+    for _ in 0..2 {
+        rig.late_fill(&pause, 1, 1).on(&rig.queue);
+    }
+    assert_eq!(rig.read::<u32>(&new), [2; 64], "in {kind:?}");
+}
+
+fn free_waits_for_work_on_the_memory(rig: &Rig) {
+    let queue = rig.new_queue(0);
+    for kind in rig.usm_kinds() {
+        check_free_under_work(rig, kind, |fill| fill.call(&queue).succeed());
+    }
+}
+
+fn free_waits_for_work_that_follows_an_idle_spell(rig: &Rig) {
+    for queue in [rig.new_queue(0), rig.out_of_order_queue()] {
+        check_free_under_work(rig, UR_USM_TYPE_DEVICE, |fill| {
+            let earlier = fill.on(&queue);
+            queue.finish();
+            drop(rig.allocate(UR_USM_TYPE_DEVICE, 1));
+            fill.call(&queue).succeed();
+            assert!(earlier.is_complete());
+        });
+    }
+}
+
+fn free_waits_for_the_work_of_a_released_queue(rig: &Rig) {
+    check_free_under_work(rig, UR_USM_TYPE_DEVICE, |fill| fill.call(&rig.new_queue(0)).succeed());
 }
 
 fn hints_leave_the_data_alone(rig: &Rig) {

@@ -14,6 +14,7 @@ mod check;
 mod launch;
 
 mod convert;
+mod event;
 mod memory;
 mod object;
 mod session;
@@ -21,6 +22,7 @@ mod session;
 pub use call::*;
 pub use check::*;
 pub use convert::*;
+pub use event::*;
 pub use info::*;
 pub use launch::*;
 pub use memory::*;

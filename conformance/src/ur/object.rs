@@ -1,11 +1,9 @@
 //! Handles, and owners that release them.
 
 use std::ops::Deref;
-use std::ptr::null;
 
 use ur_sys::*;
 
-use super::calls::*;
 use super::convert::conversions;
 use super::{Answer, Arg, Call, Null, Query};
 
@@ -181,74 +179,4 @@ impl CommandBuffer {
     pub fn run(&self, queue: &Queue) {
         enqueue!(urEnqueueCommandBufferExp(queue, self)).wait();
     }
-}
-
-impl Event {
-    #[track_caller]
-    pub fn wait(&self) {
-        ok!(urEventWait(1, &[self.raw]));
-    }
-
-    #[track_caller]
-    pub fn is_complete(&self) -> bool {
-        let status = self.info(UR_EVENT_INFO_COMMAND_EXECUTION_STATUS);
-        assert_ne!(UR_EVENT_STATUS_ERROR, status);
-        status == UR_EVENT_STATUS_COMPLETE
-    }
-
-    #[track_caller]
-    pub fn time(&self, moment: ur_profiling_info_t) -> u64 {
-        info!(u64, urEventGetProfilingInfo(self, moment))
-    }
-}
-
-/// A call that ends in a wait list and an event.
-pub trait Enqueue: Call {
-    fn on(self, queue: &Queue) -> Self;
-
-    fn with(
-        self,
-        count: u32,
-        after: *const ur_event_handle_t,
-        event: *mut ur_event_handle_t,
-    ) -> Self;
-
-    /// Enqueues the command, which must succeed.
-    #[track_caller]
-    fn after(self, events: &[&Event]) -> Event {
-        let events: Vec<_> = events.iter().map(|event| event.raw).collect();
-        let mut event = Null.convert();
-        self.with(events.len() as u32, pointer_or_null(&events), &mut event).succeed();
-        Event::new(event)
-    }
-}
-
-/// The API wants no pointer for an empty list.
-pub fn pointer_or_null<T>(list: &[T]) -> *const T {
-    if list.is_empty() { null() } else { list.as_ptr() }
-}
-
-macro_rules! commands {
-    ($($name:ident)*) => {$(
-        impl Enqueue for $name {
-            fn on(self, queue: &Queue) -> Self {
-                Self { hQueue: queue.raw, ..self }
-            }
-
-            fn with(self, count: u32, after: *const ur_event_handle_t, event: *mut ur_event_handle_t) -> Self {
-                Self { numEventsInWaitList: count, phEventWaitList: after, phEvent: event, ..self }
-            }
-        }
-    )*};
-}
-commands! {
-    urEnqueueKernelLaunchWithArgsExp urEnqueueEventsWait urEnqueueEventsWaitWithBarrier
-    urEnqueueEventsWaitWithBarrierExt urEnqueueMemBufferRead urEnqueueMemBufferWrite
-    urEnqueueMemBufferReadRect urEnqueueMemBufferWriteRect urEnqueueMemBufferCopy
-    urEnqueueMemBufferCopyRect urEnqueueMemBufferFill urEnqueueMemBufferMap urEnqueueMemUnmap
-    urEnqueueUSMFill urEnqueueUSMMemcpy urEnqueueUSMPrefetch urEnqueueUSMFill2D
-    urEnqueueUSMMemcpy2D urEnqueueDeviceGlobalVariableWrite urEnqueueDeviceGlobalVariableRead
-    urEnqueueUSMDeviceAllocExp urEnqueueUSMSharedAllocExp urEnqueueUSMHostAllocExp
-    urEnqueueUSMFreeExp urEnqueueTimestampRecordingExp urEnqueueCommandBufferExp
-    urEnqueueHostTaskExp urEnqueueNativeCommandExp
 }
