@@ -25,5 +25,6 @@ fn our_header_declares_what_we_export() {
 fn the_older_entry_points_match_their_releases() {
     let setters = ArgumentSetters::DECLARATIONS;
     check("icpx", "ur_api.h", &[older::DECLARATIONS, setters, Release2025_3::DECLARATIONS]);
+    check("sycl-2026.0", "unified-runtime/ur_api.h", &[setters, Release2026_0::DECLARATIONS]);
     check("sycl-2026.1", "unified-runtime/ur_api.h", &[setters, Release2026_0::DECLARATIONS]);
 }

@@ -1,12 +1,10 @@
 //! `install`, and the wheel.
 
 use std::fs;
-use std::path::Path;
 
 use c_api::packages;
 use object::Endianness;
 use object::read::elf::{Dyn, ElfFile64};
-use tempfile::TempDir;
 use urus::libraries::{ADAPTERS, LOADER, adapter};
 
 use crate::*;
@@ -102,11 +100,8 @@ fn the_c_example_builds_with_pkg_config_and_with_cmake() {
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn the_wheel_adds_our_device_with_no_variable_and_leaves_no_trace() {
-    // Hard links make a second environment of 3 GB at no cost. pip never writes into a file.
-    let sycl = packages::folder("sycl");
-    let work = tempfile::tempdir_in(sycl.parent().unwrap()).unwrap();
-    let (venv, wheels) = (work.path().join("venv"), work.path().join("wheels"));
-    exits(0, clean("cp").arg("-al").args([&sycl.join("."), &venv]));
+    let (venv, wheels) = (linked_copy(&packages::folder("sycl")), tempfile::tempdir().unwrap());
+    let (venv, wheels) = (venv.path(), wheels.path());
     let python = |arguments: &[&str]| {
         let mut python = clean(venv.join("bin/python"));
         python.arg("-B").args(arguments).env("OCL_ICD_FILENAMES", venv.join("lib/libintelocl.so"));
@@ -114,7 +109,7 @@ fn the_wheel_adds_our_device_with_no_variable_and_leaves_no_trace() {
     };
     let files = || {
         let listing =
-            exits(0, clean("find").arg(&venv).args(["-not", "-type", "d", "-printf", "%i %p\n"])).0;
+            exits(0, clean("find").arg(venv).args(["-not", "-type", "d", "-printf", "%i %p\n"])).0;
         listing.lines().map(String::from).collect::<std::collections::BTreeSet<_>>()
     };
     let show = "import dpctl; print(dpctl.SyclDevice().sycl_platform.vendor, \
@@ -123,7 +118,7 @@ fn the_wheel_adds_our_device_with_no_variable_and_leaves_no_trace() {
 
     let mut build = clean(format!("{ROOT}/packaging/build-wheel"));
     build.env("PYTHON", packages::folder("build-tools").join("bin/python"));
-    exits(0, build.arg(&wheels).arg(env!("CARGO_BIN_EXE_urus")));
+    exits(0, build.arg(wheels).arg(env!("CARGO_BIN_EXE_urus")));
     python(&[
         "-m",
         "pip",

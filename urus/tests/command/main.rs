@@ -7,7 +7,10 @@ mod older_runtimes;
 mod run;
 
 use std::ffi::OsStr;
+use std::path::Path;
 use std::process::Command;
+
+use tempfile::TempDir;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
@@ -22,6 +25,14 @@ fn urus(arguments: &[&str]) -> Command {
     let mut command = clean(env!("CARGO_BIN_EXE_urus"));
     command.args(arguments);
     command
+}
+
+/// A second Python environment of gigabytes at no cost: its files are hard links to the first's,
+/// so they may be removed or replaced, and never written to.
+fn linked_copy(environment: &Path) -> TempDir {
+    let copy = tempfile::tempdir_in(environment.parent().unwrap()).unwrap();
+    exits(0, clean("cp").arg("-al").args([&environment.join("."), copy.path()]));
+    copy
 }
 
 /// Runs it, checks its exit code, and gives its stdout and stderr.

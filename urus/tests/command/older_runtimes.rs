@@ -1,5 +1,7 @@
 //! Intel's runtimes from before 2026.2, on our loader.
 
+use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use c_api::packages;
@@ -36,16 +38,32 @@ fn sycl_cpp_built_by_2025_3_gets_its_answers() {
     assert_has(&exits(1, &mut on_it("doctor")).0, "the SYCL runtime is oneAPI 2025.3");
 }
 
+fn dpnp_gives_numpys_answers(python: &Path, release: &str) {
+    let script = format!("{ROOT}/conformance/clients/dpnp_answers.py");
+    let mut run = urus(&["run"]);
+    let (text, stderr) = exits(0, run.arg(python).args([&script, "cpu"]).env("UR_ABORT", "1"));
+    assert!(text.ends_with("24 passed, 0 failed\n") && stderr.is_empty(), "{text}{stderr}");
+    let doctor = urus(&["doctor"]).arg(python).output().unwrap();
+    let named = format!("the SYCL runtime is oneAPI {release}");
+    assert_has(&String::from_utf8_lossy(&doctor.stdout), &named);
+}
+
+/// Only libsycl speaks to the loader, so it alone is of that release, in the dpnp of the next.
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn dpnp_on_2026_0_gives_numpys_answers() {
+    let venv = linked_copy(&packages::folder("sycl-2026.1"));
+    for name in ["lib/libsycl.so", "lib/libsycl.so.9", "lib/libsycl.so.9.0.0"] {
+        fs::remove_file(venv.path().join(name)).unwrap();
+        symlink(packages::folder("sycl-2026.0").join(name), venv.path().join(name)).unwrap();
+    }
+    dpnp_gives_numpys_answers(&venv.path().join("bin/python"), "2026.0");
+}
+
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn dpnp_on_2026_1_gives_numpys_answers() {
-    let script = format!("{ROOT}/conformance/clients/dpnp_answers.py");
-    let mut run = urus(&["run"]);
-    let (text, stderr) =
-        exits(0, run.arg(python_2026_1()).args([&script, "cpu"]).env("UR_ABORT", "1"));
-    assert!(text.ends_with("24 passed, 0 failed\n") && stderr.is_empty(), "{text}{stderr}");
-    let doctor = urus(&["doctor"]).arg(python_2026_1()).output().unwrap();
-    assert_has(&String::from_utf8_lossy(&doctor.stdout), "the SYCL runtime is oneAPI 2026.1");
+    dpnp_gives_numpys_answers(&python_2026_1(), "2026.1");
 }
 
 #[test]
