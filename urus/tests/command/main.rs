@@ -2,6 +2,7 @@
 
 mod compile;
 mod devices;
+mod example_adapter;
 mod installing;
 mod older_runtimes;
 mod run;
