@@ -1,6 +1,6 @@
 //! Opens one adapter file, and makes sure that it speaks our ABI before anything relies on it.
 
-use std::ffi::{CStr, OsStr, c_void};
+use std::ffi::{CStr, OsStr, c_char, c_void};
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -12,8 +12,7 @@ use object::read::elf::{FileHeader, ProgramHeader};
 use object::{Endianness, ReadCache, elf};
 use ur_sys::*;
 
-use crate::dispatch;
-use crate::last_result::Readers;
+use crate::handle::tables_of;
 
 /// Why a file is not used.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -34,6 +33,31 @@ pub enum Refusal {
     Repeated(PathBuf),
     #[error("ONEAPI_DEVICE_SELECTOR={0} hides every device that it could have")]
     Deselected(String),
+}
+
+impl Refusal {
+    /// Whether the adapter is just not there or not wanted, as opposed to faulty.
+    pub fn is_absence(&self) -> bool {
+        use Refusal::*;
+        matches!(self, Load(LoadError::NotInstalled { .. }) | Deselected(_) | Idle(_) | Repeated(_))
+    }
+
+    /// A machine that lacks a vendor is no news, and upstream's adapters link their vendor's library.
+    pub fn is_ordinary(&self) -> bool {
+        match self {
+            Self::Load(LoadError::Broken { reason, .. }) => reason.contains("No such file"),
+            _ => self.is_absence(),
+        }
+    }
+}
+
+pub type Reader = unsafe extern "C" fn(ur_platform_handle_t, *mut *const c_char) -> ur_result_t;
+
+/// An adapter's `urGetLastResult` and `urTakeLastResult`.
+#[derive(Clone, Copy)]
+pub struct Readers {
+    pub get: Reader,
+    pub take: Reader,
 }
 
 /// An adapter that is loaded, for good.
@@ -81,9 +105,8 @@ impl Adapter {
     pub fn handle(&self) -> Result<ur_adapter_handle_t, Refusal> {
         let mut handle = null_mut();
         // SAFETY: there is room for one handle, and then that is null or live.
-        let (result, tables) = unsafe {
-            ((self.get)(1, &mut handle, &mut 0), dispatch::tables_of(handle, "phAdapters"))
-        };
+        let (result, tables) =
+            unsafe { ((self.get)(1, &mut handle, &mut 0), tables_of(handle, "phAdapters")) };
         match (result, tables) {
             (UR_RESULT_SUCCESS, Ok(tables)) => {
                 self.tables.store(ptr::from_ref(tables).cast_mut(), Relaxed);

@@ -9,14 +9,8 @@ use c_api::{LoadError, env};
 use ur_sys::*;
 
 use crate::adapter::{Adapter, Refusal, file_of};
+use crate::outcomes::Outcome;
 use crate::selector::Selector;
-
-/// What became of one adapter.
-pub struct Outcome {
-    /// `cuda` for `libur_adapter_cuda.so.0`; for a file of another name, that name.
-    pub name: String,
-    pub adapter: Result<Arc<Adapter>, Refusal>,
-}
 
 /// The adapters that are looked for by name, with the backends that their platforms may report and
 /// the one type of their devices, if they have only one. Our portable platforms report OpenCL.
@@ -37,27 +31,13 @@ pub fn discover() -> Vec<Outcome> {
     for Outcome { name, adapter } in &outcomes {
         match adapter {
             Ok(adapter) => tracing::info!("adapter {name} is {}", adapter.path.display()),
-            Err(why) if forced.is_empty() && is_ordinary(why) => {
+            Err(why) if forced.is_empty() && why.is_ordinary() => {
                 tracing::info!("adapter {name} is skipped: {why}");
             }
             Err(why) => tracing::warn!("adapter {name} is skipped: {why}"),
         }
     }
     outcomes
-}
-
-/// A machine that lacks a vendor is no news, and upstream's adapters link their vendor's library.
-fn is_ordinary(refusal: &Refusal) -> bool {
-    match refusal {
-        Refusal::Load(LoadError::Broken { reason, .. }) => reason.contains("No such file"),
-        _ => is_absent(refusal),
-    }
-}
-
-/// Whether the adapter is just not there or not wanted, as opposed to faulty.
-pub fn is_absent(refusal: &Refusal) -> bool {
-    use Refusal::*;
-    matches!(refusal, Load(LoadError::NotInstalled { .. }) | Deselected(_) | Idle(_) | Repeated(_))
 }
 
 fn force(files: &[PathBuf]) -> Vec<Outcome> {

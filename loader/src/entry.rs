@@ -9,12 +9,12 @@ use crate::layers::{self, Call, Parameter};
 
 /// The function that serves each entry point.
 mod route {
-    pub use crate::config::entry_points::*;
-    pub use crate::dispatch::*;
-    pub use crate::older::arguments::{
+    pub use crate::arguments::{
         urKernelSetArgLocal, urKernelSetArgMemObj, urKernelSetArgPointer, urKernelSetArgSampler,
         urKernelSetArgValue,
     };
+    pub use crate::config::entry_points::*;
+    pub use crate::dispatch::*;
     pub use crate::selector::urDeviceGetSelected;
     pub use crate::session::{urAdapterGet, urLoaderInit, urLoaderTearDown};
 }

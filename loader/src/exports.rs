@@ -6,7 +6,7 @@ use std::ffi::{c_char, c_void};
 use ur_loader_sys::urus_adapter_callback_t;
 use ur_sys::*;
 
-use crate::{entry, last_result, older, session};
+use crate::{entry, last_result, older, release, session};
 
 /// Gives a symbol upstream's version. This has to stay in the function's own module, so that both
 /// end up in one object file.
@@ -45,8 +45,8 @@ macro_rules! export_either {
                 "cmp byte ptr [rax], {old}",
                 "je {of_2025_3}",
                 "jmp {of_later}",
-                release = sym older::RELEASE,
-                old = const older::RELEASE_2025_3,
+                release = sym release::RELEASE,
+                old = const release::RELEASE_2025_3,
                 of_2025_3 = sym $of_2025_3,
                 of_later = sym $of_later,
             )
@@ -73,7 +73,7 @@ macro_rules! export_entry {
         export!(urDeviceGetInfo $parameters => older::urDeviceGetInfo);
     };
     (urKernelRelease $parameters:tt) => {
-        export!(urKernelRelease $parameters => older::arguments::urKernelRelease);
+        export!(urKernelRelease $parameters => older::urKernelRelease);
     };
     (urCommandBufferAppendKernelLaunchExp $parameters:tt) => {
         export!(urCommandBufferAppendKernelLaunchExp $parameters => older::launch::append);

@@ -8,16 +8,9 @@ use ur_core::diagnostics::{self, LastResult};
 use ur_core::{Error, Result};
 use ur_sys::*;
 
-use crate::{dispatch, session};
-
-type Reader = unsafe extern "C" fn(ur_platform_handle_t, *mut *const c_char) -> ur_result_t;
-
-/// An adapter's `urGetLastResult` and `urTakeLastResult`.
-#[derive(Clone, Copy)]
-pub struct Readers {
-    pub get: Reader,
-    pub take: Reader,
-}
+use crate::adapter::{Reader, Readers};
+use crate::handle::tables_of;
+use crate::outcomes;
 
 thread_local! {
     /// The adapter that has this thread's latest failure, if the loader does not have it itself.
@@ -46,7 +39,7 @@ pub fn fail(call: &'static str, error: Error) -> ur_result_t {
 #[cold]
 #[inline(never)]
 pub fn adapter_failed(tables: &ur_dditable_t, call: &str, result: ur_result_t) -> ur_result_t {
-    let Some(adapter) = session::adapter_with(tables) else { return result };
+    let Some(adapter) = outcomes::adapter_with(tables) else { return result };
     match adapter.last_result {
         Some(readers) => {
             let mut message = std::ptr::null();
@@ -91,8 +84,8 @@ unsafe fn read(
     reader: fn(Readers) -> Reader,
 ) -> ur_result_t {
     // SAFETY: the platform is null or live.
-    let adapter = match unsafe { dispatch::tables_of(platform, "hPlatform") } {
-        Ok(tables) => session::adapter_with(tables).and_then(|adapter| adapter.last_result),
+    let adapter = match unsafe { tables_of(platform, "hPlatform") } {
+        Ok(tables) => outcomes::adapter_with(tables).and_then(|adapter| adapter.last_result),
         Err(_) => LATEST.get(),
     };
     let own_is_latest = LATEST.get().is_none();

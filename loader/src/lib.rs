@@ -1,7 +1,14 @@
 //! `libur_loader.so.0`: finds adapters, and passes each call to the one that owns its handle.
 //!
-//! A call comes in at `exports`, where `older` brings one of an older release up to date. `entry`
-//! takes it through the `layers` that are on, to the loader's own answer or to `dispatch`.
+//! A call goes down this list, and no module uses one from an earlier line.
+//!
+//! - `exports`: the symbols
+//! - `older`: brings a call of an older `release` up to date
+//! - `entry`: takes it through the layers that are on, and picks who answers it
+//! - `session`, `discovery`, `config`, `selector`, `arguments`: the loader's own answers
+//! - `layers`: checks and tracing
+//! - `dispatch`: passes it to its adapter
+//! - `last_result`, `outcomes`, `adapter`, `handle`: what the loader knows of the adapters
 //!
 //! Two locks are held while an adapter runs, and come before all others: the session's count of
 //! users, and the turn to release a kernel. No other lock is held while one is taken.
@@ -11,14 +18,18 @@
 #![allow(clippy::missing_safety_doc, reason = "an entry point's contract is the spec's")]
 
 mod adapter;
+mod arguments;
 mod config;
 mod discovery;
 mod dispatch;
 mod entry;
 mod exports;
+mod handle;
 mod last_result;
 mod layers;
 mod older;
+mod outcomes;
 mod query;
+mod release;
 mod selector;
 mod session;

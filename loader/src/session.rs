@@ -5,23 +5,20 @@ use std::os::unix::ffi::OsStrExt;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 use ur_core::{Error, Result, require};
 use ur_loader_sys::{urus_adapter_callback_t, urus_adapter_t};
 use ur_sys::urus::{URUS_VERDICT_ABSENT, URUS_VERDICT_GOOD, URUS_VERDICT_PROBLEM};
 use ur_sys::*;
 
-use crate::adapter::{Adapter, Refusal};
+use crate::adapter::Refusal;
 use crate::config::Config;
-use crate::discovery::{self, Outcome};
 use crate::last_result::answer;
-use crate::{dispatch, layers, older, query};
+use crate::outcomes::{self, Outcome};
+use crate::{discovery, dispatch, layers, query, release};
 
 /// How many `urLoaderInit` calls have not been torn down.
 static USERS: Mutex<usize> = Mutex::new(0);
-
-/// What the latest session found. It outlives the session, as handles and last results may.
-static OUTCOMES: RwLock<Option<Arc<[Outcome]>>> = RwLock::new(None);
 
 pub unsafe fn urLoaderInit(
     flags: ur_device_init_flags_t,
@@ -36,9 +33,8 @@ pub unsafe fn urLoaderInit(
         );
         let mut users = USERS.lock();
         if *users == 0 {
-            older::find_release()?;
-            let outcomes = discovery::discover().into();
-            *OUTCOMES.write() = Some(outcomes);
+            release::find()?;
+            outcomes::replace(discovery::discover());
             layers::enable(layers::Settings::from_environment());
         }
         // SAFETY: the handle is null or live.
@@ -76,7 +72,7 @@ pub unsafe fn urAdapterGet(
         // SAFETY: the caller gives room for `capacity` handles, or none.
         let mut room = unsafe { query::room(handles, capacity) }.iter_mut().peekable();
         let mut available = 0;
-        for Outcome { name, adapter } in outcomes()?.iter() {
+        for Outcome { name, adapter } in current_outcomes()?.iter() {
             let Ok(adapter) = adapter else { continue };
             match room.peek().map(|_| adapter.handle()) {
                 Some(Ok(handle)) => _ = room.next().map(|slot| slot.write(handle)),
@@ -104,9 +100,9 @@ pub unsafe fn list_adapters(
     answer("urusListAdapters", || {
         let each =
             each.ok_or_else(|| Error::new(UR_RESULT_ERROR_INVALID_NULL_POINTER, "each is null"))?;
-        for Outcome { name, adapter } in outcomes()?.iter() {
+        for Outcome { name, adapter } in current_outcomes()?.iter() {
             let path = adapter.as_ref().map_or(&[][..], |it| it.path.as_os_str().as_bytes());
-            let skipped = |why: &Refusal| match discovery::is_absent(why) {
+            let skipped = |why: &Refusal| match why.is_absence() {
                 true => (URUS_VERDICT_ABSENT, why.to_string(), null_mut()),
                 false => (URUS_VERDICT_PROBLEM, why.to_string(), null_mut()),
             };
@@ -130,20 +126,9 @@ pub unsafe fn list_adapters(
     })
 }
 
-/// The adapters in use, in the order that `urAdapterGet` gives them.
-pub fn adapters() -> Vec<Arc<Adapter>> {
-    let outcomes = OUTCOMES.read();
-    outcomes.iter().flat_map(|all| all.iter()).flat_map(|it| &it.adapter).cloned().collect()
-}
-
-/// The adapter whose handles start with these tables.
-pub fn adapter_with(tables: &ur_dditable_t) -> Option<Arc<Adapter>> {
-    adapters().into_iter().find(|adapter| adapter.has(tables))
-}
-
-fn outcomes() -> Result<Arc<[Outcome]>> {
+fn current_outcomes() -> Result<Arc<[Outcome]>> {
     let users = USERS.lock();
-    OUTCOMES.read().clone().filter(|_| *users > 0).ok_or_else(uninitialised)
+    (*users > 0).then(outcomes::all).ok_or_else(uninitialised)
 }
 
 fn uninitialised() -> Error {

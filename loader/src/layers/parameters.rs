@@ -2,7 +2,7 @@
 //!
 //! Our adapters always check their arguments. This gives the same protection to others.
 
-use ur_core::{Result, require};
+use ur_core::{Error, Result, require};
 use ur_sys::*;
 
 use super::call::{Call, Parameter, Value};
@@ -89,7 +89,7 @@ fn check_list(call: &Call, list: &Parameter) -> Result {
     );
     if let Some(index) = call.handles_given(list).iter().position(|&handle| handle == 0) {
         let result = if missing == empty { missing } else { UR_RESULT_ERROR_INVALID_NULL_HANDLE };
-        return Err(ur_core::Error::new(result, format_args!("{}[{index}] is null", list.name)));
+        return Err(Error::new(result, format_args!("{}[{index}] is null", list.name)));
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use ur_core::Error;
 use ur_loader_sys::older::*;
 use ur_sys::*;
 
-use super::arguments::Arguments;
+use crate::arguments::Arguments;
 use crate::{entry, last_result};
 
 /// `urEnqueueKernelLaunch` of 2026.0 and 2026.1.

@@ -7,7 +7,7 @@ use ur_sys::*;
 
 use super::{Position, Selector};
 use crate::last_result::answer;
-use crate::{dispatch, query, session};
+use crate::{dispatch, outcomes, query};
 
 pub unsafe fn urDeviceGetSelected(
     platform: ur_platform_handle_t,
@@ -75,7 +75,7 @@ impl Platform {
     /// How many devices of this backend the platforms before this one have.
     fn first_number(self, backend: ur_backend_t) -> u32 {
         let mut number = 0;
-        for adapter in session::adapters().iter().flat_map(|adapter| adapter.handle()) {
+        for adapter in outcomes::adapters().iter().flat_map(|adapter| adapter.handle()) {
             // SAFETY: the adapter is live, and `query` gives the room that it says.
             let platforms = query::handles(|capacity, list, count| unsafe {
                 dispatch::urPlatformGet(adapter, capacity, list, count)

@@ -10,7 +10,7 @@ use ur_core::{Result, require};
 use ur_sys::*;
 
 use crate::last_result::answer;
-use crate::{dispatch, entry, query};
+use crate::{dispatch, query};
 
 /// By kernel. A launch shares the list, and a change then copies it.
 static ARGUMENTS: Mutex<BTreeMap<usize, Arc<Arguments>>> = Mutex::new(BTreeMap::new());
@@ -131,8 +131,12 @@ pub unsafe fn urKernelSetArgMemObj(
     })
 }
 
-/// Drops the arguments with the last reference, since a new kernel may get the same address.
-pub unsafe fn urKernelRelease(kernel: ur_kernel_handle_t) -> ur_result_t {
+/// Releases a kernel by `release`. Its arguments go with the last reference, since a new kernel may
+/// get the same address.
+pub unsafe fn release_kernel(
+    kernel: ur_kernel_handle_t,
+    release: impl FnOnce() -> ur_result_t,
+) -> ur_result_t {
     // Of two threads that release one kernel, the second must see the count that the first left.
     static RELEASING: Mutex<()> = Mutex::new(());
     let has_arguments = ARGUMENTS.lock().contains_key(&(kernel as usize));
@@ -144,6 +148,6 @@ pub unsafe fn urKernelRelease(kernel: ur_kernel_handle_t) -> ur_result_t {
         if has_arguments && query::value(ask) == Some(1u32) {
             ARGUMENTS.lock().remove(&(kernel as usize));
         }
-        entry::urKernelRelease(kernel)
     }
+    release()
 }
