@@ -15,6 +15,9 @@ use crate::codes::Status;
 /// The file name of Intel's loader.
 pub const LOADER: &str = "libze_loader.so.1";
 
+/// Commands are ordered by their list, so none signals or waits for an event of its own.
+pub const NO_EVENT: ze_event_handle_t = ptr::null_mut();
+
 static API: OnceLock<Api> = OnceLock::new();
 
 /// The loader's functions.

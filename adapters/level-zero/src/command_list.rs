@@ -7,11 +7,8 @@ use ur_core::{Address, Command, HostTask, Pitched, Result, Transfer};
 use ze_sys::*;
 
 use crate::LevelZero;
-use crate::api::{Owned, call};
+use crate::api::{NO_EVENT, Owned, call};
 use crate::context::Context;
-
-/// Commands are ordered by their list, so none signals or waits for an event of its own.
-pub const NO_EVENT: ze_event_handle_t = null_mut();
 
 /// The advice that Level Zero has a twin for. The last two came with version 1.7.
 const ADVICE: [(ur_usm_advice_flags_t, ze_memory_advice_t); 10] = [
@@ -66,7 +63,7 @@ impl CommandList {
         unsafe {
             match *command {
                 Command::Transfer(transfer) => self.transfer(transfer),
-                Command::Launch(ref launch) => launch.function.launch(self, launch),
+                Command::Launch(ref launch) => launch.function.launch(list, launch),
                 Command::HostTask(HostTask { function, data }) => {
                     call!(recent.zeCommandListAppendHostFunction(
                         list,

@@ -1,7 +1,7 @@
 //! An open device, and the native context that all open devices share.
 
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use ur_core::Result;
@@ -28,7 +28,16 @@ struct Member {
 }
 
 impl DriverContext {
-    pub fn new(driver: &Driver) -> Result<Self> {
+    /// The one context, which is made if no device has it open. Only one driver is ever in use.
+    fn shared(driver: &Driver) -> Result<Arc<Self>> {
+        static OPEN: Mutex<Weak<DriverContext>> = Mutex::new(Weak::new());
+        let mut open = OPEN.lock();
+        let context = open.upgrade().map_or_else(|| Self::new(driver).map(Arc::new), Ok)?;
+        *open = Arc::downgrade(&context);
+        Ok(context)
+    }
+
+    fn new(driver: &Driver) -> Result<Self> {
         let mut handle = ptr::null_mut();
         // SAFETY: the driver is live, and the new handle is ours.
         let handle = unsafe {
@@ -67,7 +76,7 @@ pub struct Context {
 
 impl Context {
     pub fn open(device: &'static Device) -> Result<Self> {
-        let shared = device.driver.open()?;
+        let shared = DriverContext::shared(device.driver)?;
         shared.admit(device)?;
         Ok(Self { device, shared })
     }

@@ -54,11 +54,12 @@ impl Detour {
         Ok(to.stranger.or(from.stranger).map(|_| Self { to, from, extent }))
     }
 
-    /// Adds the copy to `stream`, which is on this context's device. It does not block.
+    /// Adds the copy to `stream`. It does not block.
     ///
     /// # Safety
     /// Both ends must be valid until the copy has run.
-    pub unsafe fn submit(&self, stream: &Stream, context: &Context) -> Result {
+    pub unsafe fn submit(&self, stream: &Stream) -> Result {
+        let context = stream.context();
         let at = context.allocate(MemoryKind::Host, self.extent.iter().product())?;
         let staging = Staging { at, context: context.clone() };
         let (between, extent) = (packed(at, self.extent), self.extent);

@@ -10,8 +10,7 @@ use ur_core::{Argument, Detail, Error, KernelProperties, Launch, Parameter, Purp
 use ze_sys::*;
 
 use crate::LevelZero;
-use crate::api::{Owned, call, owned};
-use crate::command_list::{CommandList, NO_EVENT};
+use crate::api::{NO_EVENT, Owned, call, owned};
 use crate::device::Device;
 use crate::module::Module;
 
@@ -59,8 +58,13 @@ impl Kernel {
     }
 
     /// # Safety
-    /// Every address in the arguments must be valid until the kernel has run.
-    pub unsafe fn launch(&self, list: &mut CommandList, launch: &Launch<'_, LevelZero>) -> Result {
+    /// No other thread may use `list`, and every address in the arguments must be valid until the
+    /// kernel has run.
+    pub unsafe fn launch(
+        &self,
+        list: ze_command_list_handle_t,
+        launch: &Launch<'_, LevelZero>,
+    ) -> Result {
         let shape = &launch.shape;
         // The core has checked these against the device's limits, which have 32 bits.
         let [x, y, z] = [0, 1, 2].map(|axis| (shape.global[axis] / shape.local[axis]) as u32);
@@ -72,8 +76,8 @@ impl Kernel {
         }
         native.set_group_size(shape.local)?;
         native.set_offset(shape.offset, self.device)?;
-        let (list, kernel) = (list.handle(), native.handle.get());
-        // SAFETY: the list and the kernel are ours alone, and the caller vouches for the arguments.
+        let kernel = native.handle.get();
+        // SAFETY: the kernel is locked, and the caller vouches for the list and the arguments.
         unsafe {
             match launch.cooperative {
                 false => call!(

@@ -1,6 +1,9 @@
 //! The adapter for Intel GPUs, over Level Zero's loader.
 //!
 //! This file only ties the trait's methods to the modules that do the work.
+//!
+//! Lock order: a stream, the helper streams that it keeps, then a kernel or the event pool. The
+//! shared context and its list of members are each locked alone.
 
 mod api;
 mod clock;
@@ -9,6 +12,7 @@ mod command_list;
 mod context;
 mod detour;
 mod device;
+mod discovery;
 mod doctor;
 mod driver;
 mod event;
@@ -18,6 +22,7 @@ mod image;
 mod kernel;
 mod memory;
 mod module;
+mod properties;
 mod stream;
 
 use std::ffi::CStr;
@@ -31,6 +36,7 @@ use ur_core::{
 use crate::codes::Status;
 use crate::command_list::CommandList;
 use crate::context::Context;
+use crate::detour::Detour;
 use crate::device::Device;
 use crate::event::Event;
 use crate::kernel::Kernel;
@@ -65,7 +71,7 @@ impl UrAdapter for LevelZero {
     }
 
     fn discover(findings: &mut Findings) -> Result<Vec<(Device, DeviceProperties)>> {
-        driver::discover(findings)
+        discovery::discover(findings)
     }
 
     fn investigate(findings: &mut Findings) {
@@ -95,7 +101,12 @@ impl UrAdapter for LevelZero {
 
     unsafe fn submit(stream: &Stream, command: &Command<'_, Self>) -> Result {
         // SAFETY: the contract is the same.
-        unsafe { stream.submit(command) }
+        unsafe {
+            match Detour::of(command, stream.context())? {
+                None => stream.append(command),
+                Some(detour) => detour.submit(stream),
+            }
+        }
     }
 
     fn synchronize_stream(stream: &Stream) -> Result {

@@ -1,6 +1,4 @@
 //! A stream is an immediate command list, with the events that its commands still refer to.
-//!
-//! Lock order: a stream, the helper streams that it keeps, then a kernel or the event pool.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -16,7 +14,6 @@ use crate::LevelZero;
 use crate::api::{call, owned, poll};
 use crate::command_list::CommandList;
 use crate::context::Context;
-use crate::detour::Detour;
 use crate::event::Point;
 
 /// How many points a stream holds before it finds out which it can let go of.
@@ -99,20 +96,12 @@ impl Stream {
         Ok(self.state.lock().next()?.handle())
     }
 
-    /// # Safety
-    /// Every address in the command must be valid for it until it has run.
-    pub unsafe fn submit(&self, command: &Command<'_, LevelZero>) -> Result {
-        // SAFETY: the caller vouches for the addresses.
-        unsafe {
-            match Detour::of(command, &self.context)? {
-                None => self.append(command),
-                Some(detour) => detour.submit(self, &self.context),
-            }
-        }
+    pub fn context(&self) -> &Context {
+        &self.context
     }
 
     /// # Safety
-    /// As for [`submit`](Self::submit), and the device must be able to reach the addresses.
+    /// Every address in the command must be valid for it until it has run, and in the device's reach.
     pub unsafe fn append(&self, command: &Command<'_, LevelZero>) -> Result {
         // SAFETY: the caller vouches for the addresses.
         unsafe { self.state.lock().next()?.append(command) }
