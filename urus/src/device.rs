@@ -1,4 +1,4 @@
-//! Devices, and choosing one.
+//! Devices.
 
 use std::ffi::{CStr, c_void};
 use std::fmt;
@@ -8,8 +8,9 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use ur_sys::*;
 
-use crate::runtime::{Owned, call};
-use crate::{Error, Result, Runtime};
+use crate::Result;
+use crate::loader::{Loader, call};
+use crate::owned::Owned;
 
 /// A device, as one platform offers it. A GPU of NVIDIA's or AMD's is on two: a native platform
 /// for its vendor's binaries, and a portable one for SPIR-V, whose backend is `opencl`.
@@ -41,24 +42,16 @@ pub enum DeviceType {
 }
 
 impl Device {
-    /// The best device for SPIR-V that `ONEAPI_DEVICE_SELECTOR` lets through: a GPU before a CPU.
-    pub fn preferred() -> Result<Self> {
-        let devices = Runtime::new()?.devices()?.into_iter();
-        let portable = devices.filter(|it| matches!(it.backend(), Ok("opencl" | "level_zero")));
-        let is_gpu = |device: &Self| matches!(device.device_type(), Ok(DeviceType::Gpu));
-        portable.min_by_key(|device| !is_gpu(device)).ok_or(Error::NoDevice)
-    }
-
     pub(crate) fn all_of(adapter: &Arc<Owned<ur_adapter_handle_t_>>) -> Result<Vec<Self>> {
-        let runtime = &adapter.runtime;
+        let loader = &adapter.loader;
         let mut devices = Vec::new();
         // SAFETY: the adapter is live, and `list` gives the room that it says.
         for platform in list(|capacity, room, count| unsafe {
-            call!(runtime, urPlatformGet(adapter.handle, capacity, room, count))
+            call!(loader, urPlatformGet(adapter.handle, capacity, room, count))
         })? {
             // SAFETY: the adapter keeps its platforms alive, and `list` gives the room.
             let handles = list(|capacity, room, count| unsafe {
-                call!(runtime, urDeviceGet(platform, UR_DEVICE_TYPE_ALL, capacity, room, count))
+                call!(loader, urDeviceGet(platform, UR_DEVICE_TYPE_ALL, capacity, room, count))
             })?;
             let device = |handle| Shared {
                 handle,
@@ -119,7 +112,7 @@ impl Device {
         // SAFETY: the platform is live, and `list` gives the room that it says.
         let selected = list(|capacity, room, count| unsafe {
             let all = UR_DEVICE_TYPE_ALL;
-            call!(self.runtime(), urDeviceGetSelected(platform, all, capacity, room, count))
+            call!(self.loader(), urDeviceGetSelected(platform, all, capacity, room, count))
         })?;
         Ok(selected.contains(&handle))
     }
@@ -136,28 +129,28 @@ impl Device {
         let mut handle = null_mut();
         // SAFETY: the list is one live device, and the new reference is ours.
         let context = unsafe {
-            call!(self.runtime(), urContextCreate(1, &self.0.handle, null(), &mut handle))?;
-            Owned::new(self.runtime(), handle, |ur| ur.urContextRelease, self.clone())
+            call!(self.loader(), urContextCreate(1, &self.0.handle, null(), &mut handle))?;
+            Owned::new(self.loader(), handle, |ur| ur.urContextRelease, self.clone())
         };
         *shared = Arc::downgrade(&context);
         Ok(context)
     }
 
-    fn runtime(&self) -> &Runtime {
-        &self.0.adapter.runtime
+    fn loader(&self) -> &Arc<Loader> {
+        &self.0.adapter.loader
     }
 
     fn info(&self, name: ur_device_info_t) -> Result<Vec<u8>> {
         // SAFETY: the device is live, and `bytes` gives the room that it says.
         bytes(|size, room, needed| unsafe {
-            call!(self.runtime(), urDeviceGetInfo(self.0.handle, name, size, room, needed))
+            call!(self.loader(), urDeviceGetInfo(self.0.handle, name, size, room, needed))
         })
     }
 
     fn platform_info(&self, name: ur_platform_info_t) -> Result<Vec<u8>> {
         // SAFETY: the platform is live, and `bytes` gives the room that it says.
         bytes(|size, room, needed| unsafe {
-            call!(self.runtime(), urPlatformGetInfo(self.0.platform, name, size, room, needed))
+            call!(self.loader(), urPlatformGetInfo(self.0.platform, name, size, room, needed))
         })
     }
 }

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use ur_sys::*;
 
 use crate::Result;
-use crate::runtime::{Owned, call};
+use crate::loader::call;
+use crate::owned::Owned;
 
 /// The end of a command. Dropping it neither waits for the command nor cancels it.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Event {
     pub(crate) event: Arc<Owned<ur_event_handle_t_>>,
     /// The address of its queue, which it keeps alive.
@@ -21,7 +22,7 @@ impl Event {
     /// Waits for the command, and gives its failure.
     pub fn wait(&self) -> Result {
         // SAFETY: the list is one live event.
-        unsafe { call!(self.event.runtime, urEventWait(1, &self.event.handle)) }
+        unsafe { call!(self.event.loader, urEventWait(1, &self.event.handle)) }
     }
 
     /// Whether the command has ended, so that [`wait`](Self::wait) returns at once.
@@ -31,7 +32,7 @@ impl Event {
         // SAFETY: the event is live, and the place has the size given.
         unsafe {
             call!(
-                self.event.runtime,
+                self.event.loader,
                 urEventGetInfo(self.event.handle, name, size, place, null_mut())
             )
         }?;
@@ -41,6 +42,7 @@ impl Event {
 
 /// A copy to or from the host. It owns the host's side, so that nothing can touch or free that
 /// until the copy has ended. Dropping it waits.
+#[derive(Debug)]
 #[must_use = "dropping a transfer waits for it"]
 pub struct Transfer<T> {
     pub(crate) host: Vec<T>,

@@ -4,13 +4,15 @@ use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
+use crate::loader::call;
 use crate::memory::Allocation;
-use crate::runtime::call;
 use crate::{Event, Kernel, Memory, Pod, Queue, Result};
 
 /// One argument of a kernel.
+#[derive(Debug)]
 pub struct Arg<'a>(Kind<'a>);
 
+#[derive(Debug)]
 enum Kind<'a> {
     Value(&'a [u8]),
     Memory(&'a Allocation),
@@ -98,7 +100,7 @@ impl Queue {
         // the kernel.
         self.submit(&used, |(count, waits, event)| unsafe {
             call!(
-                self.queue.runtime,
+                self.queue.loader,
                 urEnqueueKernelLaunchWithArgsExp(
                     self.queue.handle,
                     kernel.kernel.handle,

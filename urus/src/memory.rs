@@ -8,17 +8,19 @@ use parking_lot::Mutex;
 use ur_sys::*;
 
 use crate::device::Context;
-use crate::runtime::call;
+use crate::loader::call;
 use crate::{Device, Error, Event, Pod, Result};
 
 /// An array on a device, made by a [`Queue`](crate::Queue) and usable by any queue of that device.
 /// Dropping it waits for the commands that use it.
+#[derive(Debug)]
 pub struct Memory<T> {
     pub(crate) allocation: Allocation,
     length: usize,
     element: PhantomData<T>,
 }
 
+#[derive(Debug)]
 pub(crate) struct Allocation {
     pub address: *mut c_void,
     pub context: Context,
@@ -43,7 +45,7 @@ impl<T: Pod> Memory<T> {
         // SAFETY: the handles are live. An empty array gets a byte, since UR refuses none.
         unsafe {
             call!(
-                context.runtime,
+                context.loader,
                 urUSMDeviceAlloc(
                     context.handle,
                     device.handle(),
@@ -93,7 +95,6 @@ impl Drop for Allocation {
         // The runtime logs a failure, and a failed command no longer uses the memory.
         self.uses.get_mut().iter().for_each(|event| _ = event.wait());
         // SAFETY: this context made the allocation, and no command uses it now.
-        let _ =
-            unsafe { call!(self.context.runtime, urUSMFree(self.context.handle, self.address)) };
+        let _ = unsafe { call!(self.context.loader, urUSMFree(self.context.handle, self.address)) };
     }
 }

@@ -7,18 +7,19 @@ use std::sync::Arc;
 use ur_sys::*;
 
 use crate::device::Context;
-use crate::runtime::{Owned, call};
+use crate::loader::call;
+use crate::owned::Owned;
 use crate::{Device, Error, Result};
 
 /// Kernels, built for one device. A failed build's error has the compiler's log.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Program {
     program: Arc<Owned<ur_program_handle_t_>>,
     context: Context,
 }
 
 /// A function that a device can run.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Kernel {
     pub(crate) kernel: Arc<Owned<ur_kernel_handle_t_>>,
     pub(crate) context: Context,
@@ -32,7 +33,7 @@ impl Program {
         // SAFETY: the context is live, and the module has the size given.
         unsafe {
             call!(
-                context.runtime,
+                context.loader,
                 urProgramCreateWithIL(context.handle, start, size, null(), &mut handle)
             )?;
             Self::build(context, handle)
@@ -50,7 +51,7 @@ impl Program {
         // SAFETY: the handles are live, and each list has one entry.
         unsafe {
             call!(
-                context.runtime,
+                context.loader,
                 urProgramCreateWithBinary(
                     context.handle,
                     1,
@@ -71,8 +72,8 @@ impl Program {
         // SAFETY: the caller's promise, and the options are optional.
         unsafe {
             let program =
-                Owned::new(&context.runtime, handle, |ur| ur.urProgramRelease, context.clone());
-            call!(context.runtime, urProgramBuild(context.handle, handle, null()))?;
+                Owned::new(&context.loader, handle, |ur| ur.urProgramRelease, context.clone());
+            call!(context.loader, urProgramBuild(context.handle, handle, null()))?;
             Ok(Self { program, context })
         }
     }
@@ -81,11 +82,11 @@ impl Program {
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let name =
             CString::new(name).map_err(|_| Error::Misuse(format!("{name:?} holds a NUL")))?;
-        let (runtime, mut handle) = (&self.program.runtime, null_mut());
+        let (loader, mut handle) = (&self.program.loader, null_mut());
         // SAFETY: the program is live, and the new reference is ours.
         let kernel = unsafe {
-            call!(runtime, urKernelCreate(self.program.handle, name.as_ptr(), &mut handle))?;
-            Owned::new(runtime, handle, |ur| ur.urKernelRelease, self.program.clone())
+            call!(loader, urKernelCreate(self.program.handle, name.as_ptr(), &mut handle))?;
+            Owned::new(loader, handle, |ur| ur.urKernelRelease, self.program.clone())
         };
         Ok(Kernel { kernel, context: self.context.clone() })
     }

@@ -8,12 +8,14 @@ use parking_lot::Mutex;
 use ur_sys::*;
 
 use crate::device::Context;
+use crate::loader::call;
 use crate::memory::Allocation;
-use crate::runtime::{Owned, call};
+use crate::owned::Owned;
 use crate::{Device, Error, Event, Memory, Pod, Result, Transfer};
 
 /// Runs commands on a device, in order. A command also waits for those of other queues that use
 /// the same [`Memory`].
+#[derive(Debug)]
 pub struct Queue {
     pub(crate) queue: Arc<Owned<ur_queue_handle_t_>>,
     device: Device,
@@ -29,11 +31,11 @@ impl Queue {
     /// A new queue on `device`.
     pub fn new(device: &Device) -> Result<Self> {
         let (context, mut handle) = (device.context()?, null_mut());
-        let runtime = &context.runtime;
+        let loader = &context.loader;
         // SAFETY: the handles are live, and the new reference is ours.
         let queue = unsafe {
-            call!(runtime, urQueueCreate(context.handle, device.handle(), null(), &mut handle))?;
-            Owned::new(runtime, handle, |ur| ur.urQueueRelease, context.clone())
+            call!(loader, urQueueCreate(context.handle, device.handle(), null(), &mut handle))?;
+            Owned::new(loader, handle, |ur| ur.urQueueRelease, context.clone())
         };
         Ok(Self { queue, device: device.clone(), context, turn: Mutex::default() })
     }
@@ -103,7 +105,7 @@ impl Queue {
         self.submit(&[&memory.allocation], |(count, waits, event)| unsafe {
             let queue = self.queue.handle;
             call!(
-                self.queue.runtime,
+                self.queue.loader,
                 urEnqueueUSMFill(queue, to, size_of::<T>(), pattern, size, count, waits, event)
             )
         })
@@ -112,7 +114,7 @@ impl Queue {
     /// Waits for all its commands.
     pub fn finish(&self) -> Result {
         // SAFETY: the queue is live.
-        unsafe { call!(self.queue.runtime, urQueueFinish(self.queue.handle)) }
+        unsafe { call!(self.queue.loader, urQueueFinish(self.queue.handle)) }
     }
 
     /// # Safety
@@ -132,7 +134,7 @@ impl Queue {
         self.submit(used, |(count, waits, event)| unsafe {
             let queue = self.queue.handle;
             call!(
-                self.queue.runtime,
+                self.queue.loader,
                 urEnqueueUSMMemcpy(queue, blocks, to, from, size, count, waits, event)
             )
         })
@@ -142,7 +144,7 @@ impl Queue {
     pub(crate) fn mark(&self) -> Result<Event> {
         // SAFETY: the queue is live.
         self.submit(&[], |(count, waits, event)| unsafe {
-            call!(self.queue.runtime, urEnqueueEventsWait(self.queue.handle, count, waits, event))
+            call!(self.queue.loader, urEnqueueEventsWait(self.queue.handle, count, waits, event))
         })
     }
 
@@ -165,7 +167,7 @@ impl Queue {
         ))?;
         // SAFETY: the command has made this reference for us.
         let event = unsafe {
-            Owned::new(&self.queue.runtime, handle, |ur| ur.urEventRelease, self.queue.clone())
+            Owned::new(&self.queue.loader, handle, |ur| ur.urEventRelease, self.queue.clone())
         };
         let event = Event { event, queue };
         used.iter().for_each(|allocation| allocation.note_use(&event, &awaited));

@@ -1,57 +1,34 @@
-//! The loader, and the adapters that it found.
+//! Where a program starts: the loader, its adapters, and the choice of a device.
 
-use std::ffi::{CStr, OsStr, c_char, c_void};
+use std::ffi::{CStr, OsStr, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use c_api::Library;
-use ur_loader_sys::{Discovery, urus_adapter_t};
-use ur_sys::urus::{LastResult, URUS_VERDICT_ABSENT, URUS_VERDICT_GOOD, urus_verdict_t};
-use ur_sys::*;
+use ur_loader_sys::urus_adapter_t;
+use ur_sys::ur_adapter_handle_t_;
+use ur_sys::urus::{URUS_VERDICT_ABSENT, URUS_VERDICT_GOOD, urus_verdict_t};
 
-use crate::{Device, Error, Result, libraries};
-
-/// Makes a UR call through a [`Runtime`], and gives its failure as an [`Error`]. It is unsafe.
-macro_rules! call {
-    ($runtime:expr, $function:ident($($argument:expr),* $(,)?)) => {{
-        let runtime: &$crate::Runtime = &$runtime;
-        runtime.check(stringify!($function), (runtime.functions().$function)($($argument),*))
-    }};
-}
-pub(crate) use call;
+use crate::loader::{Loader, call, text};
+use crate::owned::Owned;
+use crate::{Device, DeviceType, Error, Result, libraries};
 
 /// The initialised loader. Everything made through it keeps it so.
 #[derive(Clone)]
 pub struct Runtime(Arc<Loader>);
 
-struct Loader {
-    functions: Functions,
-    last_result: LastResult,
-    discovery: Discovery,
-}
-
 impl Runtime {
     /// Opens the loader that cargo built with this crate, or else the one on the library path.
     pub fn new() -> Result<Self> {
-        Self::start(Library::open([
-            libraries::folder().join(libraries::LOADER),
-            libraries::LOADER.into(),
-        ])?)
+        let built = libraries::folder().join(libraries::LOADER);
+        Loader::start(&Library::open([built, libraries::LOADER.into()])?).map(Self)
     }
 
     /// Opens the loader in `folder`, such as the `lib` that `urus install` fills.
     pub fn in_folder(folder: &Path) -> Result<Self> {
-        Self::start(Library::open([Path::new(".").join(folder).join(libraries::LOADER)])?)
-    }
-
-    fn start(library: Library) -> Result<Self> {
-        let (functions, last_result) = (Functions::load(&library)?, LastResult::load(&library)?);
-        let discovery = Discovery::load(&library)?;
-        // SAFETY: the config is optional.
-        check(&last_result, "urLoaderInit", unsafe { (functions.urLoaderInit)(0, null_mut()) })?;
-        Ok(Self(Arc::new(Loader { functions, last_result, discovery })))
+        let file = Path::new(".").join(folder).join(libraries::LOADER);
+        Loader::start(&Library::open([file])?).map(Self)
     }
 
     /// What became of each adapter that the loader looked for.
@@ -59,24 +36,24 @@ impl Runtime {
         unsafe extern "C" fn add(found: *const urus_adapter_t, data: *mut c_void) {
             // SAFETY: `data` is the pair below, and the loader fills in all of `found`.
             unsafe {
-                let (runtime, adapters) = &mut *data.cast::<(&Runtime, Vec<Adapter>)>();
+                let (loader, adapters) = &mut *data.cast::<(&Arc<Loader>, Vec<Adapter>)>();
                 let found = &*found;
-                let is_held = !found.handle.is_null()
-                    && call!(runtime, urAdapterRetain(found.handle)).is_ok();
+                let is_held =
+                    !found.handle.is_null() && call!(loader, urAdapterRetain(found.handle)).is_ok();
                 adapters.push(Adapter {
                     name: text(found.name),
                     path: OsStr::from_bytes(CStr::from_ptr(found.path).to_bytes()).into(),
                     verdict: found.verdict.into(),
                     reason: text(found.reason),
                     handle: is_held
-                        .then(|| Owned::new(runtime, found.handle, |ur| ur.urAdapterRelease, ())),
+                        .then(|| Owned::new(loader, found.handle, |ur| ur.urAdapterRelease, ())),
                 });
             }
         }
-        let mut data = (self, Vec::new());
+        let mut data = (&self.0, Vec::new());
         // SAFETY: `add` takes this data.
         let result = unsafe { (self.0.discovery.urusListAdapters)(add, (&raw mut data).cast()) };
-        self.check("urusListAdapters", result).map(|()| data.1)
+        self.0.check("urusListAdapters", result).map(|()| data.1)
     }
 
     /// The devices that `ONEAPI_DEVICE_SELECTOR` lets through. An adapter that fails is passed
@@ -90,33 +67,15 @@ impl Runtime {
         }
         Ok(selected)
     }
-
-    pub(crate) fn functions(&self) -> &Functions {
-        &self.0.functions
-    }
-
-    pub(crate) fn check(&self, function: &str, result: ur_result_t) -> Result {
-        check(&self.0.last_result, function, result)
-    }
 }
 
-fn check(last_result: &LastResult, function: &str, result: ur_result_t) -> Result {
-    if result == UR_RESULT_SUCCESS {
-        return Ok(());
-    }
-    let mut message = null();
-    // SAFETY: the platform is optional, and the message is terminated.
-    let (last, message) =
-        unsafe { ((last_result.urTakeLastResult)(null_mut(), &mut message), text(message)) };
-    // An answer such as "unsupported" leaves no message.
-    let diagnostic = if last == result { message } else { format!("{function} gave {result:?}") };
-    Err(Error::Call { result, diagnostic })
-}
-
-impl Drop for Loader {
-    fn drop(&mut self) {
-        // SAFETY: it matches the `urLoaderInit` in `start`.
-        unsafe { (self.functions.urLoaderTearDown)() };
+impl Device {
+    /// The best device for SPIR-V that `ONEAPI_DEVICE_SELECTOR` lets through: a GPU before a CPU.
+    pub fn preferred() -> Result<Self> {
+        let devices = Runtime::new()?.devices()?.into_iter();
+        let portable = devices.filter(|it| matches!(it.backend(), Ok("opencl" | "level_zero")));
+        let is_gpu = |device: &Self| matches!(device.device_type(), Ok(DeviceType::Gpu));
+        portable.min_by_key(|device| !is_gpu(device)).ok_or(Error::NoDevice)
     }
 }
 
@@ -143,6 +102,7 @@ impl From<urus_verdict_t> for Verdict {
 }
 
 /// An adapter that the loader looked for.
+#[derive(Debug)]
 pub struct Adapter {
     /// `cuda`, `hip`, `level_zero`, `native_cpu` or another.
     pub name: String,
@@ -160,47 +120,4 @@ impl Adapter {
     pub fn devices(&self) -> Result<Vec<Device>> {
         self.handle.as_ref().map_or(Ok(Vec::new()), Device::all_of)
     }
-}
-
-type Release<T> = unsafe extern "C" fn(*mut T) -> ur_result_t;
-
-/// A reference to a UR object, which is released before its parent is.
-pub(crate) struct Owned<T> {
-    pub handle: *mut T,
-    release: Release<T>,
-    _parent: Box<dyn Send + Sync>,
-    pub runtime: Runtime,
-}
-
-// SAFETY: the spec lets any thread use any handle.
-unsafe impl<T> Send for Owned<T> {}
-// SAFETY: as above.
-unsafe impl<T> Sync for Owned<T> {}
-
-impl<T> Owned<T> {
-    /// # Safety
-    /// `handle` is a reference that `release` ends, and that nothing else will end.
-    pub unsafe fn new(
-        runtime: &Runtime,
-        handle: *mut T,
-        release: fn(&Functions) -> Release<T>,
-        parent: impl Send + Sync + 'static,
-    ) -> Arc<Self> {
-        let release = release(runtime.functions());
-        Arc::new(Self { handle, release, _parent: Box::new(parent), runtime: runtime.clone() })
-    }
-}
-
-impl<T> Drop for Owned<T> {
-    fn drop(&mut self) {
-        // SAFETY: this is the one release of the reference. The runtime logs a failure.
-        unsafe { (self.release)(self.handle) };
-    }
-}
-
-/// # Safety
-/// `text` is terminated.
-unsafe fn text(text: *const c_char) -> String {
-    // SAFETY: the caller's promise.
-    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }

@@ -67,7 +67,7 @@ fn an_error_carries_the_whole_diagnostic() {
     let queue = Queue::new(&DEVICE).unwrap();
     // SAFETY: it is refused before it runs.
     let unlaunched = unsafe { queue.launch(&kernel("saxpy"), [1], &[]) };
-    assert!(unlaunched.is_err_and(|error| error.to_string().contains("INVALID_KERNEL_ARGS")));
+    assert!(unlaunched.unwrap_err().to_string().contains("INVALID_KERNEL_ARGS"));
     assert!(Program::from_spirv(&DEVICE, b"not SPIR-V at all...").is_err());
 }
 

@@ -7,12 +7,12 @@ use anstream::println;
 use anyhow::Result;
 use c_api::env;
 use serde::Serialize;
-use urus::Verdict::{self, Absent, Good, Problem};
+use urus::Verdict::{Absent, Good, Problem};
 
 use crate::introspection::Finding;
 use crate::style::{BAD, FAINT, GOOD, NAME};
 use crate::survey::{Adapter, Survey};
-use crate::{ls, sycl};
+use crate::{exit, ls, sycl};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         report.environment.iter().for_each(print_finding);
         println!("\nusable devices: {devices}, problems: {problems}");
     }
-    Ok(crate::answer(report.healthy))
+    Ok(exit::answer(report.healthy))
 }
 
 /// The variables that change which devices there are.
@@ -118,9 +118,9 @@ fn runtime(program: &OsStr) -> Vec<Finding> {
 
 fn print_finding(finding: &Finding) {
     let (style, word) = match finding.verdict {
-        Verdict::Good => (GOOD, "ok"),
-        Verdict::Absent => (FAINT, "absent"),
-        Verdict::Problem => (BAD, "PROBLEM"),
+        Good => (GOOD, "ok"),
+        Absent => (FAINT, "absent"),
+        Problem => (BAD, "PROBLEM"),
     };
     println!("  {style}{word:8}{style:#} {}", finding.text.replace('\n', "\n           "));
     if !finding.advice.is_empty() {

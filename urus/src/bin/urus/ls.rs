@@ -6,6 +6,7 @@ use anstream::println;
 use anyhow::Result;
 use urus::Verdict;
 
+use crate::exit;
 use crate::style::{FAINT, NAME};
 use crate::survey::{Adapter, Device, Survey};
 
@@ -26,7 +27,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     } else {
         survey.adapters.iter().for_each(print_adapter);
     }
-    Ok(crate::answer(survey.devices().any(|device| device.selected)))
+    Ok(exit::answer(survey.devices().any(|device| device.selected)))
 }
 
 fn print_adapter(adapter: &Adapter) {

@@ -3,6 +3,7 @@
 mod cache;
 mod compile;
 mod doctor;
+mod exit;
 mod explain;
 mod files;
 mod install;
@@ -15,13 +16,12 @@ mod sycl;
 
 use std::process::ExitCode;
 
-use anstream::eprintln;
 use clap::Parser;
 use urus::libraries;
 
 /// Unified Runtime for NVIDIA, AMD and Intel GPUs and the host CPU.
 #[derive(Parser)]
-#[command(name = "urus", version, after_help = AFTER_HELP)]
+#[command(name = "urus", version, after_help = exit::HELP)]
 enum Command {
     /// List each adapter with its devices, or the reason for none
     Ls(ls::Args),
@@ -43,13 +43,6 @@ enum Command {
     Install(install::Args),
 }
 
-const AFTER_HELP: &str = "\
-Exit codes:
-  0  success
-  1  the answer is no: no device, a problem found, a case failed, an unknown code
-  2  the command could not do its work
-`run` exits as its program does, or with 127 if there is none and 126 if it cannot be started.";
-
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Ls(args) => ls::run(&args),
@@ -62,10 +55,7 @@ fn main() -> ExitCode {
         Command::Cache(args) => cache::run(&args),
         Command::Install(args) => install::run(&args),
     };
-    outcome.unwrap_or_else(|error| {
-        eprintln!("{}error:{0:#} {error:#}", style::BAD);
-        ExitCode::from(2)
-    })
+    outcome.unwrap_or_else(|error| exit::failure(2, error))
 }
 
 fn conform(args: urus_conformance::Args) -> anyhow::Result<ExitCode> {
@@ -77,9 +67,4 @@ fn conform(args: urus_conformance::Args) -> anyhow::Result<ExitCode> {
 
 fn bench(args: &urus_bench::Args) -> anyhow::Result<ExitCode> {
     urus_bench::run(args, &files::folder()?.join(libraries::LOADER))
-}
-
-/// The exit code for a yes or a no.
-fn answer(is_yes: bool) -> ExitCode {
-    if is_yes { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

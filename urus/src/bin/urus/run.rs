@@ -7,14 +7,13 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anstream::eprintln;
 use anyhow::{Result, bail, ensure};
 use c_api::env;
 use clap::ValueEnum;
 use urus::libraries;
 
 use crate::sycl::{self, Loader};
-use crate::{files, style};
+use crate::{exit, files};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  urus run -- python -c 'import dpctl; dpctl.lsplatform()'")]
@@ -38,6 +37,18 @@ enum Adapter {
     Host,
 }
 
+impl Adapter {
+    /// The name in its file's name.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Cuda => "cuda",
+            Self::Hip => "hip",
+            Self::LevelZero => "level_zero",
+            Self::Host => "native_cpu",
+        }
+    }
+}
+
 const FORCE_LOAD: &str = "UR_ADAPTERS_FORCE_LOAD";
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -53,8 +64,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if !env::is_set("UR_LOADER_PRELOAD_FILTER") {
         command.env("UR_LOADER_PRELOAD_FILTER", "0");
     }
-    let file =
-        |adapter: &Adapter| libraries::adapter(&folder, libraries::ADAPTERS[*adapter as usize]);
+    let file = |adapter: &Adapter| libraries::adapter(&folder, adapter.name());
     if !args.adapter.is_empty() {
         command.env(FORCE_LOAD, list(args.adapter.iter().map(file), ",", None)?);
     } else if let Some(theirs) = env::trusted(FORCE_LOAD) {
@@ -83,8 +93,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
 
     let error = command.exec();
-    eprintln!("{}error:{0:#} cannot run {}: {error}", style::BAD, program.display());
-    Ok(ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 }))
+    let code = if error.kind() == ErrorKind::NotFound { 127 } else { 126 };
+    Ok(exit::failure(code, format_args!("cannot run {}: {error}", program.display())))
 }
 
 /// `LD_PRELOAD` cannot hold a space, and then the library path has to find the loader.
