@@ -27,8 +27,7 @@ macro_rules! features {
 features! {
     SPIRV "SPIR-V" |rig| says(rig, UR_DEVICE_INFO_COMPILER_AVAILABLE)
         && (lists(rig, UR_DEVICE_INFO_IL_VERSION, "SPIR-V") || has(rig, "cl_khr_il_program"));
-    PTX "PTX images" |rig| rig.session.adapter.info::<ur_backend_t>(UR_ADAPTER_INFO_BACKEND)
-        == UR_BACKEND_CUDA;
+    PTX "PTX images" |rig| backend(rig) == UR_BACKEND_CUDA;
     LINKER "linking" |rig| says(rig, UR_DEVICE_INFO_LINKER_AVAILABLE);
     DYNAMIC_LINK "dynamic linking" |rig| says(rig, UR_DEVICE_INFO_DYNAMIC_LINK_SUPPORT_EXP);
     DEVICE_BUILDS "builds for chosen devices" |rig|
@@ -92,6 +91,13 @@ features! {
     // On a CPU, a kernel's fault is the end of the process.
     GPU "the memory protection of a GPU" |rig|
         rig.device.info::<ur_device_type_t>(UR_DEVICE_INFO_TYPE) == UR_DEVICE_TYPE_GPU;
+    // The translator cuts a warp up, though a GPU lists only the warp's own width.
+    NARROW_SUB_GROUPS "sub-groups of 8" |rig| (TRANSLATOR.is_offered)(rig) || rig.device
+        .optional_info::<Vec<u32>>(UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL)
+        .is_some_and(|sizes| sizes.contains(&8));
+    // Level Zero gives SPIR-V to its driver as it is.
+    TRANSLATOR "the SPIR-V translator of Urus" |rig|
+        last_result().is_some() && backend(rig) != UR_BACKEND_LEVEL_ZERO;
     OWN_MEMORY "memory of its own" |rig| !says(rig, UR_DEVICE_INFO_HOST_UNIFIED_MEMORY);
 }
 
@@ -102,6 +108,10 @@ pub fn says(rig: &Rig, query: ur_device_info_t) -> bool {
 
 pub fn bits(rig: &Rig, query: ur_device_info_t) -> u32 {
     rig.device.optional_info(query).unwrap_or(0)
+}
+
+fn backend(rig: &Rig) -> ur_backend_t {
+    rig.session.adapter.info(UR_ADAPTER_INFO_BACKEND)
 }
 
 fn updates(rig: &Rig, capability: u32) -> bool {

@@ -1,13 +1,9 @@
-// llvm-spirv: --spirv-ext=+SPV_INTEL_bfloat16_conversion,+SPV_INTEL_subgroups,+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max
+// llvm-spirv: --spirv-ext=+SPV_INTEL_bfloat16_conversion,+SPV_INTEL_subgroups
 // What DPC++ emits and OpenCL C has no words for.
 #define SPIRV __attribute__((overloadable))
-enum { DEVICE = 1, RELAXED = 0 };
 
 SPIRV ushort __spirv_ConvertFToBF16INTEL(float);
 SPIRV float __spirv_ConvertBF16ToFINTEL(ushort);
-SPIRV float __spirv_AtomicFAddEXT(global float *, int scope, int order, float);
-SPIRV float __spirv_AtomicFMinEXT(global float *, int scope, int order, float);
-SPIRV float __spirv_AtomicFMaxEXT(global float *, int scope, int order, float);
 
 SPIRV uint2 intel_sub_group_block_read2(const global uint *);
 SPIRV void intel_sub_group_block_write2(global uint *, uint2);
@@ -18,13 +14,6 @@ SPIRV uint intel_sub_group_shuffle_xor(uint, uint);
 kernel void through_bfloat16(global float *data) {
     size_t i = get_global_id(0);
     data[i] = __spirv_ConvertBF16ToFINTEL(__spirv_ConvertFToBF16INTEL(data[i]));
-}
-
-kernel void float_atomics(global float *out) {
-    float value = (int)get_global_id(0) - 100;
-    __spirv_AtomicFAddEXT(out, DEVICE, RELAXED, value);
-    __spirv_AtomicFMinEXT(out + 1, DEVICE, RELAXED, value);
-    __spirv_AtomicFMaxEXT(out + 2, DEVICE, RELAXED, value);
 }
 
 // Each work-item writes its sub-group's width, then four results.

@@ -24,3 +24,15 @@ INTEGERS(int)
 INTEGERS(uint)
 INTEGERS(long)
 INTEGERS(ulong)
+
+// The functions that only some widths have.
+kernel void mixed_widths(global long *out, global const long *in, uint results) {
+    size_t i = get_global_id(0);
+    int a = in[3 * i], b = in[3 * i + 1], c = in[3 * i + 2];
+    out += i * results;
+    PUT(mul24(a >> 8, b >> 8)); PUT(mul24((uint)a >> 8, (uint)b >> 8));
+    PUT(mad24(a >> 8, b >> 8, c)); PUT(mad24((uint)a >> 8, (uint)b >> 8, (uint)c));
+    PUT(upsample((char)a, (uchar)b)); PUT(upsample((uchar)a, (uchar)b));
+    PUT(upsample((short)a, (ushort)b)); PUT(upsample((ushort)a, (ushort)b));
+    PUT(upsample(a, (uint)b)); PUT(upsample((uint)a, (uint)b));
+}

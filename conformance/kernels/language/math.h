@@ -1,15 +1,15 @@
-// Every mathematical function at the type T, whose bits are a BITS. `cases/math.rs`
+// Every mathematical function at the type T, whose bits are a BITS. `cases/math/reference.rs`
 // lists them in the same order.
 #define AS(type, value) AS_(type, value)
 #define AS_(type, value) as_##type(value)
 #define PUT(value) *out++ = AS(BITS, (T)(value))
 #define PUT_INT(value) *out++ = (long)(value)
+#define INPUT(index) AS(T, (BITS)in[4 * get_global_id(0) + index])
 
 kernel void math(global ulong *out, global const ulong *in, uint results) {
-    size_t i = get_global_id(0);
-    T a = AS(T, (BITS)in[4 * i]), b = AS(T, (BITS)in[4 * i + 1]), c = AS(T, (BITS)in[4 * i + 2]), t;
-    int n = in[4 * i + 3], k;
-    out += i * results;
+    T a = INPUT(0), b = INPUT(1), c = INPUT(2), t;
+    int n = in[4 * get_global_id(0) + 3], k;
+    out += get_global_id(0) * results;
     PUT(a + b); PUT(a - b); PUT(a * b); PUT(a / b); PUT(-a); PUT(fma(a, b, c));
     PUT(acos(a)); PUT(acosh(a)); PUT(acospi(a)); PUT(asin(a)); PUT(asinh(a)); PUT(asinpi(a));
     PUT(atan(a)); PUT(atanh(a)); PUT(atanpi(a)); PUT(atan2(a, b)); PUT(atan2pi(a, b));
@@ -30,4 +30,16 @@ kernel void math(global ulong *out, global const ulong *in, uint results) {
     PUT(length((T3)(a, b, c))); PUT(normalize((T3)(a, b, c)).y);
     PUT_INT(isnan(a) | isinf(a) << 1 | isfinite(a) << 2 | isnormal(a) << 3 | signbit(a) << 4);
     PUT_INT((a == b) | (a < b) << 1 | (a >= b) << 2 | islessgreater(a, b) << 3 | isunordered(a, b) << 4);
+}
+
+// The functions that are made of several operations, and vectors of those that have two results.
+kernel void compound(global ulong *out, global const ulong *in, uint results) {
+    T a = INPUT(0), b = INPUT(1), c = INPUT(2);
+    T3 u = (T3)(a, b, c), v = (T3)(c, a, b), whole;
+    int3 exponents;
+    out += get_global_id(0) * results;
+    PUT(mad(a, b, c)); PUT(mix(a, b, c)); PUT(smoothstep(a, b, c));
+    PUT(clamp(a, fmin(b, c), fmax(b, c))); PUT(max(a, b)); PUT(min(a, b));
+    PUT(dot(u, v)); PUT(cross(u, v).x); PUT(distance(u, v));
+    PUT(modf(v, &whole).y); PUT(whole.y); PUT(frexp(v, &exponents).y); PUT_INT(exponents.y);
 }

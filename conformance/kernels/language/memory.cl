@@ -38,6 +38,19 @@ kernel void vectors(global uint *out, global const uint *in, uint index) {
     vstore4(as_uint4((float4)(cross(x, y), dot(x, y))), 0, out + 11);
 }
 
+// Vectors of three halves are packed, unless the function is an aligned one.
+kernel void stored_halves(global float *out, global half *halves, uint index) {
+    prefetch(out, 7);
+    float3 packed = vload_half3(index, halves), aligned = vloada_half3(index, halves);
+    vstore3(packed, 0, out);
+    vstore3(aligned, 1, out);
+    out[6] = vload_half(index, halves);
+    vstore_half3(packed + 0.0007f, index + 2, halves);
+    vstorea_half3_rtz(aligned + 0.0007f, index + 2, halves);
+    vstore_half2_rtp(packed.xy + 0.0001f, 0, halves);
+    vstorea_half2(packed.yz, index, halves);
+}
+
 __attribute__((noinline)) static uint space_of(uint *pointer) {
     *pointer += 1;
     return (to_global(pointer) != 0) | (to_local(pointer) != 0) << 1 | (to_private(pointer) != 0) << 2;

@@ -47,6 +47,32 @@ kernel void whole_sub_group(global ulong *out, uint results) {
     PUT(sub_group_inverse_ballot(odd) != 0); PUT(bits(get_sub_group_le_mask()));
 }
 
+kernel void other_operations(global ulong *out, uint results) {
+    uint value = own_value(), lane = get_sub_group_local_id(), size = get_sub_group_size();
+    ulong present = ~0ul >> (64 - size);
+    out = own_row(out, results);
+    PUT(get_max_sub_group_size());
+    PUT(sub_group_non_uniform_reduce_mul(value | 1));
+    PUT(sub_group_non_uniform_scan_exclusive_mul(value & 1 ? 2.0f : 1.0f) / 2);
+    PUT(sub_group_non_uniform_scan_exclusive_and(value));
+    PUT(sub_group_non_uniform_scan_inclusive_or(value));
+    PUT((uint)sub_group_scan_exclusive_max(-(int)value));
+    PUT(as_uint(sub_group_scan_exclusive_min((float)value)));
+    PUT(sub_group_non_uniform_scan_exclusive_logical_and(value % 8) != 0);
+    PUT(sub_group_non_uniform_scan_inclusive_logical_or(value % 8 == 0) != 0);
+    PUT(sub_group_non_uniform_reduce_logical_xor(value & 1) != 0);
+    PUT(sub_group_any(value % 32 == 0) != 0); PUT(sub_group_non_uniform_all(value % 32) != 0);
+    PUT(sub_group_non_uniform_broadcast((uint2)(lane, value), 0).y);
+    uint partner = sub_group_shuffle_xor(value, 2);
+    PUT((lane ^ 2) < size ? partner : 0);
+    uint4 chosen = sub_group_ballot(value & 1 || lane == size / 2);
+    PUT(sub_group_ballot_find_lsb(chosen)); PUT(sub_group_ballot_find_msb(chosen));
+    PUT(sub_group_ballot_bit_extract(chosen, size - 1 - lane) != 0);
+    PUT(sub_group_ballot_inclusive_scan(chosen));
+    PUT(bits(get_sub_group_eq_mask())); PUT(bits(get_sub_group_lt_mask()));
+    PUT(bits(get_sub_group_ge_mask()) & present); PUT(bits(get_sub_group_gt_mask()) & present);
+}
+
 // Only the work-items with odd values take part.
 kernel void part_of_sub_group(global ulong *out, uint results) {
     uint value = own_value();

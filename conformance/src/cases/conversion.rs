@@ -1,14 +1,14 @@
 //! Conversions, with every rounding mode and with saturation.
 
-use super::integer::INTEGERS;
+use super::integer::{INTEGERS, Integer};
 use super::prelude::*;
 use crate::floats::{BFLOAT, DOUBLE, FLOAT, Format, HALF, ROUNDINGS, Rounding, scale};
 use crate::rows::{Columns, kernel_of, language_module, map_rows};
 
 cases! {
-    [SPIRV, USM, FP64];
-    integers_saturate_and_round,
-    floats_saturate_and_round,
+    [SPIRV, USM];
+    integers_saturate_and_round[FP16, FP64],
+    floats_saturate_and_round[FP16, FP64],
     bfloat16_rounds_to_nearest,
 }
 
@@ -20,6 +20,15 @@ fn saturated(value: i128, rounding: Rounding) -> Row {
     INTEGERS.map(|to| (format!("{} by {rounding:?}", to.name), to.saturate(value) as u64)).into()
 }
 
+/// The kernel converts 0 in place of a value that is out of a type's range.
+fn unsaturated(value: f64, whole: i128, rounding: Rounding) -> Row {
+    let convert = |to: Integer| {
+        let fits = value > to.least() as f64 && value < to.most() as f64;
+        (format!("{} by {rounding:?}, unsaturated", to.name), if fits { whole as u64 } else { 0 })
+    };
+    INTEGERS.map(convert).into()
+}
+
 fn rounded(formats: &[Format], encode: impl Fn(Format, Rounding) -> u64) -> Row {
     let each =
         ROUNDINGS.into_iter().flat_map(|rounding| formats.iter().map(move |&to| (to, rounding)));
@@ -27,12 +36,16 @@ fn rounded(formats: &[Format], encode: impl Fn(Format, Rounding) -> u64) -> Row 
 }
 
 fn integers_saturate_and_round(rig: &Rig) {
-    for from in INTEGERS.into_iter().filter(|ty| ty.name != "uchar" && !ty.name.ends_with("short"))
-    {
+    for from in INTEGERS {
         let reference = |value: i128| {
             let encode =
                 |to: Format, how| to.encode_exact(value < 0, value.unsigned_abs() as u64, 0, how);
-            [saturated(value, Rounding::TowardZero), rounded(&[FLOAT, DOUBLE], encode)].concat()
+            [
+                saturated(value, Rounding::TowardZero),
+                rounded(&[FLOAT, DOUBLE], encode),
+                rounded(&[HALF], encode),
+            ]
+            .concat()
         };
         let (inputs, mut columns) = (from.samples(500), Columns::default());
         let encoded = Vec::from_iter(inputs.iter().map(|&value| value as u64));
@@ -47,12 +60,21 @@ fn integers_saturate_and_round(rig: &Rig) {
 fn floats_saturate_and_round(rig: &Rig) {
     let reference = |value: f64| {
         let whole = [value.round_ties_even(), value.trunc(), value.ceil(), value.floor()];
-        let integers =
-            whole.into_iter().zip(ROUNDINGS).flat_map(|(it, how)| saturated(it as i128, how));
+        let wholes = || whole.into_iter().map(|it| it as i128).zip(ROUNDINGS);
         let encode = |to: Format, how| to.encode(value, how);
-        [integers.collect(), rounded(&[FLOAT, DOUBLE], encode), rounded(&[HALF], encode)].concat()
+        let halves = rounded(&[HALF], encode);
+        let stored =
+            halves.iter().map(|(name, bits)| (format!("a store of {name}"), *bits)).collect();
+        [
+            wholes().flat_map(|(whole, how)| saturated(whole, how)).collect(),
+            wholes().flat_map(|(whole, how)| unsaturated(value, whole, how)).collect(),
+            rounded(&[FLOAT, DOUBLE], encode),
+            halves,
+            stored,
+        ]
+        .concat()
     };
-    for (name, from) in [("from_float", FLOAT), ("from_double", DOUBLE)] {
+    for (name, from) in [("from_half", HALF), ("from_float", FLOAT), ("from_double", DOUBLE)] {
         let (inputs, mut columns) = (samples(from), Columns::default());
         let encoded =
             Vec::from_iter(inputs.iter().map(|&value| from.encode(value, Rounding::Nearest)));
@@ -72,7 +94,8 @@ fn samples(format: Format) -> Vec<f64> {
     let centres =
         powers.into_iter().chain(ties.concat()).chain([65520.0]).map(|it| format.round(it));
     let around = centres
-        .flat_map(|it| [it - format.ulp(it), it, it + format.ulp(it)])
+        .filter(|it| it.is_finite())
+        .flat_map(|it| [it - format.ulp(it), it, it + format.ulp(it)].map(|it| format.round(it)))
         .flat_map(|it| [it, -it]);
     let mut random = fastrand::Rng::with_seed(2);
     around.chain(format.edges()).chain((0..500).map(|_| format.random(&mut random))).collect()

@@ -63,7 +63,7 @@ fn malformed_spirv(rig: &Rig) {
     let half = BASICS.spirv.len() / 8 * 4;
     for code in [&noise(4096, 1)[..], &BASICS.spirv[..half], &BASICS.spirv[..half + 1]] {
         let create = call!(urProgramCreateWithIL(&rig.context, code, code.len(), Null, Unread));
-        check(create, UR_RESULT_ERROR_INVALID_BINARY, &["SPIR-V"]);
+        check(create, UR_RESULT_ERROR_INVALID_BINARY, &["SPIR-V", "at word"]);
     }
 }
 

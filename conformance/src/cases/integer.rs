@@ -6,6 +6,7 @@ use crate::rows::{Columns, kernel_of, language_module, map_rows};
 cases! {
     [SPIRV, USM];
     functions_are_exact_at_every_width,
+    functions_of_mixed_widths_are_exact,
 }
 
 /// An integer type of OpenCL C.
@@ -32,11 +33,11 @@ pub const INTEGERS: [Integer; 8] = {
 };
 
 impl Integer {
-    fn least(self) -> i128 {
+    pub fn least(self) -> i128 {
         if self.name.starts_with('u') { 0 } else { -1 << (self.bits - 1) }
     }
 
-    fn most(self) -> i128 {
+    pub fn most(self) -> i128 {
         self.least() + (1 << self.bits) - 1
     }
 
@@ -57,23 +58,50 @@ impl Integer {
     }
 }
 
-fn functions_are_exact_at_every_width(rig: &Rig) {
-    for ty in INTEGERS {
-        let (samples, mut columns) = (ty.samples(14), Columns::default());
-        let pick = |index: usize| [index / 196, index / 14 % 14, index % 14].map(|at| samples[at]);
-        let inputs = Vec::from_iter((0..14 * 14 * 14).map(pick));
-        let encoded = Vec::from_iter(inputs.iter().map(|input| input.map(|it| it as u64)));
-        let kernel = kernel_of(rig, language_module!("integers"), &format!("integers_{}", ty.name));
-        for (row, input) in
-            map_rows(rig, &kernel, &encoded, reference(ty, [0; 3]).len()).iter().zip(inputs)
-        {
-            columns.compare((ty.name, input), row, &reference(ty, input));
-        }
+type Row = Vec<(&'static str, u64)>;
+
+/// Runs a kernel on every triple of a type's samples.
+fn check(rig: &Rig, kernel: &str, ty: Integer, reference: impl Fn([i128; 3]) -> Row) {
+    let (samples, mut columns) = (ty.samples(14), Columns::default());
+    let pick = |index: usize| [index / 196, index / 14 % 14, index % 14].map(|at| samples[at]);
+    let inputs = Vec::from_iter((0..14 * 14 * 14).map(pick));
+    let encoded = Vec::from_iter(inputs.iter().map(|input| input.map(|it| it as u64)));
+    let kernel = kernel_of(rig, language_module!("integers"), kernel);
+    for (row, input) in map_rows(rig, &kernel, &encoded, reference([0; 3]).len()).iter().zip(inputs)
+    {
+        columns.compare((ty.name, input), row, &reference(input));
     }
 }
 
+fn functions_are_exact_at_every_width(rig: &Rig) {
+    for ty in INTEGERS {
+        check(rig, &format!("integers_{}", ty.name), ty, |input| reference(ty, input));
+    }
+}
+
+fn functions_of_mixed_widths_are_exact(rig: &Rig) {
+    let [char, uchar, short, ushort, int, uint, ..] = INTEGERS;
+    check(rig, "mixed_widths", int, |[a, b, c]| {
+        let mad24 = |ty: Integer, c| ty.wrap((ty.wrap(a) >> 8) * (ty.wrap(b) >> 8) + c);
+        let upsample = |high: Integer, low: Integer| high.wrap(a) << low.bits | low.wrap(b);
+        let results = [
+            ("mul24", mad24(int, 0)),
+            ("unsigned mul24", mad24(uint, 0)),
+            ("mad24", mad24(int, c)),
+            ("unsigned mad24", mad24(uint, c)),
+            ("upsample of char", upsample(char, uchar)),
+            ("upsample of uchar", upsample(uchar, uchar)),
+            ("upsample of short", upsample(short, ushort)),
+            ("upsample of ushort", upsample(ushort, ushort)),
+            ("upsample of int", upsample(int, uint)),
+            ("upsample of uint", upsample(uint, uint)),
+        ];
+        results.map(|(name, value)| (name, value as u64)).into()
+    });
+}
+
 /// What `kernels/language/integers.cl` should give, in its order.
-fn reference(ty: Integer, [a, b, c]: [i128; 3]) -> Vec<(&'static str, u64)> {
+fn reference(ty: Integer, [a, b, c]: [i128; 3]) -> Row {
     let bits = ty.bits;
     let unsigned = |value: i128| value.rem_euclid(1 << bits);
     let divisor = if b == 0 || b == ty.wrap(-1) { 1 } else { b };

@@ -9,9 +9,13 @@ cases! {
     [SPIRV, USM];
     structs_have_opencl_layouts,
     vectors_shuffle_and_reinterpret,
+    halves_load_and_store_as_vectors,
     generic_pointers_know_their_space,
     atomics_lose_no_update,
-    float_atomics_lose_no_update,
+    long_atomics_lose_no_update[ATOMIC64],
+    float_atomics_lose_no_update[FP64],
+    atomics_publish_plain_writes,
+    an_atomic_flag_has_one_winner,
     groups_copy_with_strides,
     indices_wrap_within_a_group,
     values_survive_barriers,
@@ -55,6 +59,19 @@ fn vectors_shuffle_and_reinterpret(rig: &Rig) {
     }
 }
 
+fn halves_load_and_store_as_vectors(rig: &Rig) {
+    // The halves from 1 up, which are 1/1024 apart. The kernel adds 0.7 or 0.1 of that.
+    const ONE: u16 = 0x3c00;
+    for kernel in builds(rig, "stored_halves") {
+        let (out, halves) = (rig.zeros(7), rig.upload(&Vec::from_iter(ONE..ONE + 16)));
+        launch(rig, &kernel, [1, 1], args![&out, &halves, 1_u32]);
+        let loaded = [3, 4, 5, 4, 5, 6, 1].map(|steps| 1.0 + steps as f32 / 1024.0);
+        assert_eq!(rig.read::<f32>(&out), loaded);
+        let stored = [4, 5, 4, 5, 4, 5, 6, 7, 8, 4, 5, 6, 4, 5, 6].map(|steps| ONE + steps);
+        assert_eq!(rig.read_at::<u16>(halves.at(0), stored.len()), stored);
+    }
+}
+
 fn generic_pointers_know_their_space(rig: &Rig) {
     for kernel in builds(rig, "generic_pointers") {
         let out = rig.zeros(2 * 64);
@@ -65,24 +82,60 @@ fn generic_pointers_know_their_space(rig: &Rig) {
     }
 }
 
-fn atomics_lose_no_update(rig: &Rig) {
+/// Runs the kernel of `atomics.h`, on integers that have this many words of 32 bits.
+fn check_atomics(rig: &Rig, spirv: &[u8], words_in_each: usize) {
     const ITEMS: u32 = 50 * 96;
-    let kernel = kernel_of(rig, language_module!("atomics"), "atomics");
-    let (words, signed) = (rig.zeros(8), rig.zeros(2));
-    launch(rig, &kernel, [ITEMS as usize, 96], args![&words, &signed]);
-    let (found, sum) = (rig.read::<u32>(&words), (0..ITEMS).sum::<u32>());
+    let widen = |word: u32| [0, word][2 - words_in_each..].to_vec();
+    let top_words = |memory: &Usm| {
+        Vec::from_iter(
+            rig.read::<u32>(memory).chunks(words_in_each).map(|it| it[words_in_each - 1]),
+        )
+    };
+    let words = rig.upload(&[0, 0, 0, 0, 0, 0, 0, 0, u32::MAX, u32::MAX].map(widen).concat());
+    let signed = rig.zeros(2 * words_in_each);
+    launch(rig, &kernel_of(rig, spirv, "atomics"), [ITEMS as usize, 96], args![&words, &signed]);
+    let (found, sum) = (top_words(&words), (0..ITEMS).sum::<u32>());
     let squares = (0..ITEMS).fold(0, |all, id| all ^ (id * id));
     assert_eq!(found[..5], [ITEMS, sum.wrapping_neg(), (1 << 20) - 1, squares, u32::MAX]);
     assert_eq!([found[5] + found[6], found[7]], [sum, 3 * ITEMS], "exchanged, and compared");
-    assert_eq!(rig.read::<i32>(&signed), [-100, ITEMS as i32 - 101]);
+    assert_eq!(found[8..], [u32::MAX << 20, 1], "masked, and the least");
+    assert_eq!(top_words(&signed), [-100i32 as u32, ITEMS - 101]);
+}
+
+fn atomics_lose_no_update(rig: &Rig) {
+    check_atomics(rig, language_module!("atomics"), 1);
+}
+
+fn long_atomics_lose_no_update(rig: &Rig) {
+    check_atomics(rig, language_module!("atomics_long"), 2);
 }
 
 fn float_atomics_lose_no_update(rig: &Rig) {
-    let (out, kernel) =
-        (rig.zeros(3), kernel_of(rig, language_module!("extensions"), "float_atomics"));
-    Launch::new(&kernel, &[4000], args![&out]).on(&rig.queue);
-    // Every partial sum is a whole number below 2^24, so the order does not matter.
-    assert_eq!(rig.read::<f32>(&out), [(-100..3900).sum::<i32>() as f32, -100.0, 3899.0]);
+    let run = |name, words| {
+        let out = rig.zeros(words);
+        let kernel = kernel_of(rig, language_module!("atomics_float"), name);
+        Launch::new(&kernel, &[4000], args![&out]).on(&rig.queue);
+        out
+    };
+    // Every partial sum is a small whole number, so the order does not matter.
+    assert_eq!(rig.read::<f32>(&run("atomics_float", 3)), [2000.0, -100.0, 3899.0]);
+    assert_eq!(rig.read::<f64>(&run("atomics_double", 6)), [2000.0, -100.0, 3899.0]);
+}
+
+fn atomics_publish_plain_writes(rig: &Rig) {
+    const GROUPS: usize = 1000;
+    let (values, arrived, sums) = (rig.zeros(2 * GROUPS), rig.zeros(2), rig.zeros(2));
+    let kernel = kernel_of(rig, language_module!("atomics"), "last_group_sums");
+    launch(rig, &kernel, [2 * GROUPS, 2], args![&values, &arrived, &sums]);
+    assert_eq!(rig.read::<u32>(&sums), [(1..=GROUPS as u32).sum::<u32>(); 2]);
+}
+
+fn an_atomic_flag_has_one_winner(rig: &Rig) {
+    let (flags, counts) = (rig.upload(&[0u32, 1]), rig.upload(&[0u32, 5000]));
+    let kernel = kernel_of(rig, language_module!("atomics"), "take_flags");
+    launch(rig, &kernel, [4096, 64], args![&flags, &counts]);
+    assert_eq!(rig.read::<u32>(&counts), [1, 5000 - 4096]);
+    assert_eq!(rig.read_at::<u32>(flags.at(4), 1), [0], "the flag that was cleared");
 }
 
 fn groups_copy_with_strides(rig: &Rig) {

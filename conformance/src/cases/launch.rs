@@ -3,6 +3,7 @@
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 
 use super::prelude::*;
+use crate::rows::{kernel_of, language_module};
 
 cases! {
     [SPIRV, USM];
@@ -24,6 +25,7 @@ cases! {
     computes_in_half_precision[FP16, FP64, ATOMIC64],
     has_64_bit_atomics[FP16, FP64, ATOMIC64],
     prints,
+    prints_with_formats,
     range_mistakes,
     argument_mistakes,
 }
@@ -189,16 +191,20 @@ fn has_64_bit_atomics(rig: &Rig) {
 
 fn prints(rig: &Rig) {
     let launch = rig.launch(c"greet", &[2], args![-3i32 as u32]);
-    let output = standard_output_of(|| {
-        launch.on(&rig.queue);
-        rig.queue.finish();
-    });
+    let output = standard_output_of(rig, &launch);
     let mut lines: Vec<_> = output.lines().collect();
     lines.sort();
     assert_eq!(lines, ["item 0 of -3", "item 1 of -3"]);
 }
 
-fn standard_output_of(body: impl FnOnce()) -> String {
+fn prints_with_formats(rig: &Rig) {
+    let kernel = kernel_of(rig, language_module!("printing"), "print_formats");
+    let output = standard_output_of(rig, &Launch::new(&kernel, &[1], args![3u32]));
+    let scalars = "    3|ff  |+4.50 2.500000e+00 d      lon|%|-3298534883328";
+    assert_eq!(Vec::from_iter(output.lines()), [scalars, "1,-2,3 0.5,3.0"]);
+}
+
+fn standard_output_of(rig: &Rig, launch: &Launch) -> String {
     let redirect = |to: BorrowedFd| {
         // SAFETY: null means every stream, and both descriptors are open.
         unsafe {
@@ -209,7 +215,8 @@ fn standard_output_of(body: impl FnOnce()) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     let original = std::io::stdout().as_fd().try_clone_to_owned().unwrap();
     redirect(file.as_fd());
-    body();
+    launch.on(&rig.queue);
+    rig.queue.finish();
     redirect(original.as_fd());
     std::fs::read_to_string(file).unwrap()
 }

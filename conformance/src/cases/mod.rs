@@ -17,7 +17,7 @@ files! {
     program kernel launch group ptx
     command_buffer update virtual_memory ipc native two_devices unsupported validation
     last_result diagnostics model stress
-    language collective integer conversion math
+    language collective integer conversion math translator
 }
 
 /// What every file of cases uses.

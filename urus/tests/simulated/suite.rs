@@ -13,7 +13,8 @@ for_each_vendor!(passes, survives_the_failure_of_every_call_path);
 /// The cases with this in their names exit with things live, on purpose.
 const LEAKING: &str = "without_releasing";
 /// These cases take long to build, and call the driver as any launch does.
-const ARITHMETIC: [&str; 5] = ["language.", "collective.", "integer.", "conversion.", "math."];
+const KERNEL_LANGUAGE: [&str; 6] =
+    ["language.", "collective.", "integer.", "conversion.", "math.", "translator."];
 /// Clean-ups whose failure the adapters do not report: HIP's own last error, and compilers' scratch.
 const OPTIONAL: [&str; 5] = [
     "hipGetLastError",
@@ -87,7 +88,8 @@ fn survives_the_failure_of_every_call_path(vendor: &'static Vendor) {
     loop {
         let before = failed_paths().len();
         let mut arguments = vec!["--device", &device];
-        arguments.extend(ARITHMETIC.into_iter().chain([LEAKING]).flat_map(|it| ["--skip", it]));
+        arguments
+            .extend(KERNEL_LANGUAGE.into_iter().chain([LEAKING]).flat_map(|it| ["--skip", it]));
         arguments.extend(left.iter().map(String::as_str));
         let (ended, cases) = conform(&machine, &arguments);
         assert_eq!(ended.complaints, "", "{}", ended.stdout);
