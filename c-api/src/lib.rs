@@ -1,5 +1,5 @@
 //! What every `-sys` crate needs: a way to declare a C API once ([`declare!`], [`functions!`]),
-//! to find and open its library at run time ([`Library`], [`env`]), and to hold the declarations
+//! to find and open its library at run time ([`Library`], [`mod@env`]), and to hold the declarations
 //! against the real headers in a test (`headers`, with the `testing` feature).
 
 mod declare;

@@ -7,6 +7,9 @@ use std::path::Path;
 /// The vendors' and the spec's constants, which look like variables.
 const CONSTANTS: [&str; 6] = ["_ERROR", "_SUCCESS", "_RESULT", "_LAYER_", "_INFO_", "_BACKEND_"];
 
+/// What `anstream` reads for us.
+const READ_BY_LIBRARIES: [&str; 2] = ["CLICOLOR_FORCE", "NO_COLOR"];
+
 /// The words between `quote`s that look like variables. `{name}` in a template stands for `NAME`.
 fn variables(text: &str, quote: char) -> impl Iterator<Item = String> {
     let words = text.split(quote).map(|word| word.replace("{name}", "NAME"));
@@ -42,7 +45,7 @@ fn gather(path: &Path, is_source: bool, found: &mut BTreeSet<String>) {
 #[test]
 fn the_page_lists_what_the_code_reads() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let mut read = BTreeSet::new();
+    let mut read = BTreeSet::from(READ_BY_LIBRARIES.map(String::from));
     gather(&root, false, &mut read);
     let page = fs::read_to_string(root.join("docs/environment.md")).unwrap();
     let listed: BTreeSet<_> = variables(&page, '`').collect();
