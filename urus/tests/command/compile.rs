@@ -38,7 +38,7 @@ fn a_mistake_is_named() {
         ("absent.spv", &[], "absent.spv: No such file"),
         ("caller.spv", &[], "undefined symbol"),
         ("basics.spv", &["--target", "sm_x"], "not host, sm_NUMBER or gfxMODEL"),
-        ("basics.spv", &["--emit", "binary"], "--output"),
+        ("basics.spv", &["--emit", "Binary"], "--output"),
     ] {
         assert_has(&exits(2, &mut compile(module, arguments)).1, named);
     }
@@ -54,7 +54,7 @@ fn the_cache_shows_a_build_and_clears_it() {
     let output = folder.path().join("linked.so").display().to_string();
     cached(compile("caller.spv", &[&callee, "--emit", "binary", "-o", &output]));
     assert_has(&cached(urus(&["cache"])), ": 1 programs");
-    assert_has(&cached(urus(&["cache", "clear"])), "removed 1 programs");
+    assert_has(&cached(urus(&["cache", "Clear"])), "removed 1 programs");
     assert_has(&cached(urus(&["cache", "show"])), ": 0 programs");
     assert!(fs::read(output).unwrap().starts_with(b"\x7fELF"));
 }

@@ -25,6 +25,15 @@ fn ls_gives_each_adapter_a_device_or_a_reason() {
 }
 
 #[test]
+fn ls_says_why_a_gpu_takes_no_spirv() {
+    let driver = simulated_nvidia_driver();
+    let (text, _) = exits(0, urus(&["ls"]).env("LD_LIBRARY_PATH", driver.path()));
+    assert_has(&text, "Simulated NVIDIA GPU");
+    // This machine may have a CUDA toolkit.
+    assert_ne!(text.contains("Urus SPIR-V on CUDA"), text.contains("note: NVRTC"), "{text}");
+}
+
+#[test]
 fn doctor_blames_a_selector_that_hides_everything_or_is_malformed() {
     let selected = |command, selector| {
         let mut command = urus(&[command]);
@@ -57,6 +66,19 @@ fn doctor_is_content_until_an_adapter_is_broken() {
     let (text, _) = exits(1, &mut doctor(format!("{ROOT}/LICENSE,{}", host.display())));
     assert_has(&text, "LICENSE is installed but does not load");
     assert_has(&text, "usable devices: 1, problems: 1");
+}
+
+#[test]
+fn what_stops_the_command_itself_is_exit_code_2() {
+    assert_has(&exits(2, &mut urus(&["doctor", "./mistyped"])).1, "there is no program ./mistyped");
+    let full_disk = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    assert_has(&exits(2, urus(&["ls"]).stdout(full_disk)).1, "cannot write the output");
+}
+
+#[test]
+fn a_reader_may_leave_early() {
+    let (_, closed) = std::io::pipe().unwrap();
+    assert_eq!(exits(0, urus(&["explain", "cuda"]).stdout(closed)).1, "");
 }
 
 #[test]

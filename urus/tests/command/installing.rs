@@ -1,4 +1,4 @@
-//! `install`, and the wheel.
+//! `install`.
 
 use std::fs;
 
@@ -95,45 +95,4 @@ fn the_c_example_builds_with_pkg_config_and_with_cmake() {
             exits(0, clean(prefix.join(program)).env("LD_LIBRARY_PATH", prefix.join("lib")));
         assert_has(&text, "filled its memory with 42\nfreeing the stack gives:\nUR ");
     }
-}
-
-#[test]
-#[ignore = "needs scripts/install-packages"]
-fn the_wheel_adds_our_device_with_no_variable_and_leaves_no_trace() {
-    let (venv, wheels) = (linked_copy(&packages::folder("sycl")), tempfile::tempdir().unwrap());
-    let (venv, wheels) = (venv.path(), wheels.path());
-    let python = |arguments: &[&str]| {
-        let mut python = clean(venv.join("bin/python"));
-        python.arg("-B").args(arguments).env("OCL_ICD_FILENAMES", venv.join("lib/libintelocl.so"));
-        exits(0, &mut python).0
-    };
-    let files = || {
-        let listing =
-            exits(0, clean("find").arg(venv).args(["-not", "-type", "d", "-printf", "%i %p\n"])).0;
-        listing.lines().map(String::from).collect::<std::collections::BTreeSet<_>>()
-    };
-    let show = "import dpctl; print(dpctl.SyclDevice().sycl_platform.vendor, \
-                'Urus' in [it.vendor for it in dpctl.get_platforms()])";
-    let before = files();
-
-    let mut build = clean(format!("{ROOT}/packaging/build-wheel"));
-    build.env("PYTHON", packages::folder("build-tools").join("bin/python"));
-    exits(0, build.arg(wheels).arg(env!("CARGO_BIN_EXE_urus")));
-    python(&[
-        "-m",
-        "pip",
-        "install",
-        "--no-index",
-        "--find-links",
-        wheels.to_str().unwrap(),
-        "urus",
-    ]);
-    assert!(files().is_superset(&before), "a file of Intel's was replaced");
-    let has_gpu = exits(0, clean(venv.join("bin/urus")).arg("ls")).0.contains(" gpu ");
-    let default = if has_gpu { "" } else { "Intel(R) Corporation" };
-    assert_has(&python(&["-c", show]), &format!("{default} True"));
-
-    python(&["-m", "pip", "uninstall", "--yes", "urus"]);
-    assert_eq!(files().symmetric_difference(&before).collect::<Vec<_>>(), [""; 0]);
-    assert_has(&python(&["-c", show]), " False");
 }

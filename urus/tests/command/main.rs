@@ -6,9 +6,11 @@ mod example_adapter;
 mod installing;
 mod older_runtimes;
 mod run;
+mod wheel;
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -26,6 +28,18 @@ fn urus(arguments: &[&str]) -> Command {
     let mut command = clean(env!("CARGO_BIN_EXE_urus"));
     command.args(arguments);
     command
+}
+
+/// A library that cargo built for these tests.
+fn built(file: &str) -> PathBuf {
+    std::env::current_exe().unwrap().with_file_name(file)
+}
+
+/// A folder for the library path.
+fn simulated_nvidia_driver() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    symlink(built("libsimulated_cuda.so"), folder.path().join("libcuda.so.1")).unwrap();
+    folder
 }
 
 /// A second Python environment of gigabytes at no cost: its files are hard links to the first's,

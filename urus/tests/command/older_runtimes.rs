@@ -1,8 +1,6 @@
 //! Intel's runtimes from before 2026.2, on our loader.
 
 use std::fs;
-use std::os::unix::fs::symlink;
-use std::path::PathBuf;
 
 use c_api::packages;
 

@@ -1,7 +1,7 @@
 //! `urus compile`.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -9,6 +9,8 @@ use std::sync::Arc;
 use anstream::eprint;
 use anyhow::{Context, Result, bail};
 use urus_compiler::{Module, Target, Toolchain, limits};
+
+use crate::output;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  urus compile k.spv --target sm_90\n  \
@@ -21,14 +23,20 @@ pub struct Args {
     #[arg(long, default_value = "host", value_parser = Architecture::parse)]
     target: Architecture,
     /// The generated source, or what cc, NVRTC or comgr makes of it; neither needs a GPU
-    #[arg(long, default_value = "source", value_parser = ["source", "binary"], requires_if("binary", "output"))]
-    emit: String,
+    #[arg(long, default_value = "source", ignore_case = true)]
+    emit: Emit,
     /// Where to write it; source goes to stdout without this
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", required_if_eq("emit", "binary"))]
     output: Option<PathBuf>,
     /// Build options, as urProgramBuild takes them
     #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     options: String,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Emit {
+    Source,
+    Binary,
 }
 
 #[derive(Clone)]
@@ -62,8 +70,10 @@ impl Architecture {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let read = |file: &PathBuf| read(file).with_context(|| file.display().to_string());
     let modules = args.files.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let bytes = match (&args.target, &*args.emit) {
-        (it, "source") => urus_compiler::translate(&modules, &[], it.target())?.source.into_bytes(),
+    let bytes = match (&args.target, args.emit) {
+        (it, Emit::Source) => {
+            urus_compiler::translate(&modules, &[], it.target())?.source.into_bytes()
+        }
         (Architecture::Host, _) => {
             build(&modules, args, &urus_cpu::Cc::find(urus_cpu::SUB_GROUP_SIZE)?)?
         }
@@ -80,10 +90,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         Some(file) => {
             fs::write(file, bytes).with_context(|| format!("cannot write {}", file.display()))?
         }
-        None => match std::io::stdout().write_all(&bytes) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
-            _ => {}
-        },
+        None => output::write(&bytes)?,
     }
     Ok(ExitCode::SUCCESS)
 }

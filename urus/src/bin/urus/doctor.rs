@@ -3,22 +3,20 @@
 use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
 
-use anstream::println;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use c_api::env;
 use serde::Serialize;
 use urus::Verdict::{Absent, Good, Problem};
 
 use crate::introspection::Finding;
-use crate::style::{BAD, FAINT, GOOD, NAME};
+use crate::output::{BAD, FAINT, GOOD, NAME, say};
 use crate::survey::{Adapter, Survey};
 use crate::{exit, ls, sycl};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Name the SYCL runtime of this program, or of this Python
-    #[arg(default_value = "python3")]
-    program: OsString,
+    /// Name the SYCL runtime of this program, or of this Python [default: python3]
+    program: Option<OsString>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -33,9 +31,12 @@ struct Report {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    if let Some(program) = &args.program {
+        ensure!(which::which(program).is_ok(), "there is no program {}", program.display());
+    }
     let survey = Survey::take(true)?;
     let mut environment = variables(&survey);
-    environment.extend(runtime(&args.program));
+    environment.extend(runtime(args.program.as_deref().unwrap_or("python3".as_ref())));
     let findings = survey.adapters.iter().flat_map(|it| &it.findings).chain(&environment);
     let problems = findings.filter(|finding| finding.verdict == Problem).count();
     let devices = survey.devices().filter(|device| device.selected).count();
@@ -43,16 +44,16 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         Report { healthy: problems == 0 && devices > 0, adapters: survey.adapters, environment };
 
     if args.json {
-        println!("{}", serde_json::to_string_pretty(&report)?);
+        say!("{}", serde_json::to_string_pretty(&report)?)?;
     } else {
         for Adapter { name, file, devices, findings } in &report.adapters {
-            println!("{NAME}{name}{NAME:#}  {FAINT}{}{FAINT:#}", file.as_deref().unwrap_or(""));
-            findings.iter().for_each(print_finding);
-            devices.iter().for_each(ls::print_device);
+            say!("{NAME}{name}{NAME:#}  {FAINT}{}{FAINT:#}", file.as_deref().unwrap_or(""))?;
+            findings.iter().try_for_each(print_finding)?;
+            devices.iter().try_for_each(ls::print_device)?;
         }
-        println!("{NAME}environment{NAME:#}");
-        report.environment.iter().for_each(print_finding);
-        println!("\nusable devices: {devices}, problems: {problems}");
+        say!("{NAME}environment{NAME:#}")?;
+        report.environment.iter().try_for_each(print_finding)?;
+        say!("\nusable devices: {devices}, problems: {problems}")?;
     }
     Ok(exit::answer(report.healthy))
 }
@@ -116,14 +117,15 @@ fn runtime(program: &OsStr) -> Vec<Finding> {
     [Finding::new(verdict, text, advice)].into_iter().chain(restricted).collect()
 }
 
-fn print_finding(finding: &Finding) {
+fn print_finding(finding: &Finding) -> Result<()> {
     let (style, word) = match finding.verdict {
         Good => (GOOD, "ok"),
         Absent => (FAINT, "absent"),
         Problem => (BAD, "PROBLEM"),
     };
-    println!("  {style}{word:8}{style:#} {}", finding.text.replace('\n', "\n           "));
+    say!("  {style}{word:8}{style:#} {}", finding.text.replace('\n', "\n           "))?;
     if !finding.advice.is_empty() {
-        println!("           try: {}", finding.advice);
+        say!("           try: {}", finding.advice)?;
     }
+    Ok(())
 }

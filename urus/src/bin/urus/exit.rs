@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anstream::eprintln;
 
-use crate::style::BAD;
+use crate::output::BAD;
 
 pub const HELP: &str = "\
 Exit codes:

@@ -2,14 +2,14 @@
 
 use std::process::ExitCode;
 
-use anstream::{eprintln, println};
+use anstream::eprintln;
 use anyhow::Result;
 use clap::ValueEnum;
 use urus::libraries;
 
 use crate::files;
 use crate::introspection::{self, VendorCode};
-use crate::style::NAME;
+use crate::output::{NAME, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     let Some(wanted) = args.code.as_deref().map(|code| code.trim().to_lowercase()) else {
         for code in &codes {
-            println!("{:>10}  {NAME}{}{NAME:#}: {}", number(code), code.name, code.meaning);
+            say!("{:>10}  {NAME}{}{NAME:#}: {}", number(code), code.name, code.meaning)?;
         }
         return Ok(ExitCode::SUCCESS);
     };
@@ -58,14 +58,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let is_it =
         |code: &&VendorCode| value == Some(code.value) || code.name.to_lowercase() == wanted;
     if let Some(code) = codes.iter().find(is_it) {
-        println!("{NAME}{}{NAME:#} ({})", code.name, number(code));
-        println!("  Meaning:    {}", code.meaning);
-        println!("  UR result:  {:?}", code.result);
+        say!("{NAME}{}{NAME:#} ({})", code.name, number(code))?;
+        say!("  Meaning:    {}", code.meaning)?;
+        say!("  UR result:  {:?}", code.result)?;
         if !code.advice.is_empty() {
-            println!("  Try:        {}", code.advice);
+            say!("  Try:        {}", code.advice)?;
         }
     } else if value == Some(0) {
-        println!("0 is success, which becomes UR_RESULT_SUCCESS");
+        say!("0 is success, which becomes UR_RESULT_SUCCESS")?;
     } else {
         eprintln!("{wanted:?} is no {library} failure that Urus knows");
         if value.is_some() {

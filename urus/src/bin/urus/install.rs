@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anstream::println;
 use anyhow::{Context, Result, ensure};
 use object::Object;
 use urus::libraries;
 
 use crate::files;
+use crate::output::say;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         let bytes =
             fs::read(source).with_context(|| format!("cannot read {}", source.display()))?;
         files::write(&file, &bytes, 0o755)?;
-        println!("{}", file.display());
+        say!("{}", file.display())?;
     }
     for (name, text) in TEXTS {
         let file = args.prefix.join(name);
@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             text.replace("@VERSION@", env!("CARGO_PKG_VERSION")).as_bytes(),
             0o644,
         )?;
-        println!("{}", file.display());
+        say!("{}", file.display())?;
     }
     Ok(ExitCode::SUCCESS)
 }

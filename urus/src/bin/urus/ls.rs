@@ -2,12 +2,11 @@
 
 use std::process::ExitCode;
 
-use anstream::println;
 use anyhow::Result;
 use urus::Verdict;
 
 use crate::exit;
-use crate::style::{FAINT, NAME};
+use crate::output::{FAINT, NAME, say};
 use crate::survey::{Adapter, Device, Survey};
 
 #[derive(clap::Args)]
@@ -23,28 +22,30 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         return Err(error.into());
     }
     if args.json {
-        println!("{}", serde_json::to_string_pretty(&survey)?);
+        say!("{}", serde_json::to_string_pretty(&survey)?)?;
     } else {
-        survey.adapters.iter().for_each(print_adapter);
+        survey.adapters.iter().try_for_each(print_adapter)?;
     }
     Ok(exit::answer(survey.devices().any(|device| device.selected)))
 }
 
-fn print_adapter(adapter: &Adapter) {
-    println!("{NAME}{}{NAME:#}", adapter.name);
-    adapter.devices.iter().for_each(print_device);
+fn print_adapter(adapter: &Adapter) -> Result<()> {
+    say!("{NAME}{}{NAME:#}", adapter.name)?;
+    adapter.devices.iter().try_for_each(print_device)?;
+    let mut lacks = adapter.findings.iter().filter(|finding| finding.verdict != Verdict::Good);
     if adapter.devices.is_empty() {
-        let reason = adapter.findings.iter().find(|finding| finding.verdict != Verdict::Good);
-        let reason = reason.map_or("the adapter gives no reason", |finding| &finding.text);
-        println!("  {FAINT}no device: {reason}{FAINT:#}");
+        let reason = lacks.next().map_or("the adapter gives no reason", |finding| &finding.text);
+        return say!("  {FAINT}no device: {reason}{FAINT:#}");
     }
+    // A GPU whose compiler is missing is listed, and yet no SPIR-V program sees it.
+    lacks.try_for_each(|finding| say!("  {FAINT}note: {}{FAINT:#}", finding.text))
 }
 
-pub fn print_device(device: &Device) {
+pub fn print_device(device: &Device) -> Result<()> {
     let Device { id, r#type, name, platform, driver, .. } = device;
     let gibibytes = device.memory_bytes as f64 / f64::from(1 << 30);
     let hidden = if device.selected { "" } else { "  (hidden by ONEAPI_DEVICE_SELECTOR)" };
-    println!(
+    say!(
         "  {id:12} {type}  {name}, {gibibytes:.1} GiB  {FAINT}{platform}; {driver}{FAINT:#}{hidden}"
-    );
+    )
 }

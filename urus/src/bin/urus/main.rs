@@ -9,8 +9,8 @@ mod files;
 mod install;
 mod introspection;
 mod ls;
+mod output;
 mod run;
-mod style;
 mod survey;
 mod sycl;
 
