@@ -40,7 +40,8 @@ def main() -> None:
     for position, row in enumerate(report["rows"]):
         y = TOP + ROW * position + ROW // 2
         parts.append(text(LEFT - 10, y + 4, row["name"], "end"))
-        parts.append(line(x_of(row["target_ratio"]), y - 8, y + 8, "#0f172a"))
+        if row["target_ratio"]:
+            parts.append(line(x_of(row["target_ratio"]), y - 8, y + 8, "#0f172a"))
         for index, cell in reversed(list(enumerate(row["cells"][1:]))):
             if cell.get("ratio"):
                 x, colour = x_of(cell["ratio"]), COLOURS[index % 3]

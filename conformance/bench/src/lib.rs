@@ -1,4 +1,5 @@
-//! `urus bench`: the same work through UR's C ABI and through plain calls to the CUDA driver.
+//! `urus bench`: the same work through UR's C ABI and through plain calls to the CUDA driver,
+//! or on the host adapter and on another loader's OpenCL CPU device.
 //!
 //! Each of the `rows` is written once, against a `Runtime`. Its columns take turns, batch by
 //! batch, in one process, and every batch checks that its work happened.
@@ -20,8 +21,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use crate::report::{Report, RowReport};
-use crate::rows::{ROWS, Row};
+use crate::rows::{GPU_ROWS, HOST_ROWS, Row};
 use crate::runtime::Runtime;
+use crate::ur::{CUDA_GPU, HOST_CPU, OPENCL_CPU, Ur, Wanted};
 use crate::workspace::{Plan, Workspace};
 
 /// What to time.
@@ -29,6 +31,9 @@ use crate::workspace::{Plan, Workspace};
 pub struct Args {
     /// Run only the rows whose names contain one of these
     filter: Vec<String>,
+    /// Time the host adapter instead of a GPU, beside the OpenCL CPU device of this UR loader
+    #[arg(long, value_name = "LOADER")]
+    host_beside: Option<PathBuf>,
     /// Add another UR loader as a column (may be repeated)
     #[arg(long, value_name = "PATH")]
     loader: Vec<PathBuf>,
@@ -45,7 +50,7 @@ pub struct Args {
     probe: Option<probe::Probe>,
 }
 
-/// Runs the benchmark with our `loader`. It fails if our column or the driver's has a failure,
+/// Runs the benchmark with our `loader`. It fails if our column or the baseline has a failure,
 /// and never for a time.
 ///
 /// Some rows start this same program as `PROGRAM bench --probe …`, which must lead here.
@@ -53,23 +58,33 @@ pub fn run(args: &Args, loader: &Path) -> Result<ExitCode> {
     if let Some(probe) = args.probe {
         return probe.serve(args.loader.first().map(PathBuf::as_path));
     }
-    let filter: Vec<_> = args.filter.iter().map(|text| text.trim().to_lowercase()).collect();
-    let is_wanted = |row: &&Row| filter.is_empty() || filter.iter().any(|it| row.name.contains(it));
-    let rows: Vec<_> = ROWS.iter().filter(is_wanted).collect();
-    let names = || ROWS.iter().map(|row| row.name).collect::<Vec<_>>().join(", ");
-    ensure!(!rows.is_empty(), "no row matches; the rows are {}", names());
-
-    let driver = driver::Driver::open().context("the benchmark needs an NVIDIA GPU")?;
-    let mut report = Report::new(driver.describe()?);
-    let plan = Plan { loader, architecture: driver.architecture()?, is_small: args.small };
-    let mut columns: Vec<Box<dyn Runtime>> = vec![Box::new(driver)];
-    for (number, path) in [loader].into_iter().chain(args.loader.iter().map(|it| &**it)).enumerate()
-    {
+    let rows = select(if args.host_beside.is_some() { HOST_ROWS } else { GPU_ROWS }, &args.filter)?;
+    let loader = std::path::absolute(loader)?;
+    let opencl_loader = args.host_beside.as_ref().map(std::path::absolute).transpose()?;
+    let mut plan = Plan {
+        loader: Some(&loader),
+        opencl_loader: opencl_loader.as_deref(),
+        is_small: args.small,
+        ..Plan::default()
+    };
+    let (device, baseline, wanted): (_, Box<dyn Runtime>, _) = match plan.opencl_loader {
+        Some(path) => {
+            let opencl = open(path, OPENCL_CPU)?;
+            (opencl.describe()?, Box::new(opencl), HOST_CPU)
+        }
+        None => {
+            let driver = driver::Driver::open().context("the benchmark needs an NVIDIA GPU")?;
+            plan.architecture = driver.architecture()?;
+            (driver.describe()?, Box::new(driver), CUDA_GPU)
+        }
+    };
+    let mut report = Report::new(device);
+    let mut columns = vec![baseline, Box::new(open(&loader, wanted)?)];
+    for path in &args.loader {
         let path = std::path::absolute(path)?;
-        let opened = ur::Ur::open(&path).with_context(|| format!("cannot use {}", path.display()));
-        columns.push(Box::new(opened?));
+        columns.push(Box::new(open(&path, wanted)?));
         let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
-        report.columns.push(if number == 0 { "urus".into() } else { folder.display().to_string() });
+        report.columns.push(folder.display().to_string());
     }
 
     let mut output = std::io::stdout();
@@ -91,6 +106,19 @@ pub fn run(args: &Args, loader: &Path) -> Result<ExitCode> {
     } else {
         ExitCode::SUCCESS
     })
+}
+
+fn select(all: &'static [Row], filter: &[String]) -> Result<Vec<&'static Row>> {
+    let filter: Vec<_> = filter.iter().map(|text| text.trim().to_lowercase()).collect();
+    let is_wanted = |row: &&Row| filter.is_empty() || filter.iter().any(|it| row.name.contains(it));
+    let rows: Vec<_> = all.iter().filter(is_wanted).collect();
+    let names = || all.iter().map(|row| row.name).collect::<Vec<_>>().join(", ");
+    ensure!(!rows.is_empty(), "no row matches; the rows are {}", names());
+    Ok(rows)
+}
+
+fn open(loader: &Path, wanted: Wanted) -> Result<Ur> {
+    Ur::open(loader, wanted).with_context(|| format!("cannot use {}", loader.display()))
 }
 
 /// Each column's seconds for each round. A column that fails drops out, and the others go on.

@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use crate::driver::Driver;
 use crate::kernels::COMPUTE;
 use crate::runtime::Runtime;
-use crate::ur::Ur;
+use crate::ur::{CUDA_GPU, Ur};
 use crate::workspace::{Batch, NotOffered, Plan, Workspace, time};
 
 /// What a child process times. It prints the seconds.
@@ -27,13 +27,10 @@ impl Probe {
     pub fn serve(self, loader: Option<&Path>) -> Result<ExitCode> {
         let start = Instant::now();
         let runtime: Box<dyn Runtime> = match loader {
-            Some(loader) => Box::new(Ur::open(loader)?),
+            Some(loader) => Box::new(Ur::open(loader, CUDA_GPU)?),
             None => Box::new(Driver::open()?),
         };
-        let space = Workspace::new(
-            &*runtime,
-            Plan { loader: Path::new(""), architecture: 0, is_small: false },
-        );
+        let space = Workspace::new(&*runtime, Plan::default());
         let seconds = match self {
             Self::Build => time(1, || space.kernel(COMPUTE, c"matmul").map(drop))?,
             Self::Start => {
@@ -77,8 +74,8 @@ pub fn start<'a>(space: &'a Workspace<'_>) -> Result<Batch<'a>> {
 
 /// The driver builds no SPIR-V, so the baseline here is our own loader with an empty cache.
 pub fn build<'a>(space: &'a Workspace<'_>) -> Result<Batch<'a>> {
-    ensure!(space.runtime.loader().is_none_or(|it| it == space.plan.loader), NotOffered);
-    let mut command = Probe::Build.command(Some(space.plan.loader))?;
+    ensure!(!space.is_extra(), NotOffered);
+    let mut command = Probe::Build.command(space.plan.loader)?;
     let mut cache = tempfile::tempdir()?;
     Ok(Box::new(move || {
         if space.is_driver() {

@@ -22,7 +22,7 @@ pub struct Report {
 pub struct RowReport {
     name: &'static str,
     baseline: &'static str,
-    target_ratio: f64,
+    target_ratio: Option<f64>,
     target_met: Option<bool>,
     cells: Vec<Cell>,
 }
@@ -46,7 +46,7 @@ enum Cell {
 
 impl Report {
     pub fn new(device: String) -> Self {
-        Self { device, columns: vec!["baseline".into()], rows: Vec::new() }
+        Self { device, columns: vec!["baseline".into(), "urus".into()], rows: Vec::new() }
     }
 
     pub fn heading(&self) -> String {
@@ -60,7 +60,9 @@ impl RowReport {
         let baseline = columns[0].as_deref().ok();
         let cells: Vec<_> = columns.iter().map(|times| Cell::new(times, baseline)).collect();
         let target_met = match cells[1] {
-            Cell::Measured { ratio, .. } => ratio.map(|ratio| ratio <= row.target),
+            Cell::Measured { ratio, .. } => {
+                ratio.zip(row.target).map(|(ratio, most)| ratio <= most)
+            }
             _ => None,
         };
         Self { name: row.name, baseline: row.baseline, target_ratio: row.target, target_met, cells }
@@ -75,8 +77,8 @@ impl RowReport {
     pub fn line(&self, columns: &[String]) -> String {
         let cells = self.cells.iter().enumerate().map(|(column, cell)| cell.text(column > 0));
         let verdict = self.target_met.map_or("", |met| if met { " met" } else { " MISSED" });
-        let mut text =
-            line(self.name, cells, &format!("{}{verdict}", ratio_text(self.target_ratio)));
+        let target = self.target_ratio.map_or("-".into(), ratio_text);
+        let mut text = line(self.name, cells, &(target + verdict));
         for (column, cell) in columns.iter().zip(&self.cells) {
             if let Cell::Failed { error } = cell {
                 text += &format!("\n  {column}: {error}");
@@ -139,13 +141,13 @@ mod tests {
     use anyhow::anyhow;
 
     use super::*;
-    use crate::rows::ROWS;
+    use crate::rows::GPU_ROWS;
 
     #[test]
     fn the_ratio_is_taken_round_by_round_and_only_our_failures_count() {
         let theirs = [Err(anyhow!("no SPIR-V").context(NotOffered)), Err(anyhow!("it broke"))];
         let ours = [Ok(vec![1e-6, 2e-6, 9e-6]), Ok(vec![2e-6, 1e-6, 21e-6])];
-        let row = RowReport::new(&ROWS[0], ours.into_iter().chain(theirs).collect());
+        let row = RowReport::new(&GPU_ROWS[0], ours.into_iter().chain(theirs).collect());
         let text = row.line(&["a", "b", "c", "d"].map(String::from));
         let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
         assert_eq!(

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use crate::probe;
-use crate::work::compute::{Algorithm, kernel};
+use crate::work::compute::Algorithm::{Matmul, Reduction, Saxpy, Stencil};
+use crate::work::compute::kernel;
 use crate::work::launches;
 use crate::work::memory::{self, Copy};
 use crate::workspace::{Batch, Workspace};
@@ -15,14 +16,18 @@ pub struct Row {
     /// What the first column does.
     pub baseline: &'static str,
     /// The most that our time should be, as a multiple of the baseline's.
-    pub target: f64,
+    pub target: Option<f64>,
     /// The row runs one round for every so many of the others'.
     pub slowness: usize,
     pub prepare: Prepare,
 }
 
 const fn row(name: &'static str, baseline: &'static str, target: f64, prepare: Prepare) -> Row {
-    Row { name, baseline, target, slowness: 1, prepare }
+    Row { target: Some(target), ..untargeted(name, baseline, prepare) }
+}
+
+const fn untargeted(name: &'static str, baseline: &'static str, prepare: Prepare) -> Row {
+    Row { name, baseline, target: None, slowness: 1, prepare }
 }
 
 const fn slow(slowness: usize, row: Row) -> Row {
@@ -32,9 +37,10 @@ const fn slow(slowness: usize, row: Row) -> Row {
 const ALLOCATE: &str = "cuMemAlloc and cuMemFree";
 const COPY: &str = "cuMemcpyAsync";
 const CUDA: &str = "the same algorithm in CUDA C++";
+const OPENCL: &str = "the same SPIR-V on the OpenCL CPU device";
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const GPU_ROWS: &[Row] = &[
     row("launch", "cuLaunchKernel", 1.03, launches::plain),
     row("launch-event", "cuLaunchKernel with no event", 1.08, launches::with_events),
     row("launch-dependent", "the same chain on one stream", 1.10, launches::dependent),
@@ -49,10 +55,17 @@ pub const ROWS: &[Row] = &[
     slow(5, row("copy-from-pinned", COPY, 1.03, |it| memory::large_copy(it, Copy::FromPinned))),
     slow(5, row("copy-from-pageable", COPY, 0.25, |it| memory::large_copy(it, Copy::FromPageable))),
     slow(5, row("copy-to-pageable", COPY, 0.25, |it| memory::large_copy(it, Copy::ToPageable))),
-    slow(3, row("spirv-saxpy", CUDA, 1.05, |it| kernel(it, Algorithm::Saxpy))),
-    slow(3, row("spirv-reduction", CUDA, 1.05, |it| kernel(it, Algorithm::Reduction))),
-    slow(3, row("spirv-stencil", CUDA, 1.05, |it| kernel(it, Algorithm::Stencil))),
-    slow(3, row("spirv-matmul", CUDA, 1.05, |it| kernel(it, Algorithm::Matmul))),
+    slow(3, row("spirv-saxpy", CUDA, 1.05, |it| kernel(it, Saxpy, 1 << 26))),
+    slow(3, row("spirv-reduction", CUDA, 1.05, |it| kernel(it, Reduction, 1 << 26))),
+    slow(3, row("spirv-stencil", CUDA, 1.05, |it| kernel(it, Stencil, 8192))),
+    slow(3, row("spirv-matmul", CUDA, 1.05, |it| kernel(it, Matmul, 2048))),
     slow(11, row("build-cached", "the same build with an empty cache", 0.05, probe::build)),
     slow(7, row("start", "the driver alone", 1.03, probe::start)),
+];
+
+pub const HOST_ROWS: &[Row] = &[
+    row("host-saxpy", OPENCL, 1.5, |it| kernel(it, Saxpy, 1 << 25)),
+    row("host-stencil", OPENCL, 1.5, |it| kernel(it, Stencil, 4096)),
+    untargeted("host-reduction", OPENCL, |it| kernel(it, Reduction, 1 << 24)),
+    untargeted("host-matmul", OPENCL, |it| kernel(it, Matmul, 512)),
 ];

@@ -1,4 +1,4 @@
-//! A UR loader, through its C ABI alone, on the first device of its CUDA platform.
+//! A UR loader, through its C ABI alone, on the first device of one backend.
 
 use std::ffi::CStr;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,21 @@ use ur_sys::*;
 
 use crate::kernels::Image;
 use crate::runtime::{Handle, Launch, Object, Runtime};
+
+/// Which of a loader's devices to take.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    name: &'static str,
+    backend: ur_backend_t,
+    kind: ur_device_type_t,
+}
+
+pub const CUDA_GPU: Wanted =
+    Wanted { name: "CUDA", backend: UR_BACKEND_CUDA, kind: UR_DEVICE_TYPE_GPU };
+pub const HOST_CPU: Wanted =
+    Wanted { name: "native CPU", backend: UR_BACKEND_NATIVE_CPU, kind: UR_DEVICE_TYPE_CPU };
+pub const OPENCL_CPU: Wanted =
+    Wanted { name: "OpenCL CPU", backend: UR_BACKEND_OPENCL, kind: UR_DEVICE_TYPE_CPU };
 
 pub struct Ur {
     api: Functions,
@@ -50,13 +65,29 @@ macro_rules! list {
 }
 
 impl Ur {
-    pub fn open(loader: &Path) -> Result<Self> {
+    pub fn open(loader: &Path, wanted: Wanted) -> Result<Self> {
         let api = Functions::load(&Library::open([loader])?)?;
         call!(api, urLoaderInit(0, null_mut()));
         let adapters = list!(api, urAdapterGet());
-        let device = cuda_device(&api, &adapters)?.context("it has no CUDA device")?;
+        let device = first_device(&api, &adapters, wanted)?;
+        let device = device.with_context(|| format!("it has no {} device", wanted.name))?;
         let context = create!(api, urContextCreate(1, &(device as _), null()));
         Ok(Self { api, loader: loader.to_owned(), adapters, device, context })
+    }
+
+    /// The device and its driver's version.
+    pub fn describe(&self) -> Result<String> {
+        let text = |query| {
+            let mut text = [0u8; 256];
+            let (size, output) = (text.len(), text.as_mut_ptr().cast());
+            call!(self.api, urDeviceGetInfo(self.device as _, query, size, output, null_mut()));
+            Ok(CStr::from_bytes_until_nul(&text)?.to_string_lossy().trim().to_owned())
+        };
+        Ok(format!(
+            "{}, driver {}",
+            text(UR_DEVICE_INFO_NAME)?,
+            text(UR_DEVICE_INFO_DRIVER_VERSION)?
+        ))
     }
 
     fn close(&self) -> Result<()> {
@@ -69,22 +100,25 @@ impl Ur {
     }
 }
 
-fn cuda_device(api: &Functions, adapters: &[Handle]) -> Result<Option<Handle>> {
-    let is_cuda = |adapter: Handle| {
+fn first_device(api: &Functions, adapters: &[Handle], wanted: Wanted) -> Result<Option<Handle>> {
+    let is_wanted = |adapter: Handle| {
         let mut backend = UR_BACKEND_UNKNOWN;
         let (size, output) = (size_of_val(&backend), (&raw mut backend).cast());
         call!(
             api,
             urAdapterGetInfo(adapter as _, UR_ADAPTER_INFO_BACKEND, size, output, null_mut())
         );
-        Ok(backend == UR_BACKEND_CUDA)
+        Ok(backend == wanted.backend)
     };
     for &adapter in adapters {
-        // The native platform comes first.
-        if is_cuda(adapter)?
-            && let Some(&platform) = list!(api, urPlatformGet(adapter as _)).first()
-        {
-            return Ok(list!(api, urDeviceGet(platform as _, UR_DEVICE_TYPE_GPU)).first().copied());
+        if !is_wanted(adapter)? {
+            continue;
+        }
+        // Our native platform comes before our portable one.
+        for platform in list!(api, urPlatformGet(adapter as _)) {
+            if let Some(&device) = list!(api, urDeviceGet(platform as _, wanted.kind)).first() {
+                return Ok(Some(device));
+            }
         }
     }
     Ok(None)

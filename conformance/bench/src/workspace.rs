@@ -11,10 +11,13 @@ use crate::kernels::{Image, SCALE, SCALE_BIAS};
 use crate::runtime::{Handle, Launch, Object, Runtime};
 
 /// What is the same for all columns.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Plan<'a> {
     /// Our own loader.
-    pub loader: &'a Path,
+    pub loader: Option<&'a Path>,
+    /// The loader that is the baseline, when the device is the CPU.
+    pub opencl_loader: Option<&'a Path>,
+    /// The GPU's compute capability.
     pub architecture: u32,
     pub is_small: bool,
 }
@@ -45,6 +48,12 @@ impl<'a> Workspace<'a> {
 
     pub fn is_driver(&self) -> bool {
         self.runtime.loader().is_none()
+    }
+
+    /// Whether it is neither the baseline nor our own column.
+    pub fn is_extra(&self) -> bool {
+        let loader = self.runtime.loader();
+        loader.is_some() && ![self.plan.loader, self.plan.opencl_loader].contains(&loader)
     }
 
     /// `full`, unless the run is only to see that it works.

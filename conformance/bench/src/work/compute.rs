@@ -1,4 +1,4 @@
-//! Kernels from SPIR-V, beside the same algorithms in CUDA C++.
+//! Kernels from SPIR-V, beside the same algorithms in CUDA C++ or the same SPIR-V on OpenCL.
 
 use anyhow::{Result, ensure};
 
@@ -40,19 +40,21 @@ impl Algorithm {
     }
 }
 
-pub fn kernel<'a>(space: &'a Workspace<'_>, algorithm: Algorithm) -> Result<Batch<'a>> {
+/// Times `algorithm` with `n` elements, or on a square that has `n` in a row.
+pub fn kernel<'a>(space: &'a Workspace<'_>, algorithm: Algorithm, n: usize) -> Result<Batch<'a>> {
     let line = |n| (n, [[n / GROUP, 1], [GROUP, 1]]);
     let square = |n| (n, [[n / TILE; 2], [TILE; 2]]);
     let (name, (n, shape)) = match algorithm {
-        Algorithm::Saxpy => (c"saxpy", line(space.size(1 << 26, 1 << 12))),
-        Algorithm::Reduction => (c"reduction", line(space.size(1 << 26, 1 << 12))),
-        Algorithm::Stencil => (c"stencil", square(space.size(8192, 64))),
-        Algorithm::Matmul => (c"matmul", square(space.size(2048, 32))),
+        Algorithm::Saxpy => (c"saxpy", line(space.size(n, 1 << 12))),
+        Algorithm::Reduction => (c"reduction", line(space.size(n, 1 << 12))),
+        Algorithm::Stencil => (c"stencil", square(space.size(n, 64))),
+        Algorithm::Matmul => (c"matmul", square(space.size(n, 32))),
     };
-    let kernel = match space.runtime.loader() {
-        None => space.kernel(kernels::baseline(space.plan.architecture)?, name)?,
-        Some(loader) if loader == space.plan.loader => space.kernel(COMPUTE, name)?,
-        Some(_) => space.kernel(COMPUTE, name).map_err(|error| error.context(NotOffered))?,
+    let image =
+        if space.is_driver() { kernels::baseline(space.plan.architecture)? } else { COMPUTE };
+    let kernel = match space.kernel(image, name) {
+        Err(error) if space.is_extra() => return Err(error.context(NotOffered)),
+        built => built?,
     };
 
     let items: usize = shape.as_flattened().iter().product();
