@@ -9,11 +9,14 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use c_api::env;
 use sha2::{Digest, Sha256};
 
 use crate::Compiled;
 
-const DEFAULT_MEGABYTES: u64 = 1024;
+/// A key is a SHA-256 hash, in hexadecimal.
+const KEY_DIGITS: usize = 64;
+const DEFAULT_MIB: u64 = 1024;
 /// Entries are spread over a folder for each first digit of their keys. Each folder gets an equal
 /// share of the limit, so that storing an entry has to list only one.
 const SHARDS: &str = "0123456789abcdef";
@@ -39,18 +42,15 @@ pub struct Usage {
 impl Cache {
     /// The user's cache, or `None` if it is turned off or there is no folder for it.
     pub fn from_environment() -> Option<Self> {
-        let path = |name| c_api::env::trusted(name).map(PathBuf::from);
-        let user = || path("XDG_CACHE_HOME").or_else(|| Some(path("HOME")?.join(".cache")));
-        let folder = path("URUS_CACHE_DIR").or_else(|| Some(user()?.join("urus/kernels")))?;
-        let megabytes = c_api::env::text("URUS_CACHE_MIB").map_or(DEFAULT_MEGABYTES, |text| {
-            text.trim().parse().unwrap_or_else(|_| {
-                tracing::warn!(
-                    "URUS_CACHE_MIB is {text:?}, not a number; using {DEFAULT_MEGABYTES}"
-                );
-                DEFAULT_MEGABYTES
+        let chosen = env::trusted("URUS_CACHE_DIR").map(PathBuf::from);
+        let folder = chosen.or_else(|| Some(env::cache_folder()?.join("urus/kernels")))?;
+        let mib = env::text("URUS_CACHE_MIB").map_or(DEFAULT_MIB, |text| {
+            text.parse().unwrap_or_else(|_| {
+                tracing::warn!("URUS_CACHE_MIB is {text:?}, not a number; using {DEFAULT_MIB}");
+                DEFAULT_MIB
             })
         });
-        (megabytes > 0).then(|| Self { folder, limit: megabytes.saturating_mul(1 << 20) })
+        (mib > 0).then(|| Self { folder, limit: mib.saturating_mul(1 << 20) })
     }
 
     /// Counts the entries.
@@ -129,20 +129,21 @@ impl Cache {
                 ignore_missing(fs::read_dir(self.folder.join(shard.to_string())).map(Some))?;
             for entry in listing.into_iter().flatten() {
                 let entry = entry?;
-                let name = entry.file_name();
-                if name
-                    .as_encoded_bytes()
-                    .get(..64)
-                    .is_some_and(|key| key.iter().all(u8::is_ascii_hexdigit))
+                if leading_key(entry.file_name().as_encoded_bytes()).is_some()
+                    && let Some(metadata) = ignore_missing(entry.metadata().map(Some))?
                 {
-                    entries.extend(
-                        ignore_missing(entry.metadata().map(Some))?.map(|it| (entry.path(), it)),
-                    );
+                    entries.push((entry.path(), metadata));
                 }
             }
         }
         Ok(entries)
     }
+}
+
+/// The key that `text` starts with.
+pub(crate) fn leading_key(text: &[u8]) -> Option<&str> {
+    let key = text.get(..KEY_DIGITS).filter(|key| key.iter().all(u8::is_ascii_hexdigit))?;
+    str::from_utf8(key).ok()
 }
 
 fn checksum(key: &str, parts: &[&[u8]]) -> [u8; 32] {

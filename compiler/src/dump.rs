@@ -5,13 +5,12 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use crate::Module;
-use crate::cache::write_atomically;
+use crate::cache::{leading_key, write_atomically};
 
 /// The variable that names the dump folder.
 pub const VARIABLE: &str = "URUS_DUMP";
 /// Every image has a symbol whose name is this, followed by the build's key.
 pub(crate) const KEY_SYMBOL: &str = "urus_build_";
-const KEY_DIGITS: usize = 64;
 
 /// The inputs of a dumped build, from which it can be built again for another target.
 #[derive(Debug)]
@@ -26,10 +25,7 @@ pub struct Recipe {
 
 /// The key of the build that made `image`, or `None` if it was not built from SPIR-V by us.
 pub fn key_of(image: &[u8]) -> Option<&str> {
-    image.windows(KEY_SYMBOL.len() + KEY_DIGITS).find_map(|window| {
-        let key = window.strip_prefix(KEY_SYMBOL.as_bytes())?;
-        str::from_utf8(key).ok().filter(|key| key.bytes().all(|digit| digit.is_ascii_hexdigit()))
-    })
+    (0..image.len()).find_map(|at| leading_key(image[at..].strip_prefix(KEY_SYMBOL.as_bytes())?))
 }
 
 /// Keeps files of the build `key`, if the variable asks. A dump is a debugging aid, so failing to

@@ -4,6 +4,8 @@
 
 /// The most work-items in a work-group.
 pub const MAX_GROUP_SIZE: usize = 1024;
+/// The widest sub-group: a ballot has a bit for each lane.
+pub(crate) const MAX_SUB_GROUP_SIZE: u32 = 64;
 
 /// Runs one work-group. The parameter block must be aligned like its widest parameter.
 pub type KernelFunction = unsafe extern "C" fn(parameters: *const u8, group: *const Group);

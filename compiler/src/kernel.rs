@@ -5,7 +5,9 @@ use thiserror::Error;
 use crate::{KernelInterface, ParameterKind, host};
 
 /// The size of `Launch` in the prelude, which ends every parameter block.
-pub(crate) const LAUNCH_BYTES: usize = 72;
+const LAUNCH_BYTES: usize = 72;
+/// The size of its 64-bit fields, which come first.
+const LAUNCH_WIDE_BYTES: usize = 56;
 /// The alignment of each local argument: that of the widest vector.
 const LOCAL_ALIGN: usize = 128;
 /// Some kernels read a little past their local arguments, which Intel's devices forgive.
@@ -158,22 +160,7 @@ impl Kernel {
             block[self.offsets[index]..][..bytes.len()].copy_from_slice(bytes);
         }
 
-        let (wide, narrow) = block[self.launch_offset..].split_at_mut(56);
-        let addresses = shape.offset.into_iter().chain(shape.global).chain([report]);
-        for (slot, value) in wide.as_chunks_mut().0.iter_mut().zip(addresses) {
-            *slot = value.to_ne_bytes();
-        }
-        let is_plain = |axis: usize| {
-            let items = folded[axis] as usize * shape.local[axis].min(1 << 31);
-            shape.offset[axis] == 0 && items == shape.global[axis] && items <= 1 << 32
-        };
-        let is_irregular = !(0..3).all(is_plain) || shifts != UNFOLDED;
-        let bytes = [shifts.row_bits, shifts.y_bits, shape.dimensions as u8, 0];
-        let counts =
-            [groups[1] as u32, groups[2] as u32, is_irregular.into(), u32::from_ne_bytes(bytes)];
-        for (slot, value) in narrow.as_chunks_mut().0.iter_mut().zip(counts) {
-            *slot = value.to_ne_bytes();
-        }
+        write_launch(&mut block[self.launch_offset..], shape, report, groups, folded, shifts);
 
         let spare_bytes = shape.local.into_iter().fold(spare_bytes, usize::saturating_mul);
         Ok(Grid {
@@ -185,7 +172,7 @@ impl Kernel {
 
     /// The true number of groups in each dimension and the global size, from a packed launch.
     pub fn unpack_shape(&self, grid: &Grid, block: &[u8]) -> ([u32; 3], [usize; 3]) {
-        let (wide, narrow) = block[self.launch_offset..].split_at(56);
+        let (wide, narrow) = block[self.launch_offset..].split_at(LAUNCH_WIDE_BYTES);
         let groups = |slot: usize| u32::from_ne_bytes(narrow.as_chunks().0[slot]);
         let global = [3, 4, 5].map(|slot| usize::from_ne_bytes(wide.as_chunks().0[slot]));
         ([grid.groups[0], groups(0), groups(1)], global)
@@ -204,6 +191,34 @@ impl Kernel {
             return Err(PackError::GroupSize { global, local });
         }
         Ok([0, 1, 2].map(|axis| global[axis].div_ceil(local[axis])))
+    }
+}
+
+/// Fills in the prelude's `Launch`, field by field.
+#[inline]
+fn write_launch(
+    launch: &mut [u8],
+    shape: &Shape,
+    report: usize,
+    groups: [usize; 3],
+    folded: [u32; 3],
+    shifts: Shifts,
+) {
+    let (wide, narrow) = launch.split_at_mut(LAUNCH_WIDE_BYTES);
+    let addresses = shape.offset.into_iter().chain(shape.global).chain([report]);
+    for (slot, value) in wide.as_chunks_mut().0.iter_mut().zip(addresses) {
+        *slot = value.to_ne_bytes();
+    }
+    let is_plain = |axis: usize| {
+        let items = folded[axis] as usize * shape.local[axis].min(1 << 31);
+        shape.offset[axis] == 0 && items == shape.global[axis] && items <= 1 << 32
+    };
+    let is_irregular = !(0..3).all(is_plain) || shifts != UNFOLDED;
+    let bytes = [shifts.row_bits, shifts.y_bits, shape.dimensions as u8, 0];
+    let counts =
+        [groups[1] as u32, groups[2] as u32, is_irregular.into(), u32::from_ne_bytes(bytes)];
+    for (slot, value) in narrow.as_chunks_mut().0.iter_mut().zip(counts) {
+        *slot = value.to_ne_bytes();
     }
 }
 

@@ -21,6 +21,7 @@ mod module;
 mod options;
 mod passes;
 pub mod report;
+mod scalar;
 mod target;
 
 use std::sync::Arc;

@@ -22,6 +22,7 @@ CALLS = 10
 OPERATIONS: dict[str, Callable[[ModuleType, Any, Any], Any]] = {
     "add": lambda xp, a, out: xp.add(a[0], a[1], out=out),
     "sin": lambda xp, a, out: xp.sin(a[0], out=out),
+    "exp": lambda xp, a, out: xp.exp(a[0], out=out),
 }
 
 

@@ -23,7 +23,6 @@ impl Job {
             Command::Launch(ref launch) => unsafe { Self::launch(launch) }?,
             Command::HostTask(HostTask { function, data }) => {
                 // SAFETY: the user gave the function and its data together.
-
                 Self::of(move || unsafe { function(data as *mut c_void) })
             }
             Command::Graph(graph) => match *graph {},
@@ -45,6 +44,8 @@ impl Job {
         self.0()
     }
 
+    /// # Safety
+    /// As for [`new`](Self::new).
     unsafe fn transfer(transfer: Transfer<'_>) -> Self {
         // SAFETY: `new`'s caller vouches for the addresses.
         let copy = |to: Address, from: Address, size| unsafe {
@@ -73,6 +74,8 @@ impl Job {
         }
     }
 
+    /// # Safety
+    /// As for [`new`](Self::new).
     unsafe fn launch(launch: &Launch<'_, Host>) -> Result<Self> {
         let function = launch.function.clone();
         let mut buffer = function.kernel().reports.then(|| vec![0u8; report::BYTES]);

@@ -141,7 +141,13 @@ impl Code {
     /// Whether an instruction is computed where it stands, rather than where it is used.
     pub fn needs_writing(&self, instruction: &Instruction) -> bool {
         let storage = instruction.result.and_then(|result| self.storage.get(result.index));
-        matches!(storage, None | Some(Storage::Variable | Storage::Array))
+        match storage {
+            None | Some(Storage::Variable) => true,
+            Some(&Storage::Array(name)) => instruction
+                .as_move()
+                .is_none_or(|(_, from)| self.storage[from].array() != Some(name)),
+            Some(Storage::Repeated(_) | Storage::PerRun(..)) => false,
+        }
     }
 
     /// The assignment converts, so a routine may give another type than its result's.
@@ -185,7 +191,7 @@ impl Code {
                 Some(Storage::PerRun(_, Course::Counter { step, .. })) => {
                     format!("COUNTER(v{index}, {step})")
                 }
-                Some(Storage::Array) => format!("v{index}[item]"),
+                Some(Storage::Array(name)) => format!("v{name}[item]"),
                 Some(Storage::Repeated(it)) => {
                     format!("({})({})", scalar.name(), self.expression(it))
                 }

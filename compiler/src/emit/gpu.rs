@@ -1,8 +1,8 @@
 //! A kernel for CUDA or HIP: one thread a work-item.
 
-use super::Locals;
 use super::code::Code;
 use super::data::Words;
+use super::locals::Locals;
 use crate::Kernel;
 use crate::ir::{Collective, CollectiveKind, Combine, Entry, Instruction, Scope, Value};
 

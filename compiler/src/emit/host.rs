@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::code::{Code, Labels};
-use super::{Locals, data};
+use super::data;
+use super::locals::Locals;
 use crate::Kernel;
 use crate::host::{MAX_GROUP_SIZE, Needs};
 use crate::ir::{
@@ -77,7 +78,7 @@ impl Writer<'_> {
     fn declare(&mut self, code: &mut Code) {
         code.declare_registers(self.body);
         for register in self.body.locals() {
-            if let Storage::Array = self.plan.storage[register.index] {
+            if self.plan.storage[register.index].array() == Some(register.index) {
                 // A flag is as wide as an `int` until it is stored for good.
                 let offset = self.array(Layout { size: register.scalar.bytes().max(4), align: 1 });
                 code.line(format_args!(

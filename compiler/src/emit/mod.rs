@@ -6,17 +6,17 @@ mod code;
 mod data;
 mod gpu;
 mod host;
+mod locals;
 mod prelude;
 
-use std::collections::BTreeMap;
-
-use crate::ir::{Entry, Function, Object, Program, Query, Scope, Value};
+use crate::host::MAX_SUB_GROUP_SIZE;
+use crate::ir::{Entry, Program, Query};
+use crate::limits::PARAMETER_BYTES;
 use crate::{Global, Kernel, Target, TranslateError, Translation};
 use code::Code;
+use locals::Locals;
 use prelude::Prelude;
 
-/// The local memory that a GPU's work-group collectives use: a word for each of 32 warps.
-const EXCHANGE_BYTES: u64 = 256;
 /// The longest kernel name that is kept in its symbol.
 const SYMBOL_LENGTH: usize = 1024;
 
@@ -60,43 +60,6 @@ pub(crate) fn emit(
     Ok(Translation { source, kernels, globals })
 }
 
-/// Where a kernel's own local variables are, at the start of its local memory.
-struct Locals {
-    offsets: BTreeMap<usize, u64>,
-    /// The offset of the [`EXCHANGE_BYTES`], if the kernel needs them.
-    exchange: Option<u64>,
-    bytes: u64,
-}
-
-impl Locals {
-    fn new(program: &Program, kernel: &Function, target: Target) -> Self {
-        let (mut offsets, mut bytes) = (BTreeMap::new(), 0);
-        for value in kernel.operands() {
-            if let Value::Address(Object::Local(number), _) = value {
-                offsets
-                    .entry(number)
-                    .or_insert_with(|| data::place(&mut bytes, program.locals[number]));
-            }
-        }
-        let mut exchanging = kernel.instructions().filter(|it| it.result.is_some());
-        let exchanges =
-            exchanging.any(|it| it.collective().is_some_and(|it| it.scope == Scope::WorkGroup));
-        let layout = crate::ir::Layout { size: EXCHANGE_BYTES, align: 8 };
-        let on_gpu = !matches!(target, Target::Host { .. });
-        let exchange = (exchanges && on_gpu).then(|| data::place(&mut bytes, layout));
-        Self { offsets, exchange, bytes }
-    }
-
-    fn declare(&self, code: &mut Code) {
-        for (number, offset) in &self.offsets {
-            code.line(format_args!("const ptr local{number} = local_memory() + {offset};"));
-        }
-        if let Some(offset) = self.exchange {
-            code.line(format_args!("const ptr exchange = local_memory() + {offset};"));
-        }
-    }
-}
-
 fn describe(
     entry: &Entry,
     number: usize,
@@ -105,16 +68,16 @@ fn describe(
 ) -> Result<Kernel, TranslateError> {
     let Entry { interface, arguments, body } = entry;
     let sub_group_size = interface.required_sub_group_size.unwrap_or(target.sub_group_size());
-    let widest = if let Target::Host { .. } = target { 64 } else { target.sub_group_size() };
+    let widest =
+        if let Target::Host { .. } = target { MAX_SUB_GROUP_SIZE } else { target.sub_group_size() };
     if !sub_group_size.is_power_of_two() || sub_group_size > widest {
         let what = format!("the sub-group size {sub_group_size} of kernel {:?}", interface.name);
         return Err(TranslateError::Unsupported(what));
     }
     let mut end = 0;
     let offsets = arguments.iter().map(|it| data::place(&mut end, it.layout) as usize).collect();
-    if end > crate::limits::PARAMETER_BYTES {
-        let what =
-            format!("a kernel with over {} bytes of parameters", crate::limits::PARAMETER_BYTES);
+    if end > PARAMETER_BYTES {
+        let what = format!("a kernel with over {PARAMETER_BYTES} bytes of parameters");
         return Err(TranslateError::Unsupported(what));
     }
     let ignores_group = |query| {

@@ -3,13 +3,10 @@
 //! Vectors and structs have been taken apart, and pointers have no pointee. What an operation
 //! means is written in the preludes; here it has only a name and the facts that passes need.
 
-mod scalar;
-
 use std::collections::BTreeMap;
 
-pub(crate) use scalar::Scalar;
-
 use crate::KernelInterface;
+pub(crate) use crate::scalar::Scalar;
 
 /// Assigned once, except that the operand of an [`Op::Phi`] is assigned in each predecessor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -176,6 +173,13 @@ impl Instruction {
     pub fn registers(&self) -> impl Iterator<Item = usize> {
         let operands = self.operands.iter().filter_map(|operand| operand.register());
         operands.chain(self.result).map(|register| register.index)
+    }
+
+    /// The indices of its result and its operand, if it only moves a register unchanged.
+    pub fn as_move(&self) -> Option<(usize, usize)> {
+        let (to, from) = (self.result?, self.operands.first()?.register()?);
+        (matches!(self.op, Op::Copy | Op::Phi) && to.scalar == from.scalar)
+            .then_some((to.index, from.index))
     }
 
     /// Whether it is a load, other than of an argument.

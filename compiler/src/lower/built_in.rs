@@ -11,11 +11,9 @@ impl Lower<'_, '_> {
     pub(super) fn load_built_in(&mut self, built_in: BuiltIn, offset: u64) -> Result<Values> {
         let (scalar, count) = self.result_shape()?;
         let components = self.built_in(built_in)?;
-        let (first, misaligned) = {
-            let stride = components[0].scalar().bytes();
-            ((offset / stride) as usize, !offset.is_multiple_of(stride))
-        };
-        if !scalar.is_integer() || misaligned || first >= components.len() {
+        let stride = components[0].scalar().bytes();
+        let first = (offset / stride) as usize;
+        if !scalar.is_integer() || !offset.is_multiple_of(stride) || first >= components.len() {
             return Err(self.malformed(format!("does not fit the built-in {built_in:?}")));
         }
         // LLVM loads a vector of three as one of four.

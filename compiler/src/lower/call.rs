@@ -65,19 +65,21 @@ impl Lower<'_, '_> {
             self.assert_fail()?;
             return Ok(Vec::new());
         }
-        match self.linker.resolve(Symbol { unit: self.unit_number, id }) {
+        match self.linker.resolve(self.symbol(id)) {
             Ok(callee) => {
                 let arguments = (0..self.operand_count()).map(|index| self.operand(index));
                 let arguments = arguments.collect::<Result<Vec<_>>>()?;
                 self.call(callee, arguments.concat(), self.site.result_type)
             }
-            Err(name) => match INTRINSICS
-                .iter()
-                .find(|known| known.0 == name.rfind('.').map_or(name, |dot| &name[..=dot]))
-            {
-                Some(&(_, routine, signature)) => self.elementwise(routine, signature),
-                None => Err(TranslateError::Unresolved(name.into())),
-            },
+            Err(name) => self.intrinsic(name),
+        }
+    }
+
+    fn intrinsic(&mut self, name: &str) -> Result<Values> {
+        let without_type = name.rfind('.').map_or(name, |dot| &name[..=dot]);
+        match INTRINSICS.iter().find(|known| known.0 == without_type) {
+            Some(&(_, routine, signature)) => self.elementwise(routine, signature),
+            None => Err(TranslateError::Unresolved(name.into())),
         }
     }
 

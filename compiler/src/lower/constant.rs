@@ -2,7 +2,7 @@
 
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
-use super::{Lower, Result, Symbol, Values};
+use super::{Lower, Result, Values};
 use crate::ir::{Global, Object, Scalar, Value};
 use crate::module::Id;
 use crate::{TranslateError, limits};
@@ -89,7 +89,7 @@ impl Lower<'_, '_> {
             if let Some(Op::Variable | Op::UntypedVariableKHR) = instruction.op()
                 && instruction.word(2)? == StorageClass::CrossWorkgroup as u32
                 && let id = instruction.word(1)?
-                && self.linker.resolve(Symbol { unit: self.unit_number, id }).is_ok()
+                && self.linker.resolve(self.symbol(id)).is_ok()
                 && !self.host_names(id)?.is_empty()
             {
                 self.lookup(id)?;
@@ -113,7 +113,7 @@ impl Lower<'_, '_> {
             let unknown = || TranslateError::Unsupported(format!("built-in {number}"));
             return BuiltIn::from_u32(number).map(Object::BuiltIn).ok_or_else(unknown);
         }
-        let symbol = self.linker.resolve(Symbol { unit: self.unit_number, id });
+        let symbol = self.linker.resolve(self.symbol(id));
         let symbol = symbol.map_err(|name| TranslateError::Unresolved(name.into()))?;
         if let Some(&object) = self.linker.variables.get(&symbol) {
             return Ok(object);

@@ -58,7 +58,7 @@ fn identity(routine: &str, scalar: Scalar) -> Value {
 
 impl Lower<'_, '_> {
     /// Reads the execution scope, which is the first operand.
-    fn members(&mut self) -> Result<Members> {
+    pub(super) fn members(&mut self) -> Result<Members> {
         let converged = !self.site.instruction.name().starts_with("OpGroupNonUniform");
         match self.integer(0)?.constant().and_then(|it| spirv::Scope::from_u32(it as u32)) {
             Some(spirv::Scope::Subgroup) => Ok((Scope::SubGroup, converged)),
@@ -138,16 +138,12 @@ impl Lower<'_, '_> {
             Op::SubgroupShuffleINTEL | Op::SubgroupShuffleXorINTEL => {
                 let (values, mut source) = (self.operand(0)?, self.lane_operand(1)?);
                 if op == Op::SubgroupShuffleXorINTEL {
-                    source = self.lane_plus("bit_xor", source);
+                    source = self.relative_lane("bit_xor", source);
                 }
                 self.shuffle((Scope::SubGroup, true), values, source)
             }
             Op::SubgroupShuffleDownINTEL | Op::SubgroupShuffleUpINTEL => self.shuffle_pair(op)?,
-            Op::SubgroupBlockReadINTEL => {
-                let (scalar, count) = self.result_shape()?;
-                let addresses = self.block_addresses(scalar, count)?.into_iter();
-                addresses.map(|at| self.load_scalar(at, scalar, Default::default())).collect()
-            }
+            Op::SubgroupBlockReadINTEL => self.block_read()?,
             Op::GroupAsyncCopy => self.group_copy()?,
             _ => return self.ballot_instruction(op),
         }))
@@ -199,7 +195,8 @@ impl Lower<'_, '_> {
         Ok(self.cast(value, Scalar::U32))
     }
 
-    fn lane_plus(&mut self, routine: &'static str, delta: Value) -> Value {
+    /// The lane that `routine` makes of this one and `delta`.
+    fn relative_lane(&mut self, routine: &'static str, delta: Value) -> Value {
         let lane = self.query(Query::Lane);
         self.binary(routine, lane, delta)
     }
@@ -219,15 +216,15 @@ impl Lower<'_, '_> {
         }
         let operand = self.lane_operand(2)?;
         Ok(match op {
-            Op::GroupNonUniformShuffleXor => self.lane_plus("bit_xor", operand),
-            Op::GroupNonUniformShuffleUp => self.lane_plus("sub", operand),
+            Op::GroupNonUniformShuffleXor => self.relative_lane("bit_xor", operand),
+            Op::GroupNonUniformShuffleUp => self.relative_lane("sub", operand),
             Op::GroupNonUniformRotateKHR if self.operand_count() > 3 => {
                 let (lane, within) = (self.query(Query::Lane), Value::u32(self.cluster(3)? - 1));
                 let moved = self.binary("add", lane, operand);
                 self.pure("bitselect", Scalar::U32, &[lane, moved, within])
             }
             Op::GroupNonUniformShuffleDown | Op::GroupNonUniformRotateKHR => {
-                self.lane_plus("add", operand)
+                self.relative_lane("add", operand)
             }
             _ => operand,
         })
@@ -240,7 +237,8 @@ impl Lower<'_, '_> {
             Op::SubgroupShuffleDownINTEL => ("add", first, second),
             _ => ("sub", second, first),
         };
-        let (source, width) = (self.lane_plus(routine, delta), self.query(Query::SubGroupWidth));
+        let (source, width) =
+            (self.relative_lane(routine, delta), self.query(Query::SubGroupWidth));
         let is_inside = self.compare("less", source, width);
         let same = current == beyond;
         let current = self.shuffle((Scope::SubGroup, true), current, source);
@@ -311,41 +309,5 @@ impl Lower<'_, '_> {
             _ => return Ok(None),
         };
         Ok(Some(vec![value]))
-    }
-
-    /// A block access is striped: element `n` of each lane comes after element `n - 1` of all.
-    fn block_addresses(&mut self, scalar: Scalar, count: usize) -> Result<Values> {
-        let (base, lane) = (self.pointer(0)?, self.query(Query::Lane));
-        let (first, width) =
-            (self.element(base, lane, scalar.bytes()), self.query(Query::SubGroupWidth));
-        Ok((0..count as u64).map(|n| self.element(first, width, n * scalar.bytes())).collect())
-    }
-
-    pub(super) fn block_write(&mut self) -> Result<()> {
-        let values = self.vector(1, |_| true)?;
-        for (at, value) in
-            self.block_addresses(values[0].scalar(), values.len())?.into_iter().zip(values)
-        {
-            self.store_scalar(at, value, Default::default());
-        }
-        Ok(())
-    }
-
-    /// Each work-item copies its share at once; waiting for the event is a barrier.
-    fn group_copy(&mut self) -> Result<Values> {
-        if self.members()?.0 != Scope::WorkGroup {
-            return Err(TranslateError::Unsupported("a sub-group's OpGroupAsyncCopy".into()));
-        }
-        let (target, source, target_type) = (self.pointer(1)?, self.pointer(2)?, self.typed(1)?.0);
-        let (count, stride, one) = (self.integer(3)?, self.integer(4)?, Value::u64(1));
-        let is_gather = self.storage_class(target_type) == Some(spirv::StorageClass::Workgroup);
-        let (target_stride, source_stride) = if is_gather { (one, stride) } else { (stride, one) };
-        let layout = self.layout(self.pointee(target_type)?)?;
-        let word = Scalar::integer(layout.align);
-        let words = Value::u64(layout.size / word.bytes());
-        let (index, items) = (self.local_index(), self.group_items());
-        let operands = [target, target_stride, source, source_stride, words, count, index, items];
-        self.emit_void(ir::Op::Effect("group_copy", word), &operands);
-        self.operand(5)
     }
 }

@@ -1,6 +1,6 @@
 //! A kernel: code that loads the arguments from the parameter block and calls the entry point.
 
-use super::{Lower, Result, Symbol};
+use super::{Lower, Result};
 use crate::ir::{Argument, Entry, Layout, Object, Query, Scalar, Value};
 use crate::module::Kind;
 use crate::{KernelInterface, ParameterKind};
@@ -42,7 +42,7 @@ impl Lower<'_, '_> {
             }
             arguments.push(argument);
         }
-        let callee = Symbol { unit: self.unit_number, id: interface.function };
+        let callee = self.symbol(interface.function);
         self.call(callee, values, declared.result_type)?;
         Ok(Entry { interface, arguments, body: self.function })
     }

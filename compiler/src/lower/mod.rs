@@ -12,6 +12,7 @@ mod constant;
 mod convert;
 mod function;
 mod group;
+mod group_memory;
 mod kernel;
 mod link;
 mod memory;
@@ -102,6 +103,11 @@ impl<'l, 'm> Lower<'l, 'm> {
             spaces: HashMap::new(),
             site: Site { instruction, result_type: 0, result: 0 },
         }
+    }
+
+    /// An id of this module, as the linker knows it.
+    fn symbol(&self, id: Id) -> Symbol {
+        Symbol { unit: self.unit_number, id }
     }
 
     /// Makes `instruction`, which has no result, the current one.

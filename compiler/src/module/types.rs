@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use spirv::{Decoration, FPEncoding, Op, StorageClass};
 
 use super::{Id, Index, Instruction};
-use crate::ir::Scalar;
+use crate::scalar::Scalar;
 use crate::{Malformed, limits};
 
 pub(crate) enum Kind {

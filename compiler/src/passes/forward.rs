@@ -1,14 +1,67 @@
-//! Hands what a block stores in a private variable straight to the loads after it, and drops
-//! the variables that are then never read.
+//! Hands what a block stores in a private variable straight to the loads after it, through
+//! copies too, and drops the variables that are then never read.
 //!
 //! A C compiler does the same, but cannot once a barrier has put the two into different loops.
 
 use std::collections::BTreeMap;
+use std::mem;
 
 use crate::ir::{Function, Instruction, Object, Op, Value};
 
-/// The variable and offset that an operand points at.
-fn place(operand: Value) -> Option<(usize, u64)> {
+/// The largest copy that is followed. It is that of the widest vector.
+const MAX_COPIED_BYTES: u64 = 128;
+
+/// A variable, and an offset in it.
+type Place = (usize, u64);
+
+pub(super) fn private_stores(function: &mut Function) {
+    let mut escapes = vec![false; function.variables.len()];
+    for instruction in function.instructions() {
+        let addresses = match instruction.op {
+            Op::Load(_) | Op::Store(_) => 1,
+            _ if private_copy(instruction).is_some() => 2,
+            _ => 0,
+        };
+        let others = instruction.operands.iter().skip(addresses);
+        others.filter_map(|&it| place(it)).for_each(|(variable, _)| escapes[variable] = true);
+    }
+
+    let mut read = Vec::from_iter((0..escapes.len()).filter(|&it| escapes[it]));
+    let mut sources = vec![Vec::new(); escapes.len()];
+    for block in &mut function.blocks {
+        let mut known = Known::default();
+        for instruction in &mut block.instructions {
+            let Some(at) = instruction.operands.first().and_then(|&it| place(it)) else { continue };
+            let copy = private_copy(instruction);
+            sources[at.0].extend(copy.map(|((source, _), _)| source));
+            match (instruction.result, copy) {
+                _ if escapes[at.0] => {}
+                (Some(result), _) => {
+                    match known.0.get(&at).filter(|it| it.scalar() == result.scalar) {
+                        Some(&value) => *instruction = Instruction::copy(result, value),
+                        None => read.push(at.0),
+                    }
+                }
+                (None, Some((from, bytes))) => known.copy(at, from, bytes),
+                (None, None) => known.store(at, instruction.operands[1]),
+            }
+        }
+    }
+
+    let mut is_read = vec![false; escapes.len()];
+    while let Some(variable) = read.pop() {
+        if !mem::replace(&mut is_read[variable], true) {
+            read.extend(&sources[variable]);
+        }
+    }
+    let is_wasted = |it: &Instruction| {
+        matches!(it.op, Op::Store(_) | Op::CopyMemory)
+            && place(it.operands[0]).is_some_and(|(variable, _)| !is_read[variable])
+    };
+    function.blocks.iter_mut().for_each(|block| block.instructions.retain(|it| !is_wasted(it)));
+}
+
+fn place(operand: Value) -> Option<Place> {
     if let Value::Address(Object::Private(variable), at) = operand {
         Some((variable, at))
     } else {
@@ -16,46 +69,39 @@ fn place(operand: Value) -> Option<(usize, u64)> {
     }
 }
 
-pub(super) fn private_stores(function: &mut Function) {
-    let mut escapes = vec![false; function.variables.len()];
-    for instruction in function.instructions() {
-        let is_access = matches!(instruction.op, Op::Load(_) | Op::Store(_));
-        let others = instruction.operands.iter().skip(is_access.into());
-        others.filter_map(|&it| place(it)).for_each(|(variable, _)| escapes[variable] = true);
+/// The source and size of a short copy between private variables.
+fn private_copy(instruction: &Instruction) -> Option<(Place, u64)> {
+    let (Op::CopyMemory, &[to, from, size, _]) = (instruction.op, &instruction.operands[..]) else {
+        return None;
+    };
+    place(to).and(place(from)).zip(size.constant().filter(|&bytes| bytes <= MAX_COPIED_BYTES))
+}
+
+/// What the block has put in its variables so far.
+#[derive(Default)]
+struct Known(BTreeMap<Place, Value>);
+
+impl Known {
+    fn store(&mut self, at: Place, value: Value) {
+        self.forget(at, value.scalar().bytes());
+        self.0.insert(at, value);
     }
 
-    let mut is_read = escapes.clone();
-    for block in &mut function.blocks {
-        let mut stored: BTreeMap<(usize, u64), Value> = BTreeMap::new();
-        for instruction in &mut block.instructions {
-            let Some(key @ (variable, at)) = instruction.operands.first().and_then(|&it| place(it))
-            else {
-                continue;
-            };
-            match (instruction.op, instruction.result) {
-                _ if escapes[variable] => {}
-                (_, Some(result)) => {
-                    match stored.get(&key).filter(|it| it.scalar() == result.scalar) {
-                        Some(&value) => *instruction = Instruction::copy(result, value),
-                        None => is_read[variable] = true,
-                    }
-                }
-                (_, None) => {
-                    let value = instruction.operands[1];
-                    let near = (variable, at.saturating_sub(7))
-                        ..(variable, at.saturating_add(value.scalar().bytes()));
-                    let overlaps = |&(_, start): &_, old: &mut Value| {
-                        old.scalar().bytes() > at.saturating_sub(start)
-                    };
-                    stored.extract_if(near, overlaps).for_each(drop);
-                    stored.insert(key, value);
-                }
+    fn copy(&mut self, to: Place, (source, start): Place, bytes: u64) {
+        let inside = self.0.range((source, start)..(source, start.saturating_add(bytes)));
+        let copied: Vec<_> = inside.map(|(&(_, at), &value)| (at - start, value)).collect();
+        self.forget(to, bytes);
+        for (offset, value) in copied {
+            if offset + value.scalar().bytes() <= bytes {
+                self.0.insert((to.0, to.1.wrapping_add(offset)), value);
             }
         }
     }
-    let is_wasted = |it: &Instruction| {
-        matches!(it.op, Op::Store(_))
-            && place(it.operands[0]).is_some_and(|(variable, _)| !is_read[variable])
-    };
-    function.blocks.iter_mut().for_each(|block| block.instructions.retain(|it| !is_wasted(it)));
+
+    fn forget(&mut self, (variable, at): Place, bytes: u64) {
+        let near = (variable, at.saturating_sub(7))..(variable, at.saturating_add(bytes));
+        let overlaps =
+            |&(_, start): &Place, old: &mut Value| old.scalar().bytes() > at.saturating_sub(start);
+        self.0.extract_if(near, overlaps).for_each(drop);
+    }
 }

@@ -10,41 +10,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 
 use super::blocks::edges_in;
+use super::plan::{Plan, Stage, Step, Variables};
 use super::uniformity::Uniformity;
-use super::{Storage, inline, storage};
+use super::{inline, storage};
 use crate::ir::{Block, CollectiveKind, Exit, Function, Instruction, Query, Scope, Value};
-
-pub(crate) struct Plan {
-    pub team: Scope,
-    /// The team's own control flow. The first stage is the entry.
-    pub stages: Vec<Stage>,
-    /// For each register.
-    pub storage: Vec<Storage>,
-    pub variables: Variables,
-}
-
-/// Where private variables are.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Variables {
-    /// C variables, which each work-item uses in its turn.
-    OnStack,
-    /// The same in team memory: they are large, or the kernel asks where a pointer points.
-    InTurn,
-    /// A copy for each work-item, since they outlive a trip through one loop.
-    PerItem,
-}
-
-pub(crate) struct Stage {
-    pub steps: Vec<Step>,
-    pub exit: Exit,
-}
-
-pub(crate) enum Step {
-    /// A uniform instruction, or a collective of the whole team.
-    Once(Instruction),
-    /// Blocks for each work-item to run, from the first until it returns.
-    Each(Vec<Block>),
-}
 
 pub(super) fn plan(kernel: &mut Function) -> Plan {
     stage_collectives(kernel);

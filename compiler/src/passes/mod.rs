@@ -4,17 +4,19 @@
 mod arguments;
 mod barriers;
 mod blocks;
+mod coalesce;
 mod convergence;
 mod dead_code;
+mod flatten;
 mod forward;
 mod inline;
 mod item_loops;
+mod plan;
 mod storage;
 mod uniformity;
 mod unroll;
 
-pub(crate) use item_loops::{Plan, Step, Variables};
-pub(crate) use storage::{Course, Storage};
+pub(crate) use plan::{Course, Plan, Step, Storage, Variables};
 
 use crate::TranslateError;
 use crate::ir::{Function, Program};
@@ -44,6 +46,9 @@ pub(crate) fn run(
 /// The further passes for a kernel that runs on the host.
 pub(crate) fn plan_for_host(kernel: &mut Function) -> Plan {
     if kernel.collectives().next().is_some() {
+        // What a C compiler would keep in registers must not be left in memory across a barrier.
+        flatten::float_branches(kernel);
+        blocks::simplify(kernel);
         unroll::short_loops(kernel);
         blocks::simplify(kernel);
         dead_code::remove(kernel);

@@ -1,6 +1,7 @@
 //! Decides how each register is kept in and between the loops over work-items.
 
-use super::item_loops::{Stage, Step};
+use super::coalesce;
+use super::plan::{Course, Stage, Step, Storage};
 use super::uniformity::Uniformity;
 use crate::ir::{Function, Instruction, Op, Query, Scalar, Value};
 
@@ -13,30 +14,6 @@ const CHEAP: &str = "add as_signed assume_aligned assume_global at_least at_most
 const MAX_REPEATED: usize = 16;
 /// A longer stride is no better than a gather.
 const MAX_STEP: u64 = 16;
-
-#[derive(Clone)]
-pub(crate) enum Storage {
-    /// One C variable: it is uniform, or it lives within one trip through a loop.
-    Variable,
-    /// An array, with an element for each work-item.
-    Array,
-    /// None: this instruction is repeated wherever the result is used.
-    Repeated(Instruction),
-    /// Computed for the first work-item of a run only. The run is cut short where that no longer
-    /// tells the value for the rest.
-    PerRun(Instruction, Course),
-}
-
-/// How a [`Storage::PerRun`] goes on along the run.
-#[derive(Clone, Copy)]
-pub(crate) enum Course {
-    /// A widened 32-bit index that goes up by `step` until it would pass `limit`. A C compiler
-    /// will not vectorise accesses through an index that might wrap around.
-    Counter { step: u64, limit: u64 },
-    /// A comparison that holds until its `moving` operand, which goes up by one, meets the other.
-    /// A bounds check then needs no masks, and skips idle work-items in one go.
-    Steady { moving: usize },
-}
 
 /// A value that needs only the work-item's position and uniform values.
 #[derive(Clone, Copy)]
@@ -51,7 +28,7 @@ struct Formula<'k> {
 pub(super) fn assign(kernel: &Function, stages: &[Stage], uniformity: &Uniformity) -> Vec<Storage> {
     let mut storage = vec![Storage::Variable; kernel.registers];
     for collective in kernel.instructions().filter(|it| it.collective().is_some()) {
-        collective.registers().for_each(|register| storage[register] = Storage::Array);
+        collective.registers().for_each(|register| storage[register] = Storage::Array(register));
     }
     let formulas = formulas(kernel, uniformity, &storage);
     let mut pending = crossing(kernel, stages);
@@ -60,7 +37,7 @@ pub(super) fn assign(kernel: &Function, stages: &[Stage], uniformity: &Uniformit
     );
     while let Some(register) = pending.pop() {
         if uniformity.varying[register] && matches!(storage[register], Storage::Variable) {
-            storage[register] = formulas[register].map_or(Storage::Array, |formula| {
+            storage[register] = formulas[register].map_or(Storage::Array(register), |formula| {
                 pending.extend(formula.instruction.registers());
                 match formula.course {
                     Some(course) => Storage::PerRun(formula.instruction.clone(), course),
@@ -69,6 +46,7 @@ pub(super) fn assign(kernel: &Function, stages: &[Stage], uniformity: &Uniformit
             });
         }
     }
+    coalesce::arrays(kernel, &mut storage);
     storage
 }
 
@@ -119,11 +97,11 @@ fn formulas<'k>(
             }
             _ => Some((0, (!uniformity.varies(*operand)).then_some(0))),
         };
+        let operands = instruction.operands.iter().map(cost_and_step);
         if is_cheap
             && assignments[result.index] == 1
             && matches!(storage[result.index], Storage::Variable)
-            && let Some(operands) = instruction.operands.iter().map(cost_and_step).collect()
-            && let (costs, steps) = Vec::into_iter(operands).unzip::<_, _, Vec<usize>, Vec<_>>()
+            && let Some((costs, steps)) = operands.collect::<Option<(Vec<_>, Vec<_>)>>()
             && let cost @ ..=MAX_REPEATED = 1 + costs.iter().sum::<usize>()
         {
             let (step, course) = step(instruction, result.scalar, &steps);

@@ -1,4 +1,4 @@
-// The host: GNU C, with the C library's mathematics.
+// The host: GNU C, with the C library's mathematics, except what `host_math.h` has.
 
 #define ROUTINE static inline
 #define FUNCTION static
@@ -7,8 +7,9 @@
 #define CONSTANT(...) static const __VA_ARGS__;
 
 #define assume_aligned(address, bytes) (address)
-// GCC does not follow an index through a conversion to signed.
-#define element(base, index, stride) ((ptr)(base) + (u64)(index) * (stride))
+// GCC does not follow an index through a conversion to signed. As a macro, it would also fold a
+// base into each offset from it, and then run out of registers.
+ROUTINE ptr element(ptr base, u64 index, u64 stride) { return base + index * stride; }
 
 // A work-group is one thread, so only other groups need a fence.
 #define memory_fence(reach, sequential) \

@@ -22,3 +22,26 @@ kernel void hoard(global uint *data, uint step) {
     for (uint i = 0; i < 4; ++i) hoard[i * step] = data[i];
     data[4] = hoard[data[4] * step];
 }
+
+// Three values go round a loop with a barrier. `previous` outlives the value that replaces it.
+kernel void rotate_values(global uint *data, uint trips) {
+    size_t i = 3 * get_global_id(0);
+    uint a = data[i], b = data[i + 1], previous = 0;
+    while (trips--) {
+        previous = a;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        a = b;
+        b = 3 * previous + 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    data[i] = a, data[i + 1] = b, data[i + 2] = previous;
+}
+
+kernel void guarded_waves(global float *data) {
+    size_t i = 2 * get_global_id(0);
+    float a = data[i], b = data[i + 1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (a != 1) a = sin(a);
+    if (b > 1) b = cos(b);
+    data[i] = a, data[i + 1] = b;
+}

@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, LazyLock};
 
+use spirv::{Op, StorageClass};
 use urus_compiler::Argument::{self, Address, Value};
 use urus_compiler::report::{self, Report};
 use urus_compiler::{Module, Shape};
 use urus_cpu::{Fault, Program};
 
+use crate::assemble::{Assembler, INT, INT_POINTER, ONE, TWO};
 use crate::fixture;
 use crate::launch::shape;
 
@@ -160,4 +162,70 @@ fn each_program_has_its_own_globals() {
     let counters =
         programs.each_ref().map(|it| unsafe { *(it.global_address(0) as *const [u32; 4]) });
     assert_eq!(counters, [[11, 21, 31, 41], [10, 20, 30, 40]]);
+}
+
+#[test]
+fn values_that_swap_places_across_barriers_stay_apart() {
+    let after = |trips, [a, b, _]: [u32; 3]| {
+        (0..trips).fold([a, b, 0], |[a, b, _]: [u32; 3], _| [b, 3 * a + 1, a])
+    };
+    for trips in [0_u32, 1, 2, 7] {
+        let mut data = Vec::from_iter((0..40).map(|item| [item, 100 + item, 9]));
+        let expected = Vec::from_iter(data.iter().map(|&values| after(trips, values)));
+        let arguments = [address(&mut data), Value(&trips.to_ne_bytes())];
+        run(&HOST, "rotate_values", line(40, 20), &arguments).unwrap();
+        assert_eq!(data, expected);
+    }
+}
+
+#[test]
+fn sines_are_accurate_for_the_largest_angles_and_nearest_their_zeros() {
+    // The first two are the floats nearest to a multiple of a quarter turn.
+    let hardest = [16_367_173.0 * 2_f32.powi(72), 16_367_173.0 * 2_f32.powi(73), f32::MAX, 1.0];
+    let every_size = (0..0x7f80_0000).step_by(0x1_2345).map(f32::from_bits);
+    let angles = Vec::from_iter(every_size.chain(hardest).flat_map(|size| [size, -size]));
+    let mut data = Vec::from_iter(angles.iter().map(|&angle| [angle; 2]));
+    let arguments = [address(&mut data)];
+    run(&HOST, "guarded_waves", line(angles.len(), 2), &arguments).unwrap();
+    for (angle, found) in angles.into_iter().map(f64::from).zip(data) {
+        let sine = if angle == 1.0 { angle } else { angle.sin() };
+        let cosine = if angle > 1.0 { angle.cos() } else { angle };
+        let units_off = |found: f32, exact: f64| found.to_bits().abs_diff((exact as f32).to_bits());
+        assert!(units_off(found[0], sine) <= 2 && units_off(found[1], cosine) <= 2, "{angle:e}");
+    }
+}
+
+#[test]
+fn a_private_copy_takes_what_its_source_held_then() {
+    // `to` starts as (1, 1). `from` starts as (2, 2), and is cleared after the copy.
+    for (copied_bytes, expected) in [(4, [2, 1]), (8, [2, 2]), (1, [2, 1])] {
+        let mut it = Assembler::new("k");
+        let (class, pair) = (StorageClass::Function as u32, it.declare(Op::TypeArray, &[INT, TWO]));
+        let [to_pair, to_int] = [pair, INT].map(|ty| it.declare(Op::TypePointer, &[class, ty]));
+        let [zero, size] = [0, copied_bytes].map(|number| it.value(Op::Constant, INT, &[number]));
+        let module = it.kernel(|it, out| {
+            let [to, from] = [(); 2].map(|()| it.value(Op::Variable, to_pair, &[class]));
+            let fill = |it: &mut Assembler, variable, value| {
+                for index in [zero, ONE] {
+                    let element = it.value(Op::AccessChain, to_int, &[variable, index]);
+                    it.op(Op::Store, &[element, value]);
+                }
+            };
+            fill(it, to, ONE);
+            fill(it, from, TWO);
+            it.barrier();
+            it.op(Op::CopyMemorySized, &[to, from, size]);
+            fill(it, from, zero);
+            for index in [zero, ONE] {
+                let element = it.value(Op::AccessChain, to_int, &[to, index]);
+                let value = it.value(Op::Load, INT, &[element]);
+                let slot = it.value(Op::PtrAccessChain, INT_POINTER, &[out, index]);
+                it.op(Op::Store, &[slot, value]);
+            }
+        });
+        let program = Program::build(&[Arc::new(Module::read(&module).unwrap())], &[], "", 32);
+        let mut out = [9_u32; 2];
+        run(&program.unwrap(), "k", line(1, 1), &[address(&mut out)]).unwrap();
+        assert_eq!(out, expected, "after {copied_bytes} bytes");
+    }
 }

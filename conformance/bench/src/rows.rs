@@ -6,7 +6,7 @@ use crate::probe;
 use crate::work::compute::Algorithm::{Matmul, Reduction, Saxpy, Stencil};
 use crate::work::compute::kernel;
 use crate::work::launches;
-use crate::work::memory::{self, Copy};
+use crate::work::memory::{self, Route};
 use crate::workspace::{Batch, Workspace};
 
 type Prepare = for<'a> fn(&'a Workspace<'_>) -> Result<Batch<'a>>;
@@ -52,9 +52,9 @@ pub const GPU_ROWS: &[Row] = &[
     row("allocate-1m", ALLOCATE, 0.01, |it| memory::allocation(it, 1 << 20)),
     slow(3, row("allocate-256m", ALLOCATE, 0.01, |it| memory::allocation(it, 256 << 20))),
     row("copy-64", COPY, 1.03, memory::small_copies),
-    slow(5, row("copy-from-pinned", COPY, 1.03, |it| memory::large_copy(it, Copy::FromPinned))),
-    slow(5, row("copy-from-pageable", COPY, 0.25, |it| memory::large_copy(it, Copy::FromPageable))),
-    slow(5, row("copy-to-pageable", COPY, 0.25, |it| memory::large_copy(it, Copy::ToPageable))),
+    slow(5, row("copy-from-pinned", COPY, 1.03, |it| memory::large_copy(it, Route::FromPinned))),
+    slow(5, row("copy-from-pageable", COPY, 0.25, |it| memory::large_copy(it, Route::FromPageable))),
+    slow(5, row("copy-to-pageable", COPY, 0.25, |it| memory::large_copy(it, Route::ToPageable))),
     slow(3, row("spirv-saxpy", CUDA, 1.05, |it| kernel(it, Saxpy, 1 << 26))),
     slow(3, row("spirv-reduction", CUDA, 1.05, |it| kernel(it, Reduction, 1 << 26))),
     slow(3, row("spirv-stencil", CUDA, 1.05, |it| kernel(it, Stencil, 8192))),

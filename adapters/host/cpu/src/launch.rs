@@ -2,19 +2,16 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use parking_lot::Mutex;
 use thiserror::Error;
 use urus_compiler::host::{Group, KernelFunction, MAX_GROUP_SIZE, Run};
 use urus_compiler::{Grid, Kernel};
 
 use crate::pool;
+use crate::workspace::Workspace;
 
 /// Groups are claimed in batches, about this many for each thread: few enough to be cheap, and
 /// enough for the threads to finish together.
 const BATCHES_PER_THREAD: usize = 16;
-const PAGE_BYTES: usize = 4096;
-/// A larger workspace is freed after its launch.
-const KEPT_PAGES: usize = 4096;
 
 /// Why a launch did not run.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -135,32 +132,4 @@ fn runs(size: [u32; 3], present: [u32; 3], span: u32) -> Vec<Run> {
         }
     }
     runs
-}
-
-#[repr(C, align(4096))]
-struct Page([u8; PAGE_BYTES]);
-
-/// Uninitialised memory for one thread's work-groups. Only its capacity is used.
-struct Workspace(Vec<Page>);
-
-static IDLE_WORKSPACES: Mutex<Vec<Vec<Page>>> = Mutex::new(Vec::new());
-
-impl Workspace {
-    /// A workspace, and the page-aligned start of each part of it.
-    fn lend(part_bytes: [usize; 3]) -> Option<(Self, [*mut u8; 3])> {
-        let [first, second, third] = part_bytes.map(|bytes| bytes / PAGE_BYTES + 1);
-        let mut pages = IDLE_WORKSPACES.lock().pop().unwrap_or_default();
-        pages.try_reserve_exact(first + second + third).ok()?;
-        let starts =
-            [0, first, first + second].map(|page| pages.as_mut_ptr().wrapping_add(page).cast());
-        Some((Self(pages), starts))
-    }
-}
-
-impl Drop for Workspace {
-    fn drop(&mut self) {
-        if self.0.capacity() <= KEPT_PAGES {
-            IDLE_WORKSPACES.lock().push(std::mem::take(&mut self.0));
-        }
-    }
 }

@@ -4,6 +4,7 @@ mod cc;
 mod launch;
 mod pool;
 mod program;
+mod workspace;
 
 pub use cc::{Cc, CcError};
 pub use launch::Fault;

@@ -1,4 +1,6 @@
 //! Threads that help whoever launches a kernel. They sleep when there is nothing to do.
+//!
+//! No thread holds the list of tickets and a ticket at once.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};

@@ -45,20 +45,11 @@ impl Program {
             // SAFETY: any symbol can be taken as an address.
             unsafe { library.get::<*mut u8>(symbol.as_bytes()) }.map(|it| *it as usize)
         };
-        Ok(Self {
-            functions: built
-                .kernels
-                .iter()
-                .map(|it| function(&it.symbol))
-                .collect::<Result<_, _>>()?,
-            globals: built
-                .globals
-                .iter()
-                .map(|it| address(&it.symbol))
-                .collect::<Result<_, _>>()?,
-            built,
-            _library: library,
-        })
+        let functions = built.kernels.iter().map(|it| function(&it.symbol));
+        let functions = functions.collect::<Result<_, _>>()?;
+        let globals = built.globals.iter().map(|it| address(&it.symbol));
+        let globals = globals.collect::<Result<_, _>>()?;
+        Ok(Self { built, functions, globals, _library: library })
     }
 
     /// The image, the log, and the lists of kernels and globals.
@@ -79,16 +70,9 @@ impl Program {
     /// The kernel is native code. `grid` and `block` must come from its
     /// [`pack`](urus_compiler::Kernel::pack), and all that it touches must be valid memory.
     pub unsafe fn run(&self, kernel: usize, grid: &Grid, block: &[u8]) -> Result<(), Fault> {
+        let (function, kernel) = (self.functions[kernel], &self.built.kernels[kernel]);
         // SAFETY: the function is this kernel's, and the caller vouches for the rest.
-        unsafe {
-            launch::run(
-                self.functions[kernel],
-                &self.built.kernels[kernel],
-                grid,
-                block,
-                Threads::Pool,
-            )
-        }
+        unsafe { launch::run(function, kernel, grid, block, Threads::Pool) }
     }
 
     /// [`run`](Self::run) with a new thread for each work-group, so that groups may wait for each

@@ -22,19 +22,19 @@ pub fn allocation<'a>(space: &'a Workspace<'_>, size: usize) -> Result<Batch<'a>
 
 /// The host memory and the direction of a large copy.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Copy {
+pub enum Route {
     FromPageable,
     ToPageable,
     FromPinned,
 }
 
 /// Sends 256 MiB there and back, times one way, and compares all of it.
-pub fn large_copy<'a>(space: &'a Workspace<'_>, copy: Copy) -> Result<Batch<'a>> {
+pub fn large_copy<'a>(space: &'a Workspace<'_>, route: Route) -> Result<Batch<'a>> {
     let size = space.size(256 << 20, 20 << 20);
     let (queue, device) = (space.queue(true)?, space.memory(false, size)?);
     let mut sent: Vec<_> = (0..size as u32 / 4).collect();
     let mut received = vec![u32::MAX; sent.len()];
-    let pinned = (copy == Copy::FromPinned).then(|| space.memory(true, size)).transpose()?;
+    let pinned = (route == Route::FromPinned).then(|| space.memory(true, size)).transpose()?;
     Ok(Box::new(move || {
         // Every page changes, so that what an earlier batch left cannot pass.
         sent.iter_mut().step_by(1024).for_each(|word| *word += 1);
@@ -42,7 +42,7 @@ pub fn large_copy<'a>(space: &'a Workspace<'_>, copy: Copy) -> Result<Batch<'a>>
         let up = time(1, || space.write(queue, device, source))?;
         let down = time(1, || space.read(queue, device, &mut received))?;
         ensure!(sent == received, "the data came back changed");
-        Ok(if copy == Copy::ToPageable { down } else { up })
+        Ok(if route == Route::ToPageable { down } else { up })
     }))
 }
 

@@ -1,4 +1,4 @@
-//! The types that values have.
+//! The types that values have, in a module and in the intermediate form alike.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scalar {
