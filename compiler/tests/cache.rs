@@ -72,6 +72,7 @@ fn the_cache_and_the_dump() {
         damaged_entries_are_rebuilt,
         entries_are_private,
         an_unusable_folder_only_costs_time,
+        a_full_disk_only_costs_time,
         the_size_is_bounded_and_recent_entries_stay,
         threads_compile_at_once_and_agree,
         a_dump_can_be_built_again,
@@ -129,6 +130,22 @@ fn an_unusable_folder_only_costs_time(cache: &Cache) {
     assert!(compiles() && compiles());
     set("URUS_CACHE_MIB", " 0 ");
     assert!(Cache::from_environment().is_none() && compiles());
+}
+
+fn a_full_disk_only_costs_time(cache: &Cache) {
+    // Past a limit on the size of files, a write fails part of the way, as on a full disk.
+    let mut usual = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the pointers are to locals, and ignoring the signal leaves the write's error.
+    let compiled_twice = unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        libc::getrlimit(libc::RLIMIT_FSIZE, &mut usual);
+        libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: 100, ..usual });
+        let compiled_twice = compiles() && compiles();
+        libc::setrlimit(libc::RLIMIT_FSIZE, &usual);
+        compiled_twice
+    };
+    assert!(compiled_twice && cache.usage().unwrap().entries == 0);
+    assert!(compiles() && !compiles());
 }
 
 fn the_size_is_bounded_and_recent_entries_stay(cache: &Cache) {

@@ -1,3 +1,5 @@
+//! Faults that only translating finds.
+
 use spirv::Op;
 use urus_compiler::TranslateError;
 

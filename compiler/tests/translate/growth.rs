@@ -19,6 +19,26 @@ fn types_nest_only_so_deep_and_grow_only_so_large() {
     assert!(refusal(&nested(3, 1000)).contains("a program that expands to over"));
 }
 
+#[test]
+fn a_kernel_has_only_so_many_parameters_and_so_large() {
+    let taking = |count: usize, words: u32| {
+        let mut it = Assembler::new("k");
+        let length = it.value(Op::Constant, INT, &[words]);
+        let array = it.declare(Op::TypeArray, &[INT, length]);
+        let parameters = Vec::from_iter((0..count).map(|_| it.id()));
+        let mut module = it.kernel(|_, _| {});
+        let declare = |&id| [3 << 16 | Op::FunctionParameter as u32, array, id];
+        // The kernel ends with its label, its return and its end.
+        let label = module.len() - 4 * 4;
+        module.splice(label..label, parameters.iter().flat_map(declare).flat_map(u32::to_le_bytes));
+        module
+    };
+    // The assembler gives each kernel one parameter of its own.
+    assert!(translate_for(TARGETS[1], &[&taking(limits::PARAMETERS - 1, 1)]).is_ok());
+    assert!(refusal(&taking(limits::PARAMETERS, 1)).contains("has over 4096 parameters"));
+    assert!(refusal(&taking(1, 1 << 18)).contains("over 1048576 bytes of parameters"));
+}
+
 /// Each function calls the one before `calls` times, and the first has a barrier.
 fn call_tree(depth: u32, calls: usize) -> Vec<u8> {
     let mut it = Assembler::new("k");

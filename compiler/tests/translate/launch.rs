@@ -1,3 +1,5 @@
+//! Packing the parameter block.
+
 use urus_compiler::Argument::{Address, Local, Value};
 use urus_compiler::{Kernel, PackError, ParameterKind, Shape};
 

@@ -1,3 +1,5 @@
+//! Linking and specialising.
+
 use std::sync::Arc;
 
 use urus_compiler::{Module, TranslateError, translate};

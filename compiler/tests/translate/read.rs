@@ -1,3 +1,5 @@
+//! What the reader accepts, lists and refuses.
+
 use spirv::Op;
 use urus_compiler::{Module, ParameterKind, SpecConstant, limits};
 
