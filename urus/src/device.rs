@@ -106,6 +106,11 @@ impl Device {
         })
     }
 
+    /// Whether its platform is one for SPIR-V, as libsycl judges that: by its backend.
+    pub fn takes_spirv(&self) -> Result<bool> {
+        Ok(matches!(self.backend()?, "opencl" | "level_zero"))
+    }
+
     /// Whether `ONEAPI_DEVICE_SELECTOR` lets it through. A malformed selector is an error.
     pub fn is_selected(&self) -> Result<bool> {
         let Shared { handle, platform, .. } = *self.0;

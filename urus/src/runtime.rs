@@ -73,7 +73,7 @@ impl Device {
     /// The best device for SPIR-V that `ONEAPI_DEVICE_SELECTOR` lets through: a GPU before a CPU.
     pub fn preferred() -> Result<Self> {
         let devices = Runtime::new()?.devices()?.into_iter();
-        let portable = devices.filter(|it| matches!(it.backend(), Ok("opencl" | "level_zero")));
+        let portable = devices.filter(|it| it.takes_spirv().unwrap_or(false));
         let is_gpu = |device: &Self| matches!(device.device_type(), Ok(DeviceType::Gpu));
         portable.min_by_key(|device| !is_gpu(device)).ok_or(Error::NoDevice)
     }

@@ -25,12 +25,12 @@ fn ls_gives_each_adapter_a_device_or_a_reason() {
 }
 
 #[test]
-fn ls_says_why_a_gpu_takes_no_spirv() {
+fn ls_says_when_a_gpu_takes_no_spirv() {
     let driver = simulated_nvidia_driver();
     let (text, _) = exits(0, urus(&["ls"]).env("LD_LIBRARY_PATH", driver.path()));
     assert_has(&text, "Simulated NVIDIA GPU");
     // This machine may have a CUDA toolkit.
-    assert_ne!(text.contains("Urus SPIR-V on CUDA"), text.contains("note: NVRTC"), "{text}");
+    assert_ne!(text.contains("Urus SPIR-V on CUDA"), text.contains("no SPIR-V"), "{text}");
 }
 
 #[test]

@@ -32,13 +32,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 fn print_adapter(adapter: &Adapter) -> Result<()> {
     say!("{NAME}{}{NAME:#}", adapter.name)?;
     adapter.devices.iter().try_for_each(print_device)?;
-    let mut lacks = adapter.findings.iter().filter(|finding| finding.verdict != Verdict::Good);
     if adapter.devices.is_empty() {
-        let reason = lacks.next().map_or("the adapter gives no reason", |finding| &finding.text);
-        return say!("  {FAINT}no device: {reason}{FAINT:#}");
+        let reason = adapter.findings.iter().find(|finding| finding.verdict != Verdict::Good);
+        let reason = reason.map_or("the adapter gives no reason", |finding| &finding.text);
+        say!("  {FAINT}no device: {reason}{FAINT:#}")?;
+    } else if !adapter.devices.iter().any(|device| device.takes_spirv) {
+        say!("  {FAINT}no SPIR-V, and so no dpnp: `urus doctor` says what is missing{FAINT:#}")?;
     }
-    // A GPU whose compiler is missing is listed, and yet no SPIR-V program sees it.
-    lacks.try_for_each(|finding| say!("  {FAINT}note: {}{FAINT:#}", finding.text))
+    Ok(())
 }
 
 pub fn print_device(device: &Device) -> Result<()> {

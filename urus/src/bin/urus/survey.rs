@@ -34,6 +34,7 @@ pub struct Device {
     pub platform: String,
     pub driver: String,
     pub memory_bytes: u64,
+    pub takes_spirv: bool,
     pub selected: bool,
 }
 
@@ -92,6 +93,7 @@ impl Survey {
             platform: device.platform_name()?,
             driver: device.driver_version()?,
             memory_bytes: device.memory_size()?,
+            takes_spirv: device.takes_spirv()?,
             selected: selected.unwrap_or(false),
         })
     }
