@@ -62,3 +62,10 @@ pub const CALLEE: &[u8] = include_bytes!("../kernels/callee.spv");
 
 /// Has the kernel `scale` and the global `bias`.
 pub const PTX: &str = include_str!("../kernels/native.ptx");
+
+/// The bytes of a module in `kernels/language`.
+macro_rules! language_module {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/language/", $name, ".spv"))
+    };
+}

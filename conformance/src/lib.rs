@@ -1,22 +1,25 @@
 //! A conformance suite that judges any Unified Runtime adapter, through the C ABI alone.
 //!
 //! The `runner` never loads an adapter. It starts a `worker` process for each device and asks it
-//! for one case at a time, so that a crash or a hang costs one case. The `cases` get a `Rig`, and
-//! make their calls through `ur`.
+//! for one case at a time, so that a crash or a hang costs one case. Inside it, `serve` gives
+//! each of the `cases` a `Rig`, and they make their calls through `ur`.
 
 #[macro_use]
 mod ur;
 #[macro_use]
 mod case;
+#[macro_use]
+mod kernels;
 
 mod args;
 mod cases;
 mod features;
 mod floats;
-mod kernels;
+mod integers;
 mod rig;
 mod rows;
 mod runner;
+mod serve;
 mod worker;
 
 use std::path::PathBuf;
@@ -37,5 +40,5 @@ pub struct Installation {
 ///
 /// Workers are this same program, started as `PROGRAM conform --worker`, which must lead here.
 pub fn run(args: Args, installation: &Installation) -> anyhow::Result<ExitCode> {
-    if args.worker { worker::serve() } else { runner::run(&args, installation) }
+    if args.worker { serve::serve() } else { runner::run(&args, installation) }
 }

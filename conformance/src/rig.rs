@@ -1,7 +1,7 @@
 //! What every case starts from: an open device, and shorthands for making things on it.
 
 use std::cell::RefCell;
-use std::ffi::CStr;
+use std::ffi::{CStr, CString, c_void};
 use std::sync::OnceLock;
 
 use ur_sys::*;
@@ -115,7 +115,7 @@ impl<'a> Rig<'a> {
     }
 
     #[track_caller]
-    pub fn read_at<T: Plain>(&self, at: *mut std::ffi::c_void, count: usize) -> Vec<T> {
+    pub fn read_at<T: Plain>(&self, at: *mut c_void, count: usize) -> Vec<T> {
         let mut bytes = vec![0xeeu8; count * size_of::<T>()];
         let size = bytes.len();
         ok!(urEnqueueUSMMemcpy(&self.queue, true, &mut bytes[..], at, size));
@@ -138,6 +138,12 @@ impl<'a> Rig<'a> {
         let mut bytes = vec![0xeeu8; size];
         ok!(urEnqueueMemBufferRead(&self.queue, buffer, true, 0, size, &mut bytes[..]));
         values_of(&bytes)
+    }
+
+    /// Maps a range of a buffer, and waits for that.
+    #[track_caller]
+    pub fn map(&self, buffer: &Buffer, flags: u32, offset: usize, size: usize) -> *mut c_void {
+        get!(urEnqueueMemBufferMap(&self.queue, buffer, true, flags, offset, size, 0, Null, Null))
     }
 
     /// A program that has not been built.
@@ -205,6 +211,13 @@ impl<'a> Rig<'a> {
     #[track_caller]
     pub fn kernel(&self, name: &CStr) -> Kernel {
         create!(urKernelCreate(self.program_with(name), name))
+    }
+
+    /// A kernel of a program of its own, for a module that not every device can build.
+    #[track_caller]
+    pub fn kernel_of(&self, spirv: &[u8], name: &str) -> Kernel {
+        let (program, name) = (self.build(self.program(spirv)), CString::new(name).unwrap());
+        create!(urKernelCreate(&program, name.as_c_str()))
     }
 
     /// The most work-items that a group of this kernel may have.

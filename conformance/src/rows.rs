@@ -1,26 +1,10 @@
 //! Kernels in which each work-item writes a row of named results.
 
 use std::collections::HashSet;
-use std::ffi::CString;
 use std::fmt::{Debug, Display};
 
 use crate::rig::Rig;
 use crate::ur::*;
-
-/// The bytes of a module in `kernels/language`.
-macro_rules! language_module {
-    ($name:literal) => {
-        include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/language/", $name, ".spv"))
-    };
-}
-pub(crate) use language_module;
-
-/// Builds a module and takes one of its kernels.
-#[track_caller]
-pub fn kernel_of(rig: &Rig, spirv: &[u8], name: &str) -> Kernel {
-    let (program, name) = (rig.build(rig.program(spirv)), CString::new(name).unwrap());
-    create!(urKernelCreate(&program, name.as_c_str()))
-}
 
 /// Runs `kernel(out, in, results)` on each row of `inputs`, and gives the rows that it wrote.
 #[track_caller]

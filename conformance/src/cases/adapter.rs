@@ -132,5 +132,8 @@ fn platform_mistakes(rig: &Rig) {
     }
     let unknown = result!(urPlatformGetBackendOption(platform, c"-faster-please", Unread));
     assert_eq!(unknown, UR_RESULT_ERROR_INVALID_VALUE);
-    check_query_buffers(check_query!(urPlatformGetInfo(platform, UR_PLATFORM_INFO_NAME), hPlatform));
+    check_query_buffers(check_query!(
+        urPlatformGetInfo(platform, UR_PLATFORM_INFO_NAME),
+        hPlatform
+    ));
 }

@@ -22,18 +22,9 @@ cases! {
 const READ_WRITE: ur_mem_flags_t = UR_MEM_FLAG_READ_WRITE;
 const REGION: ur_buffer_create_type_t = UR_BUFFER_CREATE_TYPE_REGION;
 
-pub fn host_properties<T>(host: &mut [T]) -> ur_buffer_properties_t {
+fn host_properties<T>(host: &mut [T]) -> ur_buffer_properties_t {
     let stype = UR_STRUCTURE_TYPE_BUFFER_PROPERTIES;
     ur_buffer_properties_t { stype, pHost: host.as_mut_ptr().cast(), ..Default::default() }
-}
-
-fn region(origin: usize, size: usize) -> ur_buffer_region_t {
-    ur_buffer_region_t { stype: UR_STRUCTURE_TYPE_BUFFER_REGION, origin, size, ..Default::default() }
-}
-
-/// The part of a buffer that is `size` bytes long and starts a page in, which any device allows.
-pub fn second_page(buffer: &Buffer, size: usize) -> Buffer {
-    create!(urMemBufferPartition(buffer, READ_WRITE, REGION, &region(4096, size)))
 }
 
 fn describes_itself(rig: &Rig) {
@@ -81,8 +72,10 @@ fn fills_ranges(rig: &Rig) {
 
 fn starts_as_a_copy_of_host_memory(rig: &Rig) {
     for also in [0, UR_MEM_FLAG_ALLOC_HOST_POINTER] {
-        let (mut host, flags) = (words(100), READ_WRITE | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER | also);
-        let buffer = create!(urMemBufferCreate(&rig.context, flags, 400, &host_properties(&mut host)));
+        let (mut host, flags) =
+            (words(100), READ_WRITE | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER | also);
+        let buffer =
+            create!(urMemBufferCreate(&rig.context, flags, 400, &host_properties(&mut host)));
         std::hint::black_box(&mut host).fill(0);
         assert_same("the buffer", &rig.read_buffer(&buffer), &words(100));
     }
@@ -94,7 +87,7 @@ fn uses_host_memory(rig: &Rig) {
     assert_same("the buffer", &rig.read_buffer(&buffer), &words(100));
     // A mapping of such a buffer is the host memory itself, brought up to date.
     ok!(urEnqueueMemBufferFill(&rig.queue, &buffer, &7u32, 4, 0, 400));
-    let mapping = super::map::map(rig, &buffer, UR_MAP_FLAG_READ, 40, 80);
+    let mapping = rig.map(&buffer, UR_MAP_FLAG_READ, 40, 80);
     assert_eq!(mapping, host[10..].as_mut_ptr().cast());
     assert_eq!(peek::<u32>(mapping, 20), [7; 20]);
     enqueue!(urEnqueueMemUnmap(&rig.queue, &buffer, mapping)).wait();
@@ -124,7 +117,7 @@ fn released_early_lasts_for_its_commands(rig: &Rig) {
 fn part_shares_its_parents_storage(rig: &Rig) {
     let mut expected = words(2048);
     let parent = rig.buffer(&expected);
-    let part = second_page(&parent, 64);
+    let part = parent.second_page(64);
     assert_same("the part", &rig.read_buffer(&part), &expected[1024..1040]);
     ok!(urEnqueueMemBufferFill(&rig.queue, &part, &7u32, 4, 0, 64));
     rig.launch(c"add", &[4], args![&part, 1u32]).on(&rig.queue);
@@ -135,7 +128,7 @@ fn part_shares_its_parents_storage(rig: &Rig) {
 
 fn part_outlives_its_parent(rig: &Rig) {
     let mut expected = words(2048);
-    let part = second_page(&rig.buffer(&expected), 4096);
+    let part = rig.buffer(&expected).second_page(4096);
     let _successor = rig.buffer(&[0u32; 2048]);
     ok!(urEnqueueMemBufferWrite(&rig.queue, &part, true, 4, 4, &7u32));
     expected[1025] = 7;

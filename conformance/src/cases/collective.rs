@@ -1,7 +1,7 @@
 //! Reductions, scans, shuffles and ballots, in whole and in partial sub-groups.
 
 use super::prelude::*;
-use crate::rows::{Columns, kernel_of, language_module};
+use crate::rows::Columns;
 
 cases! {
     [SPIRV, USM, SUB_GROUPS];
@@ -22,7 +22,7 @@ type Row = Vec<(&'static str, u64)>;
 type Reference = fn(&[u64], usize, usize) -> Row;
 
 fn check(rig: &Rig, name: &str, reference: Reference) {
-    check_kernel(rig, kernel_of(rig, language_module!("sub_groups"), name), reference);
+    check_kernel(rig, rig.kernel_of(language_module!("sub_groups"), name), reference);
 }
 
 /// Runs two groups of several shapes.
@@ -195,13 +195,13 @@ fn sub_groups_may_take_different_paths(rig: &Rig) {
 }
 
 fn kernels_may_require_narrow_sub_groups(rig: &Rig) {
-    let kernel = |name| kernel_of(rig, language_module!("sub_groups_narrow"), name);
+    let kernel = |name| rig.kernel_of(language_module!("sub_groups_narrow"), name);
     check_kernel(rig, kernel("whole_sub_group"), |all, id, _| whole_sub_group(all, id, 8));
     check_kernel(rig, kernel("part_of_sub_group"), |all, id, _| part_of_sub_group(all, id, 8));
 }
 
 fn intel_shuffles_and_block_accesses_work(rig: &Rig) {
-    let kernel = kernel_of(rig, language_module!("extensions"), "intel_sub_groups");
+    let kernel = rig.kernel_of(language_module!("extensions"), "intel_sub_groups");
     let (out, blocks) = (rig.zeros(5 * 128), rig.upload(&words(2 * 128)));
     Launch::new(&kernel, &[128], args![&out, &blocks]).group(&[128]).on(&rig.queue);
     let (rows, mut expected) = (rig.read::<[u32; 5]>(&out), words(2 * 128));

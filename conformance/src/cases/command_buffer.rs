@@ -3,23 +3,23 @@
 use super::prelude::*;
 
 cases! {
-    [SPIRV, USM, COMMAND_BUFFERS];
+    [USM, COMMAND_BUFFERS];
     describes_itself,
     counts_references,
-    may_be_empty,
-    runs_nothing_until_enqueued_and_then_each_time,
-    takes_a_launch_that_has_no_arguments,
-    follows_sync_points,
-    in_order_needs_no_sync_points,
+    may_be_empty[SPIRV],
+    runs_nothing_until_enqueued_and_then_each_time[SPIRV],
+    takes_a_launch_that_has_no_arguments[SPIRV],
+    follows_sync_points[SPIRV, OUT_OF_ORDER],
+    in_order_needs_no_sync_points[SPIRV],
     records_usm_commands,
-    records_hints[SHARED_USM],
-    records_buffer_commands,
+    records_hints[SPIRV, SHARED_USM],
+    records_buffer_commands[SPIRV],
     reads_host_memory_when_it_runs,
-    runs_on_two_queues_in_turn,
-    released_early_lasts_for_its_run,
-    takes_events_or_says_that_it_cannot,
-    mistakes,
-    append_mistakes,
+    runs_on_two_queues_in_turn[SPIRV, OUT_OF_ORDER],
+    released_early_lasts_for_its_run[SPIRV],
+    takes_events_or_says_that_it_cannot[SPIRV],
+    mistakes[SPIRV],
+    append_mistakes[SPIRV],
 }
 
 /// Appends a command after some sync points, and gives its own.
@@ -66,7 +66,8 @@ fn runs_nothing_until_enqueued_and_then_each_time(rig: &Rig) {
 }
 
 fn takes_a_launch_that_has_no_arguments(rig: &Rig) {
-    let (data, kernel, commands) = (rig.zeros(1), rig.kernel(c"nothing"), rig.command_buffer(false, false));
+    let (data, kernel, commands) =
+        (rig.zeros(1), rig.kernel(c"nothing"), rig.command_buffer(false, false));
     let (slow, add) = (rig.late_fill(&data, 1, 1), rig.launch(c"add", &[1], args![&data, 2u32]));
     let nothing = call!(urCommandBufferAppendKernelLaunchExp(&commands, &kernel, 1, &[0], &[1]));
     let first = append!(slow.record(&commands), []);
@@ -117,10 +118,14 @@ fn records_usm_commands(rig: &Rig) {
         let (to, commands) = (rig.upload(&expected), rig.command_buffer(false, false));
         let mut pattern = noise(length, 2);
         expected[7..263].copy_from_slice(&pattern.repeat(256 / length));
-        let fill = call!(urCommandBufferAppendUSMFillExp(&commands, &from, &pattern[..], length, 256));
+        let fill =
+            call!(urCommandBufferAppendUSMFillExp(&commands, &from, &pattern[..], length, 256));
         let filled = append!(fill, []);
         std::hint::black_box(&mut pattern).fill(0);
-        append!(call!(urCommandBufferAppendUSMMemcpyExp(&commands, to.at(7), &from, 256)), [filled]);
+        append!(
+            call!(urCommandBufferAppendUSMMemcpyExp(&commands, to.at(7), &from, 256)),
+            [filled]
+        );
         commands.finalize();
         commands.run(&rig.queue);
         assert_same(&format!("a fill by {length}"), &rig.read(&to), &expected);

@@ -1,9 +1,9 @@
 //! Conversions, with every rounding mode and with saturation.
 
-use super::integer::{INTEGERS, Integer};
 use super::prelude::*;
 use crate::floats::{BFLOAT, DOUBLE, FLOAT, Format, HALF, ROUNDINGS, Rounding, scale};
-use crate::rows::{Columns, kernel_of, language_module, map_rows};
+use crate::integers::{INTEGERS, Integer};
+use crate::rows::{Columns, map_rows};
 
 cases! {
     [SPIRV, USM];
@@ -49,7 +49,7 @@ fn integers_saturate_and_round(rig: &Rig) {
         };
         let (inputs, mut columns) = (from.samples(500), Columns::default());
         let encoded = Vec::from_iter(inputs.iter().map(|&value| value as u64));
-        let kernel = kernel_of(rig, MODULE, &format!("from_{}", from.name));
+        let kernel = rig.kernel_of(MODULE, &format!("from_{}", from.name));
         for (row, value) in map_rows(rig, &kernel, &encoded, reference(0).len()).iter().zip(inputs)
         {
             columns.compare((from.name, value), row, &reference(value));
@@ -78,7 +78,7 @@ fn floats_saturate_and_round(rig: &Rig) {
         let (inputs, mut columns) = (samples(from), Columns::default());
         let encoded =
             Vec::from_iter(inputs.iter().map(|&value| from.encode(value, Rounding::Nearest)));
-        let rows = map_rows(rig, &kernel_of(rig, MODULE, name), &encoded, reference(0.0).len());
+        let rows = map_rows(rig, &rig.kernel_of(MODULE, name), &encoded, reference(0.0).len());
         for (row, value) in rows.iter().zip(inputs) {
             // NaN saturates to 0, but as a float it may have any payload.
             let checked = if value.is_nan() { ROUNDINGS.len() * INTEGERS.len() } else { row.len() };
@@ -109,7 +109,7 @@ fn bfloat16_rounds_to_nearest(rig: &Rig) {
         .filter(|it| !it.is_subnormal() && !it.is_nan());
     let inputs = Vec::from_iter(inputs);
     let (data, kernel) =
-        (rig.upload(&inputs), kernel_of(rig, language_module!("extensions"), "through_bfloat16"));
+        (rig.upload(&inputs), rig.kernel_of(language_module!("extensions"), "through_bfloat16"));
     Launch::new(&kernel, &[inputs.len()], args![&data]).on(&rig.queue);
     let expected = Vec::from_iter(inputs.iter().map(|&it| BFLOAT.round(it.into()) as f32));
     assert_same("the rounded values", &rig.read(&data), &expected);

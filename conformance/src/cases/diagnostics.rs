@@ -5,23 +5,23 @@ use super::prelude::*;
 use crate::kernels::{BASICS, PTX};
 
 cases! {
-    [SPIRV, USM, LAST_RESULT];
-    garbage_binary,
-    truncated_binary,
-    binary_for_another_architecture,
-    malformed_spirv,
-    wrong_kernel_name,
-    missing_argument,
-    argument_of_the_wrong_size,
-    oversized_group,
-    group_that_does_not_divide_the_range,
-    too_much_local_memory,
+    [USM, LAST_RESULT];
+    garbage_binary[SPIRV],
+    truncated_binary[SPIRV],
+    binary_for_another_architecture[SPIRV],
+    malformed_spirv[SPIRV],
+    wrong_kernel_name[SPIRV],
+    missing_argument[SPIRV],
+    argument_of_the_wrong_size[SPIRV],
+    oversized_group[SPIRV],
+    group_that_does_not_divide_the_range[SPIRV],
+    too_much_local_memory[SPIRV],
     freeing_a_malloc_pointer,
     freeing_twice,
     allocation_past_the_limit,
     device_out_of_memory[OWN_MEMORY],
-    null_read[GPU].child(read_null),
-    null_read_with_blocking_launches[GPU].child(read_null),
+    null_read[SPIRV, GPU].child(read_null),
+    null_read_with_blocking_launches[SPIRV, GPU].child(read_null),
 }
 
 #[track_caller]
@@ -31,8 +31,10 @@ fn check(call: impl Call, result: ur_result_t, phrases: &[&str]) {
 
 #[track_caller]
 fn check_image(rig: &Rig, image: &[u8]) {
-    let (devices, sizes, images) = (&mut [rig.device.raw], &mut [image.len()], &mut [image.as_ptr()]);
-    let create = call!(urProgramCreateWithBinary(&rig.context, 1, devices, sizes, images, Null, Unread));
+    let (devices, sizes, images) =
+        (&mut [rig.device.raw], &mut [image.len()], &mut [image.as_ptr()]);
+    let create =
+        call!(urProgramCreateWithBinary(&rig.context, 1, devices, sizes, images, Null, Unread));
     check(create, UR_RESULT_ERROR_INVALID_BINARY, &["urProgramCreateWithBinary"]);
 }
 
@@ -128,7 +130,8 @@ fn device_out_of_memory(rig: &Rig) {
     let all: usize = rig.device.info(UR_DEVICE_INFO_GLOBAL_MEM_SIZE);
     let size = (all / 3).min(rig.device.info(UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE)) & !0xf_ffff;
     let (mut held, mut pointer) = (Vec::new(), std::ptr::null_mut());
-    let allocate = call!(urUSMDeviceAlloc(&rig.context, rig.device, Null, Null, size, &mut pointer));
+    let allocate =
+        call!(urUSMDeviceAlloc(&rig.context, rig.device, Null, Null, size, &mut pointer));
     while allocate.result() == UR_RESULT_SUCCESS {
         held.push(Usm::new(&rig.context, pointer, size));
         assert!(held.len() * size <= all, "the device gives more memory than it has");

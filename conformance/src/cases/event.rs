@@ -3,21 +3,22 @@
 use super::prelude::*;
 
 cases! {
-    [SPIRV, USM, HOST_USM];
+    [USM, HOST_USM];
     describes_itself,
     counts_references,
-    wait_covers_the_whole_list,
-    released_early_leaves_its_command_running,
-    outlives_its_queue,
-    stays_complete_while_newer_ones_come_and_go,
-    callback_runs_after_the_command,
+    wait_covers_the_whole_list[SPIRV],
+    released_early_leaves_its_command_running[SPIRV],
+    outlives_its_queue[SPIRV],
+    stays_complete_while_newer_ones_come_and_go[SPIRV],
+    callback_runs_after_the_command[SPIRV],
     callback_runs_for_each_status_that_has_passed,
-    times_are_in_order[PROFILING],
-    times_are_its_own_after_recycling[PROFILING],
-    times_follow_the_global_clock[PROFILING, CLOCK],
+    times_are_in_order[SPIRV, PROFILING],
+    times_are_its_own_after_recycling[SPIRV, PROFILING],
+    times_follow_the_global_clock[SPIRV, PROFILING, CLOCK],
     times_need_a_profiling_queue,
-    timestamps_enclose_a_kernel[TIMESTAMPS],
+    timestamps_enclose_a_kernel[SPIRV, TIMESTAMPS],
     mistakes,
+    profiling_mistakes[PROFILING],
 }
 
 /// No processor gets through the millions of dependent instructions of `late_fill` faster.
@@ -86,7 +87,9 @@ fn callback_runs_after_the_command(rig: &Rig) {
 
 fn callback_runs_for_each_status_that_has_passed(rig: &Rig) {
     let event = rig.past_event();
-    for status in [UR_EXECUTION_INFO_SUBMITTED, UR_EXECUTION_INFO_RUNNING, UR_EXECUTION_INFO_COMPLETE] {
+    for status in
+        [UR_EXECUTION_INFO_SUBMITTED, UR_EXECUTION_INFO_RUNNING, UR_EXECUTION_INFO_COMPLETE]
+    {
         assert!(event.when(status, || event.is_complete()));
     }
 }
@@ -137,8 +140,7 @@ fn times_follow_the_global_clock(rig: &Rig) {
 }
 
 fn times_need_a_profiling_queue(rig: &Rig) {
-    let event = rig.launch(c"nothing", &[1], args![]).on(&rig.queue);
-    event.wait();
+    let event = rig.past_event();
     let result = result!(urEventGetProfilingInfo(&event, START, 8, &mut 0u64));
     assert_eq!(result, UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE);
 }
@@ -158,8 +160,7 @@ fn timestamps_enclose_a_kernel(rig: &Rig) {
 
 fn mistakes(rig: &Rig) {
     unsafe extern "C" fn ignore(_: ur_event_handle_t, _: ur_execution_info_t, _: *mut c_void) {}
-    let event = enqueue!(urEnqueueEventsWait(&rig.new_queue(UR_QUEUE_FLAG_PROFILING_ENABLE)));
-    event.wait();
+    let event = rig.past_event();
     refuses! { call!(urEventWait(1, &[event.raw]));
         UR_RESULT_ERROR_INVALID_NULL_POINTER: phEventWaitList;
         UR_RESULT_ERROR_INVALID_VALUE: numEvents;
@@ -170,8 +171,13 @@ fn mistakes(rig: &Rig) {
         UR_RESULT_ERROR_INVALID_ENUMERATION: (execStatus = ur_execution_info_t(99));
         UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION: (execStatus = UR_EXECUTION_INFO_QUEUED);
     }
+    check_query_buffers(check_query!(urEventGetInfo(&event, UR_EVENT_INFO_CONTEXT), hEvent));
+}
+
+fn profiling_mistakes(rig: &Rig) {
+    let event = enqueue!(urEnqueueEventsWait(&rig.new_queue(UR_QUEUE_FLAG_PROFILING_ENABLE)));
+    event.wait();
     refuses! { check_query!(urEventGetProfilingInfo(&event, START), hEvent);
         UR_RESULT_ERROR_INVALID_VALUE: (pPropValue = Unread);
     }
-    check_query_buffers(check_query!(urEventGetInfo(&event, UR_EVENT_INFO_CONTEXT), hEvent));
 }

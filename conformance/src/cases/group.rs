@@ -96,13 +96,15 @@ fn collectives_span_the_sub_group(rig: &Rig) {
 
 fn cooperative_groups_run_at_once(rig: &Rig) {
     let kernel = rig.kernel(c"meet");
-    let suggest = call!(urKernelSuggestMaxCooperativeGroupCount(&kernel, rig.device, 1, &[32], 0, Unread));
+    let suggest =
+        call!(urKernelSuggestMaxCooperativeGroupCount(&kernel, rig.device, 1, &[32], 0, Unread));
     refuses! { suggest;
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hKernel, hDevice;
         UR_RESULT_ERROR_INVALID_NULL_POINTER: pLocalWorkSize, pGroupCountRet;
         UR_RESULT_ERROR_INVALID_WORK_DIMENSION: workDim, (workDim = 4, pLocalWorkSize = &[1; 4]);
     }
-    let groups: u32 = get!(urKernelSuggestMaxCooperativeGroupCount(&kernel, rig.device, 1, &[32], 0));
+    let groups: u32 =
+        get!(urKernelSuggestMaxCooperativeGroupCount(&kernel, rig.device, 1, &[32], 0));
     assert!(groups > 0);
     let (arrived, seen) = (rig.zeros(1), rig.zeros(groups as usize));
     let launch = Launch::new(&kernel, &[32 * groups as usize], args![&arrived, &seen]).group(&[32]);

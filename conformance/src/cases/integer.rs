@@ -1,61 +1,13 @@
 //! The integer functions at every width, against 128-bit arithmetic.
 
 use super::prelude::*;
-use crate::rows::{Columns, kernel_of, language_module, map_rows};
+use crate::integers::{INTEGERS, Integer};
+use crate::rows::{Columns, map_rows};
 
 cases! {
     [SPIRV, USM];
     functions_are_exact_at_every_width,
     functions_of_mixed_widths_are_exact,
-}
-
-/// An integer type of OpenCL C.
-#[derive(Clone, Copy)]
-pub struct Integer {
-    pub name: &'static str,
-    bits: u32,
-}
-
-pub const INTEGERS: [Integer; 8] = {
-    const fn of(name: &'static str, bits: u32) -> Integer {
-        Integer { name, bits }
-    }
-    [
-        of("char", 8),
-        of("uchar", 8),
-        of("short", 16),
-        of("ushort", 16),
-        of("int", 32),
-        of("uint", 32),
-        of("long", 64),
-        of("ulong", 64),
-    ]
-};
-
-impl Integer {
-    pub fn least(self) -> i128 {
-        if self.name.starts_with('u') { 0 } else { -1 << (self.bits - 1) }
-    }
-
-    pub fn most(self) -> i128 {
-        self.least() + (1 << self.bits) - 1
-    }
-
-    fn wrap(self, value: i128) -> i128 {
-        value.wrapping_sub(self.least()).rem_euclid(1 << self.bits) + self.least()
-    }
-
-    pub fn saturate(self, value: i128) -> i128 {
-        value.clamp(self.least(), self.most())
-    }
-
-    /// The ends of its range, the numbers around zero, and some of every size.
-    pub fn samples(self, count: usize) -> Vec<i128> {
-        let mut random = fastrand::Rng::with_seed(self.bits.into());
-        let edges = [self.least(), self.least() + 1, -1, 0, 1, 2, self.most() - 1, self.most()];
-        let others = std::iter::repeat_with(|| random.i128(..) >> random.u32(127 - self.bits..128));
-        edges.into_iter().chain(others).take(count).map(|value| self.wrap(value)).collect()
-    }
 }
 
 type Row = Vec<(&'static str, u64)>;
@@ -66,7 +18,7 @@ fn check(rig: &Rig, kernel: &str, ty: Integer, reference: impl Fn([i128; 3]) -> 
     let pick = |index: usize| [index / 196, index / 14 % 14, index % 14].map(|at| samples[at]);
     let inputs = Vec::from_iter((0..14 * 14 * 14).map(pick));
     let encoded = Vec::from_iter(inputs.iter().map(|input| input.map(|it| it as u64)));
-    let kernel = kernel_of(rig, language_module!("integers"), kernel);
+    let kernel = rig.kernel_of(language_module!("integers"), kernel);
     for (row, input) in map_rows(rig, &kernel, &encoded, reference([0; 3]).len()).iter().zip(inputs)
     {
         columns.compare((ty.name, input), row, &reference(input));

@@ -26,7 +26,8 @@ fn another_process_reads_and_writes_the_memory(rig: &Rig) {
 
 fn open_and_write(session: &Session, handle: &[u8]) {
     let (rig, size) = (Rig::new(session), handle.len());
-    let data = get!(urIPCOpenMemHandleExp(&rig.context, rig.device, &mut handle.to_vec()[..], size));
+    let data =
+        get!(urIPCOpenMemHandleExp(&rig.context, rig.device, &mut handle.to_vec()[..], size));
     assert_eq!(rig.read_at::<u32>(data, 4), [1, 2, 3, 4]);
     enqueue!(urEnqueueUSMFill(&rig.queue, data.wrapping_byte_add(4), 4, &7u32, 8)).wait();
     ok!(urIPCCloseMemHandleExp(&rig.context, data));

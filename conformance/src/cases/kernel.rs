@@ -60,10 +60,20 @@ fn suggests_a_group_that_divides_the_range(rig: &Rig) {
     let arguments = &Launch::new(&kernel, &[1], args![&visits]).arguments;
     for range in [[4096, 1, 1], [7, 1021, 67], [48, 48, 48]] {
         let (queue, mut plain, mut informed) = (&rig.queue, [0; 3], [0; 3]);
-        ok!(urKernelGetSuggestedLocalWorkSizeWithArgs(&kernel, queue, 3, &[0; 3], &range, 1, &arguments[0], &mut informed));
+        ok!(urKernelGetSuggestedLocalWorkSizeWithArgs(
+            &kernel,
+            queue,
+            3,
+            &[0; 3],
+            &range,
+            1,
+            &arguments[0],
+            &mut informed
+        ));
         ok!(urKernelGetSuggestedLocalWorkSize(&kernel, queue, 3, &[0; 3], &range, &mut plain));
         for group in [plain, informed] {
-            let divides = range.iter().zip(group).all(|(all, one): (&usize, _)| all.is_multiple_of(one));
+            let divides =
+                range.iter().zip(group).all(|(all, one): (&usize, _)| all.is_multiple_of(one));
             let fits = group.iter().product::<usize>() <= rig.largest_group(&kernel);
             assert!(divides && fits, "{group:?} for {range:?}");
         }

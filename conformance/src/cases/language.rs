@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::prelude::*;
-use crate::rows::{kernel_of, language_module};
 
 cases! {
     [SPIRV, USM];
@@ -24,7 +23,7 @@ cases! {
 /// The kernel optimised, and unoptimised with debug information.
 fn builds(rig: &Rig, name: &str) -> [Kernel; 2] {
     let modules: [&[u8]; 2] = [language_module!("memory"), language_module!("memory_debug")];
-    modules.map(|spirv| kernel_of(rig, spirv, name))
+    modules.map(|spirv| rig.kernel_of(spirv, name))
 }
 
 fn launch(rig: &Rig, kernel: &Kernel, [items, group]: [usize; 2], arguments: Vec<Argument>) {
@@ -93,7 +92,7 @@ fn check_atomics(rig: &Rig, spirv: &[u8], words_in_each: usize) {
     };
     let words = rig.upload(&[0, 0, 0, 0, 0, 0, 0, 0, u32::MAX, u32::MAX].map(widen).concat());
     let signed = rig.zeros(2 * words_in_each);
-    launch(rig, &kernel_of(rig, spirv, "atomics"), [ITEMS as usize, 96], args![&words, &signed]);
+    launch(rig, &rig.kernel_of(spirv, "atomics"), [ITEMS as usize, 96], args![&words, &signed]);
     let (found, sum) = (top_words(&words), (0..ITEMS).sum::<u32>());
     let squares = (0..ITEMS).fold(0, |all, id| all ^ (id * id));
     assert_eq!(found[..5], [ITEMS, sum.wrapping_neg(), (1 << 20) - 1, squares, u32::MAX]);
@@ -113,7 +112,7 @@ fn long_atomics_lose_no_update(rig: &Rig) {
 fn float_atomics_lose_no_update(rig: &Rig) {
     let run = |name, words| {
         let out = rig.zeros(words);
-        let kernel = kernel_of(rig, language_module!("atomics_float"), name);
+        let kernel = rig.kernel_of(language_module!("atomics_float"), name);
         Launch::new(&kernel, &[4000], args![&out]).on(&rig.queue);
         out
     };
@@ -125,14 +124,14 @@ fn float_atomics_lose_no_update(rig: &Rig) {
 fn atomics_publish_plain_writes(rig: &Rig) {
     const GROUPS: usize = 1000;
     let (values, arrived, sums) = (rig.zeros(2 * GROUPS), rig.zeros(2), rig.zeros(2));
-    let kernel = kernel_of(rig, language_module!("atomics"), "last_group_sums");
+    let kernel = rig.kernel_of(language_module!("atomics"), "last_group_sums");
     launch(rig, &kernel, [2 * GROUPS, 2], args![&values, &arrived, &sums]);
     assert_eq!(rig.read::<u32>(&sums), [(1..=GROUPS as u32).sum::<u32>(); 2]);
 }
 
 fn an_atomic_flag_has_one_winner(rig: &Rig) {
     let (flags, counts) = (rig.upload(&[0u32, 1]), rig.upload(&[0u32, 5000]));
-    let kernel = kernel_of(rig, language_module!("atomics"), "take_flags");
+    let kernel = rig.kernel_of(language_module!("atomics"), "take_flags");
     launch(rig, &kernel, [4096, 64], args![&flags, &counts]);
     assert_eq!(rig.read::<u32>(&counts), [1, 5000 - 4096]);
     assert_eq!(rig.read_at::<u32>(flags.at(4), 1), [0], "the flag that was cleared");

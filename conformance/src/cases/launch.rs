@@ -3,7 +3,6 @@
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 
 use super::prelude::*;
-use crate::rows::{kernel_of, language_module};
 
 cases! {
     [SPIRV, USM];
@@ -40,7 +39,9 @@ fn computes_saxpy(rig: &Rig) {
 
 fn tells_each_item_its_place(rig: &Rig) {
     for dimensions in 1..=3 {
-        let cut = |all: [usize; 3], unused| std::array::from_fn(|d| if d < dimensions { all[d] } else { unused });
+        let cut = |all: [usize; 3], unused| {
+            std::array::from_fn(|d| if d < dimensions { all[d] } else { unused })
+        };
         let [range, group, offset]: [[usize; 3]; 3] =
             [cut([12, 6, 4], 1), cut([4, 3, 2], 1), cut([100, 20, 3], 0)];
         let items: usize = range.iter().product();
@@ -198,7 +199,7 @@ fn prints(rig: &Rig) {
 }
 
 fn prints_with_formats(rig: &Rig) {
-    let kernel = kernel_of(rig, language_module!("printing"), "print_formats");
+    let kernel = rig.kernel_of(language_module!("printing"), "print_formats");
     let output = standard_output_of(rig, &Launch::new(&kernel, &[1], args![3u32]));
     let scalars = "    3|ff  |+4.50 2.500000e+00 d      lon|%|-3298534883328";
     assert_eq!(Vec::from_iter(output.lines()), [scalars, "1,-2,3 0.5,3.0"]);
@@ -265,7 +266,11 @@ fn argument_mistakes(rig: &Rig) {
             (pArgs = &short.arguments[0]), (pArgs = &long.arguments[0]), (pArgs = &huge.arguments[0]);
     }
     let missing = add(args![&data]);
-    expect_refusal(missing.call(&rig.queue), "one argument of two", &[UR_RESULT_ERROR_INVALID_KERNEL_ARGS]);
+    expect_refusal(
+        missing.call(&rig.queue),
+        "one argument of two",
+        &[UR_RESULT_ERROR_INVALID_KERNEL_ARGS],
+    );
     // The refusals have neither run nor harmed the kernel.
     good.on(&rig.queue);
     assert_eq!(rig.read::<u32>(&data), [2]);

@@ -1,6 +1,5 @@
 //! Mapping buffers into host memory.
 
-use super::buffer::second_page;
 use super::prelude::*;
 
 cases! {
@@ -13,16 +12,10 @@ cases! {
     mistakes,
 }
 
-/// A blocking map.
-#[track_caller]
-pub fn map(rig: &Rig, buffer: &Buffer, flags: u32, offset: usize, size: usize) -> *mut c_void {
-    get!(urEnqueueMemBufferMap(&rig.queue, buffer, true, flags, offset, size, 0, Null, Null))
-}
-
 fn shows_the_range(rig: &Rig) {
     let bytes = noise(1000, 1);
     let buffer = rig.buffer(&bytes);
-    let mapping = map(rig, &buffer, UR_MAP_FLAG_READ, 123, 456);
+    let mapping = rig.map(&buffer, UR_MAP_FLAG_READ, 123, 456);
     assert_same("the mapping", &peek(mapping, 456), &bytes[123..579]);
     ok!(urEnqueueMemUnmap(&rig.queue, &buffer, mapping));
     assert_same("the buffer", &rig.read_buffer(&buffer), &bytes);
@@ -33,7 +26,7 @@ fn writes_reach_the_buffer_at_the_unmap(rig: &Rig) {
     for (flags, written) in [(UR_MAP_FLAG_WRITE, 10), (UR_MAP_FLAG_WRITE_INVALIDATE_REGION, 100)] {
         let mut expected = noise(1000, 1);
         let buffer = rig.buffer(&expected);
-        let mapping = map(rig, &buffer, flags, 500, 100);
+        let mapping = rig.map(&buffer, flags, 500, 100);
         poke(mapping, &noise(written, 2));
         ok!(urEnqueueMemUnmap(&rig.queue, &buffer, mapping));
         expected[500..][..written].copy_from_slice(&noise(written, 2));
@@ -45,7 +38,7 @@ fn shows_each_new_state_of_the_buffer(rig: &Rig) {
     let buffer = rig.buffer(&[0u32; 4]);
     for round in 0..3u32 {
         rig.launch(c"add", &[4], args![&buffer, 1u32]).on(&rig.queue);
-        let mapping = map(rig, &buffer, UR_MAP_FLAG_READ | UR_MAP_FLAG_WRITE, 0, 16);
+        let mapping = rig.map(&buffer, UR_MAP_FLAG_READ | UR_MAP_FLAG_WRITE, 0, 16);
         assert_eq!(peek::<u32>(mapping, 4), [10 * round + 1; 4]);
         poke(mapping, &[10 * (round + 1); 4]);
         ok!(urEnqueueMemUnmap(&rig.queue, &buffer, mapping));
@@ -54,7 +47,7 @@ fn shows_each_new_state_of_the_buffer(rig: &Rig) {
 
 fn ranges_of_one_buffer_are_independent(rig: &Rig) {
     let buffer = rig.buffer(&[0u32; 4]);
-    let mappings = [0, 8].map(|offset| map(rig, &buffer, UR_MAP_FLAG_WRITE, offset, 8));
+    let mappings = [0, 8].map(|offset| rig.map(&buffer, UR_MAP_FLAG_WRITE, offset, 8));
     poke(mappings[0], &[1u32, 2]);
     poke(mappings[1], &[3u32, 4]);
     for mapping in mappings {
@@ -65,15 +58,15 @@ fn ranges_of_one_buffer_are_independent(rig: &Rig) {
 
 fn shows_a_part_at_its_own_origin(rig: &Rig) {
     let bytes = noise(8192, 1);
-    let part = second_page(&rig.buffer(&bytes), 100);
-    let mapping = map(rig, &part, UR_MAP_FLAG_READ, 10, 20);
+    let part = rig.buffer(&bytes).second_page(100);
+    let mapping = rig.map(&part, UR_MAP_FLAG_READ, 10, 20);
     assert_same("the mapping", &peek(mapping, 20), &bytes[4106..4126]);
     enqueue!(urEnqueueMemUnmap(&rig.queue, &part, mapping)).wait();
 }
 
 fn unmap_copies_only_after_its_wait_list(rig: &Rig) {
     let (buffer, source, slow) = (rig.buffer(&[0u32; 4]), rig.zeros(4), rig.new_queue(0));
-    let mapping = map(rig, &buffer, UR_MAP_FLAG_WRITE, 0, 16);
+    let mapping = rig.map(&buffer, UR_MAP_FLAG_WRITE, 0, 16);
     rig.late_fill(&source, 4, 7).on(&slow);
     let written = enqueue!(urEnqueueUSMMemcpy(&slow, false, mapping, &source, 16));
     ok!(urQueueFlush(&slow));
@@ -89,7 +82,7 @@ fn mistakes(rig: &Rig) {
         UR_RESULT_ERROR_INVALID_ENUMERATION: (mapFlags = NO_SUCH_FLAG);
         UR_RESULT_ERROR_INVALID_SIZE: (offset = 1), (size = 65);
     }
-    let unmap = call!(urEnqueueMemUnmap(&rig.queue, &buffer, map(rig, &buffer, read, 0, 64)));
+    let unmap = call!(urEnqueueMemUnmap(&rig.queue, &buffer, rig.map(&buffer, read, 0, 64)));
     refuses! { unmap;
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hMem;
         UR_RESULT_ERROR_INVALID_NULL_POINTER: pMappedPtr;

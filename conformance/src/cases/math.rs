@@ -6,7 +6,7 @@ use self::reference::Expected::{Anything, Integer, Near, Within};
 use self::reference::Reference;
 use super::prelude::*;
 use crate::floats::{DOUBLE, FLOAT, Format, HALF, Rounding};
-use crate::rows::{Columns, kernel_of, language_module, map_rows};
+use crate::rows::{Columns, map_rows};
 
 cases! {
     [SPIRV, USM];
@@ -31,13 +31,13 @@ fn doubles_are_accurate(rig: &Rig) {
 }
 
 fn approximations_are_close(rig: &Rig) {
-    let kernel = kernel_of(rig, language_module!("math_float"), "approximations");
+    let kernel = rig.kernel_of(language_module!("math_float"), "approximations");
     check_kernel(rig, FLOAT, &kernel, reference::approximations);
 }
 
 fn check(rig: &Rig, format: Format, spirv: &[u8]) {
-    check_kernel(rig, format, &kernel_of(rig, spirv, "math"), reference::math);
-    check_kernel(rig, format, &kernel_of(rig, spirv, "compound"), reference::compound);
+    check_kernel(rig, format, &rig.kernel_of(spirv, "math"), reference::math);
+    check_kernel(rig, format, &rig.kernel_of(spirv, "compound"), reference::compound);
 }
 
 fn check_kernel(rig: &Rig, format: Format, kernel: &Kernel, reference: Reference) {

@@ -1,23 +1,56 @@
 //! The cases, a file for each part of the API.
 
-macro_rules! files {
-    ($($file:ident)*) => {
-        $(mod $file;)*
+mod adapter;
+mod buffer;
+mod collective;
+mod command_buffer;
+mod context;
+mod conversion;
+mod device;
+mod diagnostics;
+mod event;
+mod group;
+mod integer;
+mod ipc;
+mod kernel;
+mod language;
+mod last_result;
+mod launch;
+mod map;
+mod math;
+mod model;
+mod native;
+mod pool;
+mod program;
+mod progress;
+mod ptx;
+mod queue;
+mod rectangle;
+mod stress;
+mod transfer;
+mod translator;
+mod two_devices;
+mod unsupported;
+mod update;
+mod usm;
+mod validation;
+mod virtual_memory;
+mod wait_list;
 
-        /// Every case, in the order that they run.
-        pub fn all() -> impl Iterator<Item = &'static crate::case::Case> {
-            [$($file::CASES),*].into_iter().flatten()
-        }
+/// Every case, in the order that they run.
+pub fn all() -> impl Iterator<Item = &'static crate::case::Case> {
+    macro_rules! files {
+        ($($file:ident)*) => { [$($file::CASES),*] };
+    }
+    let files = files! {
+        adapter device context queue event progress wait_list
+        usm transfer pool buffer map rectangle
+        program kernel launch group ptx
+        command_buffer update virtual_memory ipc native two_devices unsupported validation
+        last_result diagnostics model stress
+        language collective integer conversion math translator
     };
-}
-
-files! {
-    adapter device context queue event progress wait_list
-    usm transfer pool buffer map rectangle
-    program kernel launch group ptx
-    command_buffer update virtual_memory ipc native two_devices unsupported validation
-    last_result diagnostics model stress
-    language collective integer conversion math translator
+    files.into_iter().flatten()
 }
 
 /// What every file of cases uses.

@@ -127,7 +127,13 @@ impl Array for Buffer {
     }
 }
 
-fn submit<A: Array>(rig: &Rig, queue: &Queue, arrays: &[A], step: &Step, after: &[&Event]) -> Event {
+fn submit<A: Array>(
+    rig: &Rig,
+    queue: &Queue,
+    arrays: &[A],
+    step: &Step,
+    after: &[&Event],
+) -> Event {
     let (to, count) = (&arrays[step.to], step.count);
     let launch = match step.operation {
         Operation::Fill(value) => return to.fill(queue, value, 4 * count, after),
@@ -145,13 +151,19 @@ fn check_graphs<A: Array>(rig: &Rig) {
     for seed in (0..GRAPHS).map(|number| rig.session.subject.seed.wrapping_add(number)) {
         let graph = random_graph(&mut Rng::with_seed(seed));
         let arrays: Vec<A> = (0..ARRAYS).map(|number| A::new(rig, number)).collect();
-        let queues: [_; QUEUES] =
-            [rig.new_queue(0), rig.new_queue(0), rig.out_of_order_queue(), rig.out_of_order_queue()];
+        let queues: [_; QUEUES] = [
+            rig.new_queue(0),
+            rig.new_queue(0),
+            rig.out_of_order_queue(),
+            rig.out_of_order_queue(),
+        ];
         let events: Vec<OnceLock<Event>> = graph.iter().map(|_| OnceLock::new()).collect();
         on_threads(THREADS, |thread| {
-            for (step, event) in graph.iter().zip(&events).filter(|(step, _)| step.thread == thread) {
+            for (step, event) in graph.iter().zip(&events).filter(|(step, _)| step.thread == thread)
+            {
                 // This waits only until another thread has submitted the earlier step.
-                let after: Vec<_> = step.after.iter().map(|&earlier| events[earlier].wait()).collect();
+                let after: Vec<_> =
+                    step.after.iter().map(|&earlier| events[earlier].wait()).collect();
                 event.get_or_init(|| submit(rig, &queues[step.queue], &arrays, step, &after));
                 ok!(urQueueFlush(&queues[step.queue]));
             }

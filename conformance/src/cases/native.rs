@@ -11,7 +11,7 @@ cases! {
     event_is_wrapped,
     buffer_is_wrapped,
     program_and_kernel_are_wrapped,
-    command_runs_in_the_queues_order[NATIVE_COMMANDS],
+    command_runs_in_the_queues_order[NATIVE_COMMANDS, OUT_OF_ORDER],
     command_buffer_has_one_once_finalized[COMMAND_BUFFERS],
     mistakes,
 }
@@ -43,7 +43,8 @@ fn device_and_platform_are_found_again(rig: &Rig) {
 fn context_is_wrapped(rig: &Rig) {
     let (adapter, devices) = (&rig.session.adapter, [rig.device.raw]);
     if let Some(native) = offered!(urContextGetNativeHandle(&rig.context))
-        && let Some(raw) = offered!(urContextCreateWithNativeHandle(native, adapter, 1, &devices, Null))
+        && let Some(raw) =
+            offered!(urContextCreateWithNativeHandle(native, adapter, 1, &devices, Null))
     {
         let wrapped = Rig::within(rig.session, Owned::new(raw), rig.device);
         assert_eq!(native, get!(urContextGetNativeHandle(&wrapped.context)));
@@ -67,7 +68,8 @@ fn wrap_queue(rig: &Rig, queue: ur_queue_handle_t) -> Option<Queue> {
         pNext: (&raw mut description).cast(),
         isNativeHandleOwned: false,
     };
-    offered!(urQueueCreateWithNativeHandle(native, &rig.context, rig.device, &properties)).map(Owned::new)
+    offered!(urQueueCreateWithNativeHandle(native, &rig.context, rig.device, &properties))
+        .map(Owned::new)
 }
 
 fn queue_is_wrapped(rig: &Rig) {
@@ -138,7 +140,8 @@ fn command_runs_in_the_queues_order(rig: &Rig) {
         let wrapped = wrap_queue(rig, queue).expect("the native queue cannot be wrapped");
         add.call(wrapper.insert(wrapped)).succeed();
     };
-    let command = call!(urEnqueueNativeCommandExp(&queue, Some(run as _), (&raw mut body).cast::<c_void>()));
+    let command =
+        call!(urEnqueueNativeCommandExp(&queue, Some(run as _), (&raw mut body).cast::<c_void>()));
 
     let slow = rig.late_fill(&data, 4, 1).on(&rig.queue);
     let native = command.after(&[&slow]);

@@ -169,7 +169,11 @@ fn constants_have_defaults_and_can_be_set(rig: &Rig) {
 
     // The last setting counts, and another program from the same code has its own.
     let program = rig.program(STATE.spirv);
-    ok!(urProgramSetSpecializationConstants(&program, 2, &[constant(1, &2u32), constant(7, &3u64)]));
+    ok!(urProgramSetSpecializationConstants(
+        &program,
+        2,
+        &[constant(1, &2u32), constant(7, &3u64)]
+    ));
     ok!(urProgramSetSpecializationConstants(&program, 1, &constant(1, &4u32)));
     assert_eq!(constants(rig, &rig.build(program)), [4, 3]);
 }
@@ -204,7 +208,8 @@ fn creation_mistakes(rig: &Rig) {
         UR_RESULT_ERROR_INVALID_SIZE: length, (pProperties = &no_count);
     }
     let binary = rig.binary_of(rig.program_with(c"echo_constants"));
-    let (devices, sizes, images) = (&mut [rig.device.raw], &mut [binary.len()], &mut [binary.as_ptr()]);
+    let (devices, sizes, images) =
+        (&mut [rig.device.raw], &mut [binary.len()], &mut [binary.as_ptr()]);
     refuses! { call!(urProgramCreateWithBinary(&rig.context, 1, devices, sizes, images, Null, Unread));
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hContext;
         UR_RESULT_ERROR_INVALID_NULL_POINTER:
@@ -213,7 +218,10 @@ fn creation_mistakes(rig: &Rig) {
     }
     let (program, status) = (rig.program(CALLEE), UR_PROGRAM_BUILD_INFO_STATUS);
     check_query!(urProgramGetBuildInfo(&program, rig.device, status), hProgram, hDevice);
-    check_query_buffers(check_query!(urProgramGetInfo(&program, UR_PROGRAM_INFO_CONTEXT), hProgram));
+    check_query_buffers(check_query!(
+        urProgramGetInfo(&program, UR_PROGRAM_INFO_CONTEXT),
+        hProgram
+    ));
 }
 
 fn build_mistakes(rig: &Rig) {
@@ -263,7 +271,8 @@ fn constant_mistakes(rig: &Rig) {
 fn global_mistakes(rig: &Rig) {
     let (queue, program, name) = (&rig.queue, rig.program_with(c"bump_counters"), c"counters");
     let mut host = [0u32; 8];
-    let read = call!(urEnqueueDeviceGlobalVariableRead(queue, program, name, true, 16, 0, &mut host));
+    let read =
+        call!(urEnqueueDeviceGlobalVariableRead(queue, program, name, true, 16, 0, &mut host));
     refuses! { read;
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hQueue, hProgram;
         UR_RESULT_ERROR_INVALID_NULL_POINTER: name, pDst;

@@ -4,28 +4,29 @@ use super::prelude::*;
 use crate::rig::queue_properties;
 
 cases! {
-    [SPIRV, USM, HOST_USM];
+    [USM, HOST_USM];
     describes_itself,
     counts_references,
-    runs_work_with_each_flag,
-    in_order_runs_commands_in_turn,
-    out_of_order_follows_wait_lists[OUT_OF_ORDER],
-    finish_waits_for_everything[OUT_OF_ORDER],
-    first_command_after_a_finish_is_not_complete_early,
-    is_empty_only_when_its_work_is_done,
-    flushed_work_completes_without_a_wait,
-    release_lets_its_work_complete,
-    marker_waits_for_all_earlier_commands[OUT_OF_ORDER],
-    barrier_holds_back_later_commands[OUT_OF_ORDER],
-    barrier_passes_on_its_wait_list[OUT_OF_ORDER],
+    runs_work_with_each_flag[SPIRV],
+    in_order_runs_commands_in_turn[SPIRV],
+    out_of_order_follows_wait_lists[SPIRV, OUT_OF_ORDER],
+    finish_waits_for_everything[SPIRV, OUT_OF_ORDER],
+    first_command_after_a_finish_is_not_complete_early[SPIRV],
+    is_empty_only_when_its_work_is_done[SPIRV],
+    flushed_work_completes_without_a_wait[SPIRV],
+    release_lets_its_work_complete[SPIRV],
+    marker_waits_for_all_earlier_commands[SPIRV, OUT_OF_ORDER],
+    barrier_holds_back_later_commands[SPIRV, OUT_OF_ORDER],
+    barrier_passes_on_its_wait_list[SPIRV, OUT_OF_ORDER],
     mistakes,
 }
 
 fn describes_itself(rig: &Rig) {
-    let queue = rig.new_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+    let flags = bits(rig, UR_DEVICE_INFO_QUEUE_PROPERTIES) & UR_QUEUE_FLAG_PROFILING_ENABLE;
+    let queue = rig.new_queue(flags);
     assert_eq!(rig.context.raw, queue.info(UR_QUEUE_INFO_CONTEXT));
     assert_eq!(rig.device.raw, queue.info(UR_QUEUE_INFO_DEVICE));
-    assert_eq!(queue.info::<u32>(UR_QUEUE_INFO_FLAGS), UR_QUEUE_FLAG_PROFILING_ENABLE);
+    assert_eq!(queue.info::<u32>(UR_QUEUE_INFO_FLAGS), flags);
 }
 
 fn counts_references(rig: &Rig) {

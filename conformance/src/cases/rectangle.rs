@@ -35,7 +35,8 @@ impl Place {
         let slice = if self.slice == 0 { row * size.height } else { self.slice as u64 };
         let ur_rect_offset_t { x, y, z } = self.origin;
         (0..size.width * size.height * size.depth).map(move |i| {
-            let (dx, dy, dz) = (i % size.width, i / size.width % size.height, i / size.width / size.height);
+            let (dx, dy, dz) =
+                (i % size.width, i / size.width % size.height, i / size.width / size.height);
             ((z + dz) * slice + (y + dy) * row + x + dx) as usize
         })
     }
@@ -63,7 +64,19 @@ fn check(transfer: impl Fn(&mut [u8], Place, Vec<u8>, Place, ur_rect_region_t) -
 fn is_read(rig: &Rig) {
     check(|source, from, mut target, to, size| {
         let (buffer, queue) = (rig.buffer(source), &rig.queue);
-        ok!(urEnqueueMemBufferReadRect(queue, &buffer, true, from.origin, to.origin, size, from.row, from.slice, to.row, to.slice, &mut target[..]));
+        ok!(urEnqueueMemBufferReadRect(
+            queue,
+            &buffer,
+            true,
+            from.origin,
+            to.origin,
+            size,
+            from.row,
+            from.slice,
+            to.row,
+            to.slice,
+            &mut target[..]
+        ));
         target
     });
 }
@@ -71,7 +84,19 @@ fn is_read(rig: &Rig) {
 fn is_written(rig: &Rig) {
     check(|source, from, target, to, size| {
         let (buffer, queue) = (rig.buffer(&target), &rig.queue);
-        ok!(urEnqueueMemBufferWriteRect(queue, &buffer, false, to.origin, from.origin, size, to.row, to.slice, from.row, from.slice, source));
+        ok!(urEnqueueMemBufferWriteRect(
+            queue,
+            &buffer,
+            false,
+            to.origin,
+            from.origin,
+            size,
+            to.row,
+            to.slice,
+            from.row,
+            from.slice,
+            source
+        ));
         rig.read_buffer(&buffer)
     });
 }
@@ -79,7 +104,18 @@ fn is_written(rig: &Rig) {
 fn is_copied(rig: &Rig) {
     check(|source, from, target, to, size| {
         let (source, target) = (rig.buffer(source), rig.buffer(&target));
-        ok!(urEnqueueMemBufferCopyRect(&rig.queue, &source, &target, from.origin, to.origin, size, from.row, from.slice, to.row, to.slice));
+        ok!(urEnqueueMemBufferCopyRect(
+            &rig.queue,
+            &source,
+            &target,
+            from.origin,
+            to.origin,
+            size,
+            from.row,
+            from.slice,
+            to.row,
+            to.slice
+        ));
         rig.read_buffer(&target)
     });
 }
@@ -89,9 +125,26 @@ fn is_recorded(rig: &Rig) {
     check(|source, from, mut target, to, size| {
         let (first, second) = (rig.buffer(&[0u8; SIZE]), rig.buffer(&[0u8; SIZE]));
         let (commands, origin) = (rig.command_buffer(true, false), from.origin);
-        ok!(urCommandBufferAppendMemBufferWriteRectExp(&commands, &first, origin, origin, size, from.row, from.slice, from.row, from.slice, source));
-        ok!(urCommandBufferAppendMemBufferCopyRectExp(&commands, &first, &second, origin, to.origin, size, from.row, from.slice, to.row, to.slice));
-        ok!(urCommandBufferAppendMemBufferReadRectExp(&commands, &second, to.origin, to.origin, size, to.row, to.slice, to.row, to.slice, &mut target[..]));
+        ok!(urCommandBufferAppendMemBufferWriteRectExp(
+            &commands, &first, origin, origin, size, from.row, from.slice, from.row, from.slice,
+            source
+        ));
+        ok!(urCommandBufferAppendMemBufferCopyRectExp(
+            &commands, &first, &second, origin, to.origin, size, from.row, from.slice, to.row,
+            to.slice
+        ));
+        ok!(urCommandBufferAppendMemBufferReadRectExp(
+            &commands,
+            &second,
+            to.origin,
+            to.origin,
+            size,
+            to.row,
+            to.slice,
+            to.row,
+            to.slice,
+            &mut target[..]
+        ));
         commands.finalize();
         commands.run(&rig.queue);
         target

@@ -3,15 +3,15 @@
 use super::prelude::*;
 
 cases! {
-    [SPIRV, USM];
+    [USM];
     threads_make_the_first_use_of_a_queue_together[OUT_OF_ORDER],
-    threads_share_queues_and_a_kernel[OUT_OF_ORDER],
-    threads_make_and_release_their_own_objects,
-    threads_build_at_once[LINKER],
-    many_launches_without_events_keep_their_order,
-    ten_million_launches_need_no_more_memory_than_one_million.long().child(launch_millions),
-    exit_with_work_in_flight_without_releasing.child(exit_early),
-    forked_child_works_or_says_why_not,
+    threads_share_queues_and_a_kernel[SPIRV, OUT_OF_ORDER],
+    threads_make_and_release_their_own_objects[SPIRV],
+    threads_build_at_once[SPIRV, LINKER],
+    many_launches_without_events_keep_their_order[SPIRV],
+    ten_million_launches_need_no_more_memory_than_one_million[SPIRV].long().child(launch_millions),
+    exit_with_work_in_flight_without_releasing[SPIRV].child(exit_early),
+    forked_child_works_or_says_why_not[SPIRV],
 }
 
 const THREADS: usize = 16;
@@ -19,7 +19,9 @@ const THREADS: usize = 16;
 fn threads_make_the_first_use_of_a_queue_together(rig: &Rig) {
     for round in 0..5u32 {
         let (data, queue) = (rig.zeros(THREADS), rig.out_of_order_queue());
-        on_threads(THREADS, |thread| ok!(urEnqueueUSMFill(&queue, data.at(4 * thread), 4, &!round, 4)));
+        on_threads(THREADS, |thread| {
+            ok!(urEnqueueUSMFill(&queue, data.at(4 * thread), 4, &!round, 4))
+        });
         queue.finish();
         assert_eq!(rig.read::<u32>(&data), [!round; THREADS]);
     }

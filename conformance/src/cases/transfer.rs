@@ -135,7 +135,9 @@ fn copies_without_a_queue(rig: &Rig) {
 
 fn fills_with_patterns_of_any_size(rig: &Rig) {
     for kind in rig.usm_kinds() {
-        for (length, offset) in [(1, 1), (2, 2), (4, 4), (4, 1), (8, 8), (12, 4), (128, 0), (257, 3)] {
+        for (length, offset) in
+            [(1, 1), (2, 2), (4, 4), (4, 1), (8, 8), (12, 4), (128, 0), (257, 3)]
+        {
             let (pattern, mut expected) = (noise(length, 1), noise(10_000, 2));
             let (data, size) = (rig.upload_to(kind, &expected), length * 37);
             ok!(urEnqueueUSMFill(&rig.queue, data.at(offset), length, &pattern[..], size));

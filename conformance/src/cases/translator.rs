@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 use crate::floats::{HALF, Rounding};
-use crate::rows::{kernel_of, language_module};
 
 cases! {
     [SPIRV, USM, TRANSLATOR];
@@ -27,7 +26,7 @@ fn failed_assertion_is_reported_once_and_names_its_line(rig: &Rig) {
             &["halve.cpp:42", "void halve()", "data[i] % 2 == 0", "[2, 0, 0]"],
         );
     }
-    let kernel = kernel_of(rig, ASSERTION, "halve");
+    let kernel = rig.kernel_of(ASSERTION, "halve");
     let waits: [&dyn Fn(Event); 2] = [&|event| check(call!(urEventWait(1, &[event.raw]))), &|_| {
         check(call!(urQueueFinish(&rig.queue)))
     }];
@@ -59,7 +58,7 @@ fn every_version_of_spirv_runs(rig: &Rig) {
     let (data, mut words) = (rig.upload(&[3u32 << 7]), values_of::<u32>(ASSERTION));
     for minor in 0..=6 {
         words[1] = 1 << 16 | minor << 8;
-        Launch::new(&kernel_of(rig, bytes_of(&words), "halve"), &[1], args![&data]).on(&rig.queue);
+        Launch::new(&rig.kernel_of(bytes_of(&words), "halve"), &[1], args![&data]).on(&rig.queue);
     }
     assert_eq!(rig.read::<u32>(&data), [3]);
 }
@@ -67,7 +66,7 @@ fn every_version_of_spirv_runs(rig: &Rig) {
 fn untyped_pointers_and_bfloat16_work(rig: &Rig) {
     let (exact, rounded) = (0x3f81_8001u32, 0x3f82_0000);
     let records = rig.upload(&[[exact, 5, 6, 7], [0; 4]]);
-    Launch::new(&kernel_of(rig, NEWEST, "untyped"), &[1], args![&records]).on(&rig.queue);
+    Launch::new(&rig.kernel_of(NEWEST, "untyped"), &[1], args![&records]).on(&rig.queue);
     assert_eq!(rig.read::<[u32; 4]>(&records), [[exact, 5, 6, 7], [rounded, 5, 6, 1]]);
 }
 
@@ -75,12 +74,12 @@ fn half_atomics_lose_no_update(rig: &Rig) {
     let halves =
         |values: [f64; 4]| values.map(|value| HALF.encode(value, Rounding::Nearest) as u16);
     let data = rig.upload(&halves([-500.0, 0.0, 0.0, 7.0]));
-    Launch::new(&kernel_of(rig, NEWEST, "half_atomics"), &[2000], args![&data]).on(&rig.queue);
+    Launch::new(&rig.kernel_of(NEWEST, "half_atomics"), &[2000], args![&data]).on(&rig.queue);
     assert_eq!(rig.read::<u16>(&data), halves([1500.0, -500.0, 1499.0, 7.0]));
 }
 
 fn sub_groups_rotate(rig: &Rig) {
     let data = rig.upload(&[1u32, 2, 3, 4, 5, 6, 7, 8]);
-    Launch::new(&kernel_of(rig, NEWEST, "rotate"), &[8], args![&data]).on(&rig.queue);
+    Launch::new(&rig.kernel_of(NEWEST, "rotate"), &[8], args![&data]).on(&rig.queue);
     assert_eq!(rig.read::<u32>(&data), [2, 3, 4, 1, 6, 7, 8, 5]);
 }

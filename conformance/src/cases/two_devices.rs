@@ -1,7 +1,5 @@
 //! Contexts of two devices.
 
-use super::buffer::second_page;
-use super::map::map;
 use super::prelude::*;
 
 cases! {
@@ -66,7 +64,7 @@ fn buffer_follows_its_users(rig: &Rig) {
         last = a.launch(c"mix_in", &[4], args![&buffer, value]).call(queue).after(&[&last]);
     }
     last.wait();
-    let (mapping, expected) = (map(&a, &buffer, UR_MAP_FLAG_READ, 0, 16), (33 * 31 + 3) * 31 + 4);
+    let (mapping, expected) = (a.map(&buffer, UR_MAP_FLAG_READ, 0, 16), (33 * 31 + 3) * 31 + 4);
     assert_eq!(peek::<u32>(mapping, 4), [expected; 4]);
     enqueue!(urEnqueueMemUnmap(&a.queue, &buffer, mapping)).wait();
     assert_eq!(b.read_buffer::<u32>(&buffer), [expected; 4]);
@@ -76,7 +74,7 @@ fn buffer_keeps_what_a_partial_write_leaves(rig: &Rig) {
     let [a, b] = pair(rig);
     let mut expected = words(2048);
     let buffer = a.buffer(&expected);
-    enqueue!(urEnqueueMemBufferFill(&b.queue, &second_page(&buffer, 64), &7u32, 4, 0, 8)).wait();
+    enqueue!(urEnqueueMemBufferFill(&b.queue, &buffer.second_page(64), &7u32, 4, 0, 8)).wait();
     ok!(urEnqueueMemBufferWrite(&a.queue, &buffer, true, 0, 4, &8u32));
     expected[1024..1026].fill(7);
     expected[0] = 8;
@@ -87,8 +85,15 @@ fn buffer_keeps_what_a_partial_write_leaves(rig: &Rig) {
 
 fn peer_memory_is_reached_once_enabled(rig: &Rig) {
     let [a, b] = pair(rig);
-    let (name, enable) = (UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT, call!(urUsmP2PEnablePeerAccessExp(a.device, b.device)));
-    let query = check_query!(urUsmP2PPeerAccessGetInfoExp(a.device, b.device, name), commandDevice, peerDevice);
+    let (name, enable) = (
+        UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT,
+        call!(urUsmP2PEnablePeerAccessExp(a.device, b.device)),
+    );
+    let query = check_query!(
+        urUsmP2PPeerAccessGetInfoExp(a.device, b.device, name),
+        commandDevice,
+        peerDevice
+    );
     check_query_buffers(query);
     refuses! { enable; UR_RESULT_ERROR_INVALID_NULL_HANDLE: commandDevice, peerDevice; }
     if query.answer::<i32>() == 0 {

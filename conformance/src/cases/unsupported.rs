@@ -46,7 +46,10 @@ fn kernel_features_are_refused(rig: &Rig) {
         (COOPERATIVE.is_offered)(rig),
         call!(urKernelSuggestMaxCooperativeGroupCount(kernel, rig.device, 1, &[1], 0, Unread)),
     );
-    check((DYNAMIC_LINK.is_offered)(rig), call!(urProgramDynamicLinkExp(&rig.context, 1, &[program.raw])));
+    check(
+        (DYNAMIC_LINK.is_offered)(rig),
+        call!(urProgramDynamicLinkExp(&rig.context, 1, &[program.raw])),
+    );
     let has_pipes = says(rig, UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT);
     check(has_pipes, call!(urEnqueueReadHostPipe(queue, program, c"pipe", true, Unread, 4)));
     check(has_pipes, call!(urEnqueueWriteHostPipe(queue, program, c"pipe", true, Unread, 4)));
@@ -57,7 +60,8 @@ fn other_features_are_refused(rig: &Rig) {
     unsafe extern "C" fn command(_: ur_queue_handle_t, _: *mut c_void) {}
     let (context, queue, data, other) = (&rig.context, &rig.queue, rig.zeros(4), rig.zeros(4));
     let has = |feature: Feature| (feature.is_offered)(rig);
-    let mut pool = ur_usm_pool_desc_t { stype: UR_STRUCTURE_TYPE_USM_POOL_DESC, ..Default::default() };
+    let mut pool =
+        ur_usm_pool_desc_t { stype: UR_STRUCTURE_TYPE_USM_POOL_DESC, ..Default::default() };
 
     check(has(POOLS), call!(urUSMPoolCreate(context, &mut pool, Unread)));
     check(has(COPY_2D), call!(urEnqueueUSMMemcpy2D(queue, true, &data, 8, &other, 8, 8, 2)));
@@ -74,7 +78,8 @@ fn other_features_are_refused(rig: &Rig) {
     // Whatever a made-up native handle reached would take it for a real one.
     check(has(NATIVE_HANDLES), call!(urContextGetNativeHandle(context, Unread)));
     check(has(NATIVE_HANDLES), call!(urQueueGetNativeHandle(queue, Null, Unread)));
-    let event = ur_exp_event_desc_t { stype: UR_STRUCTURE_TYPE_EXP_EVENT_DESC, ..Default::default() };
+    let event =
+        ur_exp_event_desc_t { stype: UR_STRUCTURE_TYPE_EXP_EVENT_DESC, ..Default::default() };
     let has_reusable_events = says(rig, UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP);
     check(has_reusable_events, call!(urEventCreateExp(context, rig.device, &event, Unread)));
     let has_graphs = says(rig, UR_DEVICE_INFO_GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP);

@@ -89,7 +89,11 @@ fn changes_pointers_and_buffers(rig: &Rig) {
         ..Default::default()
     };
     let update = Update { numNewMemObjArgs: 1, pNewMemObjArgList: &buffer, ..same };
-    update_and_run(rig, &commands, Update { numNewPointerArgs: 1, pNewPointerArgList: &pointer(0, &new.at(0)), ..update });
+    update_and_run(
+        rig,
+        &commands,
+        Update { numNewPointerArgs: 1, pNewPointerArgList: &pointer(0, &new.at(0)), ..update },
+    );
     assert_eq!([rig.read::<u32>(&old), rig.read(&new)], [[1], [62 + 4]]);
 }
 
@@ -143,7 +147,12 @@ fn changes_the_kernel(rig: &Rig) {
     commands.run(&rig.queue);
     let (address, five) = (data.at(0), value(1, &5u32));
     let address = pointer(0, &address);
-    let update = Update { hNewKernel: other.raw, numNewPointerArgs: 1, pNewPointerArgList: &address, ..with_value(same, &five) };
+    let update = Update {
+        hNewKernel: other.raw,
+        numNewPointerArgs: 1,
+        pNewPointerArgList: &address,
+        ..with_value(same, &five)
+    };
     update_and_run(rig, &commands, update);
     assert_eq!(rig.read::<u32>(&data), [62 + 5]);
     let stranger = rig.kernel(c"histogram");

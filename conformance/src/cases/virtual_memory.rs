@@ -25,7 +25,8 @@ struct Range<'a> {
 
 impl<'a> Range<'a> {
     fn new(rig: &'a Rig) -> Self {
-        let page = info!(usize, urVirtualMemGranularityGetInfo(&rig.context, rig.device, 1, MINIMUM));
+        let page =
+            info!(usize, urVirtualMemGranularityGetInfo(&rig.context, rig.device, 1, MINIMUM));
         Self { rig, start: get!(urVirtualMemReserve(&rig.context, Null, 2 * page)), page }
     }
 
@@ -56,7 +57,8 @@ impl Drop for Range<'_> {
 fn has_a_granularity(rig: &Rig) {
     let range = Range::new(rig);
     let name = UR_VIRTUAL_MEM_GRANULARITY_INFO_RECOMMENDED;
-    let recommended = info!(usize, urVirtualMemGranularityGetInfo(&rig.context, rig.device, 1, name));
+    let recommended =
+        info!(usize, urVirtualMemGranularityGetInfo(&rig.context, rig.device, 1, name));
     assert!(range.page.is_power_of_two() && recommended.is_multiple_of(range.page));
     assert!(range.start.addr().is_multiple_of(range.page));
 }
@@ -85,7 +87,9 @@ fn two_mappings_work_as_one_array(rig: &Rig) {
 fn data_stays_with_the_physical_memory(rig: &Rig) {
     let range = Range::new(rig);
     let physical = range.physical_page();
-    range.with_mapping(0, &physical, || ok!(urEnqueueUSMFill(&rig.queue, range.at(0), 4, &7u32, 16)));
+    range.with_mapping(0, &physical, || {
+        ok!(urEnqueueUSMFill(&rig.queue, range.at(0), 4, &7u32, 16))
+    });
     range.with_mapping(1, &physical, || assert_eq!(rig.read_at::<u32>(range.at(1), 4), [7; 4]));
 }
 
@@ -136,5 +140,8 @@ fn mistakes(rig: &Rig) {
     }
     check_query!(urVirtualMemGetInfo(context, start, page), hContext);
     check_query!(urPhysicalMemGetInfo(&physical, UR_PHYSICAL_MEM_INFO_SIZE), hPhysicalMem);
-    check_query_buffers(check_query!(urVirtualMemGranularityGetInfo(context, rig.device, 1, MINIMUM), hContext));
+    check_query_buffers(check_query!(
+        urVirtualMemGranularityGetInfo(context, rig.device, 1, MINIMUM),
+        hContext
+    ));
 }

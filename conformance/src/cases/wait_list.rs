@@ -65,7 +65,12 @@ fn markers(rig: &Rig) {
 
 fn usm_copy(rig: &Rig) {
     let (from, to) = (rig.zeros(4), rig.zeros(4));
-    check(rig, &from, UR_COMMAND_USM_MEMCPY, call!(urEnqueueUSMMemcpy(Null, false, &to, &from, 16)));
+    check(
+        rig,
+        &from,
+        UR_COMMAND_USM_MEMCPY,
+        call!(urEnqueueUSMMemcpy(Null, false, &to, &from, 16)),
+    );
     assert_eq!(rig.read::<u32>(&to), [LATE; 4]);
 }
 
@@ -99,7 +104,8 @@ fn usm_fill_2d(rig: &Rig) {
 
 fn usm_prefetch(rig: &Rig) {
     let data = rig.allocate(UR_USM_TYPE_SHARED, 16);
-    let prefetch = call!(urEnqueueUSMPrefetch(Null, &data, 16, UR_USM_MIGRATION_FLAG_HOST_TO_DEVICE));
+    let prefetch =
+        call!(urEnqueueUSMPrefetch(Null, &data, 16, UR_USM_MIGRATION_FLAG_HOST_TO_DEVICE));
     check(rig, &data, UR_COMMAND_USM_PREFETCH, prefetch);
     assert_eq!(data.peek::<u32>(), [LATE; 4]);
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::results::{CaseResult, DeviceResults, Verdict};
+use super::results::{CaseResult, DeviceResults, NO_DEVICE, Verdict};
 use super::terminal::Terminal;
 use super::tidy;
 use crate::ur::{Libraries, Subject};
@@ -27,7 +27,7 @@ pub fn find(
 ) -> Result<(Vec<Target>, Vec<DeviceResults>)> {
     let (mut targets, mut failures) = (Vec::new(), Vec::new());
     let mut fail = |label: &str, message: String, output: String| {
-        let name = "adapter.has_a_device".to_owned();
+        let name = NO_DEVICE.to_owned();
         let result = CaseResult { name, verdict: Verdict::Failed, message, output, seconds: 0.0 };
         terminal.show(label, &result);
         failures.push(DeviceResults { label: label.into(), cases: vec![result], ..<_>::default() });

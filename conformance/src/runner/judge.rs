@@ -6,17 +6,16 @@ use anyhow::{Context, Result, bail};
 
 use super::devices::Target;
 use super::known::KnownFailures;
-use super::results::{CaseResult, DeviceResults, Verdict};
+use super::results::{CaseResult, DeviceResults, EXIT, OPENING, Verdict};
 use super::terminal::Terminal;
 use crate::case::Case;
 use crate::features;
 use crate::worker::{Reply, Request, Worker};
 
-/// The name under which a device that does not open is reported.
-const OPENING: &str = "worker.opens_the_device";
-/// The name under which the releases, the teardown and the exit of the last worker are reported.
-pub const EXIT: &str = "worker.exits_cleanly";
+/// How many times the limit a long case gets.
+const LONG_FACTOR: u32 = 20;
 
+/// The run of one device.
 pub struct Judge<'a> {
     target: Target,
     limit: Duration,
@@ -44,7 +43,7 @@ impl<'a> Judge<'a> {
             }
             let Some(running) = &mut worker else { break };
             let start = Instant::now();
-            let limit = if case.is_long { self.limit * 20 } else { self.limit };
+            let limit = if case.is_long { self.limit * LONG_FACTOR } else { self.limit };
             let reply = running.ask(&Request::Run(name.clone()), limit);
             let is_over = matches!(reply, Reply::Failed(_));
             self.record(&name, reply, running, start)?;
@@ -66,11 +65,13 @@ impl<'a> Judge<'a> {
         let mut worker = Worker::start(&subject.libraries, &[]).context("cannot start a worker")?;
         let mut reply = worker.ask(&Request::Open(subject.clone()), self.limit);
         if matches!(reply, Reply::Passed { .. }) {
+            self.terminal.pass_on(&worker.take_output());
             reply = worker.ask(&Request::Features, self.limit);
         }
         let Reply::Features(offered) = reply else {
             return self.record(OPENING, reply, &mut worker, start).map(|()| None);
         };
+        self.terminal.pass_on_from_probes(&worker.take_output());
         let names = features::MATRIX.iter().map(|feature| feature.name);
         self.target.results.features = names.zip(offered).collect();
         Ok(Some(worker))

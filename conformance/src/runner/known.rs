@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::judge::EXIT;
+use super::results::EXIT;
 use super::tidy;
 use crate::cases;
 

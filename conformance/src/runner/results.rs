@@ -4,6 +4,13 @@ use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
 
+/// The name under which an adapter that ought to have a device, and has none, is reported.
+pub const NO_DEVICE: &str = "adapter.has_a_device";
+/// The name under which a device that does not open is reported.
+pub const OPENING: &str = "worker.opens_the_device";
+/// The name under which the releases, the teardown and the exit of the last worker are reported.
+pub const EXIT: &str = "worker.exits_cleanly";
+
 #[derive(Serialize)]
 pub struct Results {
     #[serde(flatten)]

@@ -54,6 +54,14 @@ impl Terminal {
         }
     }
 
+    /// The same for the survey of a device's features. It asks for things that the device may lack,
+    /// such as native handles, and an adapter may well warn whoever does that.
+    pub fn pass_on_from_probes(&self, output: &str) {
+        let is_shown = |line: &&str| self.is_verbose || !line.contains(">[WARNING]: ");
+        self.pass_on(&output.split_inclusive('\n').filter(is_shown).collect::<String>());
+    }
+
+    /// Prints a verdict, if it is a failure or all are wanted.
     pub fn show(&self, label: &str, case: &CaseResult) {
         let word = match case.verdict {
             Verdict::Failed => "FAILED",
@@ -71,6 +79,7 @@ impl Terminal {
         self.say(&format!("{word} {label} {}{details}", case.name));
     }
 
+    /// Prints the totals.
     pub fn conclude(&self, results: &Results, with_matrix: bool) {
         self.progress.finish_and_clear();
         self.say("");

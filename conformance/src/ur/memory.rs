@@ -1,9 +1,11 @@
-//! Unified shared memory, and memory that the host can reach.
+//! Unified shared memory, parts of buffers, and memory that the host can reach.
 
 use std::ffi::c_void;
 
+use ur_sys::*;
+
 use super::convert::conversions;
-use super::{Arg, Call, Context, Plain, bytes_of, values_of};
+use super::{Arg, Buffer, Call, Context, Plain, bytes_of, values_of};
 
 /// A USM allocation, which is freed when dropped.
 pub struct Usm {
@@ -39,6 +41,25 @@ impl Usm {
 impl Drop for Usm {
     fn drop(&mut self) {
         call!(urUSMFree(&self.context, self.at(0))).release();
+    }
+}
+
+/// Describes a part of a buffer.
+pub fn region(origin: usize, size: usize) -> ur_buffer_region_t {
+    ur_buffer_region_t {
+        stype: UR_STRUCTURE_TYPE_BUFFER_REGION,
+        origin,
+        size,
+        ..Default::default()
+    }
+}
+
+impl Buffer {
+    /// The part that is `size` bytes long and starts a page in, which any device allows.
+    #[track_caller]
+    pub fn second_page(&self, size: usize) -> Self {
+        let (flags, kind) = (UR_MEM_FLAG_READ_WRITE, UR_BUFFER_CREATE_TYPE_REGION);
+        create!(urMemBufferPartition(self, flags, kind, &region(4096, size)))
     }
 }
 

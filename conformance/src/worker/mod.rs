@@ -1,10 +1,7 @@
-//! The processes that load a loader, and both ends of the talk with them.
+//! The processes that load a loader, seen from outside, and what is said to them.
 
 mod process;
 mod protocol;
-mod serve;
-mod survey;
 
 pub use process::{Worker, run_child};
 pub use protocol::*;
-pub use serve::serve;

@@ -83,11 +83,7 @@ impl Worker {
     pub fn take_output(&mut self) -> String {
         let mut bytes = Vec::new();
         match self.output.read_to_end(&mut bytes) {
-            Ok(_) => {
-                // The suite draws this warning itself, by asking every device for native handles.
-                let is_news = |line: &&str| !line.contains("for its OpenCL objects");
-                String::from_utf8_lossy(&bytes).split_inclusive('\n').filter(is_news).collect()
-            }
+            Ok(_) => String::from_utf8_lossy(&bytes).into_owned(),
             Err(error) => format!("cannot read the worker's output: {error}\n"),
         }
     }

@@ -50,6 +50,11 @@ macro_rules! list {
     }};
 }
 
+/// What a call has made, if it succeeded.
+fn checked<T>(result: ur_result_t, made: impl FnOnce() -> T) -> Result<T, ur_result_t> {
+    if result == UR_RESULT_SUCCESS { Ok(made()) } else { Err(result) }
+}
+
 impl Vendor {
     /// Gives the test driver in this process a command, and returns its reply.
     pub fn control(&self, command: &str) -> String {
@@ -89,10 +94,9 @@ impl Session {
     pub fn free_memory(&self, device: usize) -> Result<u64, ur_result_t> {
         let (device, mut bytes) = (self.devices[device], 0_u64);
         let query = UR_DEVICE_INFO_GLOBAL_MEM_FREE;
-        match ur!(urDeviceGetInfo(device, query, 8, (&raw mut bytes).cast(), null_mut())) {
-            UR_RESULT_SUCCESS => Ok(bytes),
-            failure => Err(failure),
-        }
+        checked(ur!(urDeviceGetInfo(device, query, 8, (&raw mut bytes).cast(), null_mut())), || {
+            bytes
+        })
     }
 
     /// This thread's last message, and the vendor's code.
@@ -128,6 +132,7 @@ impl Drop for Session {
     }
 }
 
+/// A device with a context and a queue.
 pub struct Gpu {
     pub device: ur_device_handle_t,
     pub context: ur_context_handle_t,
@@ -149,10 +154,10 @@ impl Gpu {
 
     pub fn try_allocate(&self, size: usize) -> Result<*mut c_void, ur_result_t> {
         let mut at = null_mut();
-        match ur!(urUSMDeviceAlloc(self.context, self.device, null(), null_mut(), size, &mut at)) {
-            UR_RESULT_SUCCESS => Ok(at),
-            failure => Err(failure),
-        }
+        checked(
+            ur!(urUSMDeviceAlloc(self.context, self.device, null(), null_mut(), size, &mut at)),
+            || at,
+        )
     }
 
     /// Device memory that holds `count` zeros of 32 bits.
@@ -161,6 +166,11 @@ impl Gpu {
         ok!(urEnqueueUSMFill(self.queue, at, 1, zero, 4 * count, 0, null(), null_mut()));
         ok!(urQueueFinish(self.queue));
         at
+    }
+
+    /// Enqueues a copy of `count` words.
+    pub fn copy(&self, to: *mut c_void, from: *const c_void, count: usize) {
+        ok!(urEnqueueUSMMemcpy(self.queue, false, to, from, 4 * count, 0, null(), null_mut()));
     }
 
     /// Waits for the queue, reads `count` words, and frees them.
@@ -173,6 +183,15 @@ impl Gpu {
         words
     }
 
+    /// A program from a native image.
+    pub fn try_load(&self, image: &[u8]) -> Result<ur_program_handle_t, ur_result_t> {
+        let (device, size, bytes) = (&mut { self.device }, &mut image.len(), &mut image.as_ptr());
+        let (context, mut made) = (self.context, null_mut());
+        let result =
+            ur!(urProgramCreateWithBinary(context, 1, device, size, bytes, null(), &mut made));
+        checked(result, || made)
+    }
+
     /// The kernel `add(global uint *data, uint value)`.
     pub fn try_build(&self) -> Result<Add, ur_result_t> {
         let spirv = KERNELS.as_ptr().cast();
@@ -182,10 +201,9 @@ impl Gpu {
 
     /// Builds and releases a program, and gives its kernel `add`.
     pub fn build_add(&self, program: ur_program_handle_t) -> Result<Add, ur_result_t> {
-        let kernel = match ur!(urProgramBuild(self.context, program, null())) {
-            UR_RESULT_SUCCESS => Ok(Add(create!(urKernelCreate(program, c"add".as_ptr())))),
-            failure => Err(failure),
-        };
+        let kernel = checked(ur!(urProgramBuild(self.context, program, null())), || {
+            Add(create!(urKernelCreate(program, c"add".as_ptr())))
+        });
         ok!(urProgramRelease(program));
         kernel
     }
@@ -199,6 +217,7 @@ impl Drop for Gpu {
     }
 }
 
+/// The kernel that [`Gpu::try_build`] gives.
 pub struct Add(ur_kernel_handle_t);
 
 // SAFETY: UR's handles may be used from any thread.
@@ -206,7 +225,20 @@ unsafe impl Sync for Add {}
 
 impl Add {
     /// Adds 1 to the word at `at`.
-    pub fn launch(&self, gpu: &Gpu, at: usize, event: *mut ur_event_handle_t) -> ur_result_t {
+    #[track_caller]
+    pub fn launch(&self, gpu: &Gpu, at: usize) {
+        assert_eq!(self.try_launch(gpu, at, null_mut()), UR_RESULT_SUCCESS);
+    }
+
+    /// The same, and gives the launch's event.
+    #[track_caller]
+    pub fn launch_with_event(&self, gpu: &Gpu, at: usize) -> ur_event_handle_t {
+        let mut event = null_mut();
+        assert_eq!(self.try_launch(gpu, at, &mut event), UR_RESULT_SUCCESS);
+        event
+    }
+
+    pub fn try_launch(&self, gpu: &Gpu, at: usize, event: *mut ur_event_handle_t) -> ur_result_t {
         let argument = |index, r#type, size, value| ur_exp_kernel_arg_properties_t {
             stype: UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES,
             pNext: null_mut(),

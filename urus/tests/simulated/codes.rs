@@ -166,7 +166,7 @@ fn a_fault_lasts_and_keeps_its_first_cause(vendor: &'static Vendor) {
         let gpu = session.open(0);
         let add = gpu.try_build().unwrap();
         // The fault may surface as early as the launch.
-        add.launch(&gpu, 0, std::ptr::null_mut());
+        add.try_launch(&gpu, 0, std::ptr::null_mut());
         assert_eq!(ur!(urQueueFinish(gpu.queue)), UR_RESULT_ERROR_DEVICE_LOST);
         let (message, cause) = session.last_error();
         mentions(&message, &["add"]);

@@ -39,7 +39,7 @@ fn working(vendor: &'static Vendor) -> Machine {
         let session = Session::start();
         let gpu = session.open(0);
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
-        add.launch(&gpu, memory as usize, null_mut());
+        add.launch(&gpu, memory as usize);
         let lacking = ur!(urDeviceGetInfo(gpu.device, UR_DEVICE_INFO_LUID, 0, null_mut(), &mut 0));
         assert_eq!(lacking, UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION);
         assert_eq!(gpu.take(memory, 1), [1]);

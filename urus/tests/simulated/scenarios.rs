@@ -50,9 +50,9 @@ fn releases_succeed_after_the_driver_has_shut_down(vendor: &'static Vendor) {
     let mut machine = Machine::with_child(vendor, || {
         let session = Session::start();
         let gpu = session.open(0);
-        let (add, memory, mut event) = (gpu.try_build().unwrap(), gpu.zeros(1), null_mut());
+        let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
         let pinned = create!(urUSMHostAlloc(gpu.context, null(), null_mut(), 1 << 20));
-        assert_eq!(add.launch(&gpu, memory as usize, &mut event), UR_RESULT_SUCCESS);
+        let event = add.launch_with_event(&gpu, memory as usize);
         vendor.control("shut-down");
         ok!(urUSMFree(gpu.context, memory));
         ok!(urUSMFree(gpu.context, pinned));
@@ -76,7 +76,7 @@ fn sixteen_threads_meet_slow_stream_creation(vendor: &'static Vendor) {
                 let (start, add, gpu) = (&start, &add, &gpu);
                 scope.spawn(move || {
                     start.wait();
-                    assert_eq!(add.launch(gpu, word, null_mut()), UR_RESULT_SUCCESS);
+                    add.launch(gpu, word);
                 });
             }
         });
@@ -113,7 +113,7 @@ fn an_unused_device_is_never_opened(vendor: &'static Vendor) {
 
         let gpu = session.open(1);
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
-        add.launch(&gpu, memory as usize, null_mut());
+        add.launch(&gpu, memory as usize);
         assert_eq!(gpu.take(memory, 1), [1]);
         assert_eq!(opened().map(|count| count > 0), [false, true]);
     });
@@ -127,7 +127,7 @@ fn live_events_stay_bounded(vendor: &'static Vendor) {
         let gpu = session.open(0);
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
         for _ in 0..LAUNCHES {
-            assert_eq!(add.launch(&gpu, memory as usize, null_mut()), UR_RESULT_SUCCESS);
+            add.launch(&gpu, memory as usize);
         }
         assert_eq!(gpu.take(memory, 1), [LAUNCHES]);
         let peak = vendor.count("peak event");

@@ -149,6 +149,19 @@ fn a_wild_access_kills_the_context_and_not_the_process() {
 }
 
 #[test]
+fn a_test_can_count_objects_fail_a_later_call_and_kill_a_device() {
+    run(|stream, _| {
+        assert_eq!(CUDA.control("live"), "1 context-0, 1 device-memory, 1 stream");
+        assert_eq!(["live stream", "live event", "complaints"].map(|it| CUDA.count(it)), [1, 0, 0]);
+        CUDA.control("fail cuStreamSynchronize 304 2");
+        assert_eq!([(); 3].map(|()| cu!(cuStreamSynchronize(stream)).0), [0, 304, 0]);
+        CUDA.control("fault 0 719");
+        assert_eq!([(); 2].map(|()| cu!(cuStreamSynchronize(stream)).0), [719; 2]);
+    })
+    .well();
+}
+
+#[test]
 fn a_command_that_is_not_understood() {
     is_caught("cannot obey `fail cuInit soon`", |_, _| _ = CUDA.control("fail cuInit soon"));
 }

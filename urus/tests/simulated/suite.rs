@@ -23,6 +23,8 @@ const OPTIONAL: [&str; 5] = [
     "amd_comgr_destroy_data_set",
     "amd_comgr_release_data",
 ];
+/// What the runner reports in place of any case, when it cannot open the device.
+const NOT_OPENED: [&str; 2] = ["adapter.has_a_device", "worker.opens_the_device"];
 /// No vendor has this code, so a diagnostic that holds it is one of the sweep's.
 const CODE: &str = "7777777";
 
@@ -104,7 +106,7 @@ fn survives_the_failure_of_every_call_path(vendor: &'static Vendor) {
         match failed.last() {
             None => break,
             // The device did not open, so the cases that were left still are.
-            Some(case) if case.name.ends_with("_device") && is_the_runners(case) => {}
+            Some(case) if NOT_OPENED.contains(&&*case.name) => {}
             Some(_) => left = failed.iter().map(|case| case.name.clone()).collect(),
         }
     }
@@ -120,8 +122,4 @@ fn survives_the_failure_of_every_call_path(vendor: &'static Vendor) {
     assert!(unreported.is_empty(), "{unreported:?} failed, and no diagnostic said so");
     assert!(calls.len() > 40, "only {calls:?} were reached");
     println!("{} paths into {} functions were failed", paths.len(), calls.len());
-}
-
-fn is_the_runners(case: &Case) -> bool {
-    case.name.starts_with("worker.") || case.name == "adapter.has_a_device"
 }

@@ -27,8 +27,7 @@ impl Body {
         // SAFETY: the caller vouches for the memory, and `of` has checked the block's layout.
         unsafe {
             match self {
-                Self::Twin(twin) if is_cooperative => twin.cooperative().run(grid, block),
-                Self::Twin(twin) => twin.run(grid, block),
+                Self::Twin(twin) => twin.run(grid, block, is_cooperative),
                 Self::Scale(bias) => {
                     let data = block.as_ptr().cast::<*mut u32>().read_unaligned();
                     let factor = block[8..].as_ptr().cast::<u32>().read_unaligned();

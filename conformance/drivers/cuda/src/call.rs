@@ -5,8 +5,8 @@ use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cuda_sys::{CUDA_SUCCESS, CUresult};
-use simulated_device::calls::{self, Refusal};
-use simulated_device::{Device, Fault, Out};
+use simulated_device::{Codes, Device, Out, calls};
+pub use simulated_device::{breach, demand};
 
 pub type Outcome<T = ()> = Result<T, CUresult>;
 
@@ -54,23 +54,13 @@ codes! {
     UNKNOWN = 999,
 }
 
-/// Unless the condition holds, complains and returns the code.
-macro_rules! demand {
-    ($condition:expr, $code:expr, $($complaint:tt)*) => {
-        if !$condition {
-            return Err($crate::call::breach!($code, $($complaint)*));
-        }
-    };
-}
-
-/// Complains, and is the code.
-macro_rules! breach {
-    ($code:expr, $($complaint:tt)*) => {{
-        simulated_device::complain!($($complaint)*);
-        $code
-    }};
-}
-pub(crate) use {breach, demand};
+const CODES: Codes<CUresult> = Codes {
+    success: CUDA_SUCCESS,
+    shut_down: DEINITIALIZED,
+    forked: NOT_INITIALIZED,
+    illegal_address: ILLEGAL_ADDRESS,
+    numbered: CUresult,
+};
 
 static INITIALIZED: AtomicBool = AtomicBool::new(false);
 
@@ -80,44 +70,25 @@ thread_local! {
 
 /// Runs the body of an entry point that needs `cuInit`.
 pub fn call<F: FnOnce() -> Outcome>(body: F) -> CUresult {
-    enter(calls::name_around::<F>(), || {
+    CODES.call(calls::name_around::<F>(), || {
         demand!(INITIALIZED.load(Relaxed), NOT_INITIALIZED, "cuInit has not succeeded");
-        demand!(!IN_HOST_FUNCTION.get(), NOT_PERMITTED, "a host function must not call CUDA");
-        body()
+        outside_host_function(body)
     })
 }
 
-/// Like [`call`], for an entry point that ends an object. The object ends even if a test fails the
-/// call, since its caller can do no more about it.
+/// Like [`call`], for an entry point that ends an object: see [`Codes::release`].
 pub fn release<F: Fn() -> Outcome>(body: F) -> CUresult {
-    let ran = Cell::new(false);
-    let result = enter(calls::name_around::<F>(), || {
-        ran.set(true);
-        demand!(!IN_HOST_FUNCTION.get(), NOT_PERMITTED, "a host function must not call CUDA");
-        body()
-    });
-    if !ran.get() && calls::is_open() {
-        let _ = body();
-    }
-    result
+    CODES.release(calls::name_around::<F>(), || outside_host_function(&body))
 }
 
-fn enter(name: &'static str, body: impl FnOnce() -> Outcome) -> CUresult {
-    match calls::enter(name) {
-        Ok(_call) => body().err().unwrap_or(CUDA_SUCCESS),
-        Err(Refusal::Injected(code)) => CUresult(code as u32),
-        Err(Refusal::ShutDown) => DEINITIALIZED,
-        Err(Refusal::Forked) => NOT_INITIALIZED,
-    }
+fn outside_host_function(body: impl FnOnce() -> Outcome) -> Outcome {
+    demand!(!IN_HOST_FUNCTION.get(), NOT_PERMITTED, "a host function must not call CUDA");
+    body()
 }
 
-/// The error that a dead device gives to every call.
+/// Fails if the device is dead.
 pub fn health(device: &Device) -> Outcome {
-    match device.fault() {
-        None => Ok(()),
-        Some(Fault::IllegalAddress(_)) => Err(ILLEGAL_ADDRESS),
-        Some(Fault::Injected(code)) => Err(CUresult(code as u32)),
-    }
+    CODES.health(device)
 }
 
 /// The text of a caller's C string.
@@ -132,7 +103,7 @@ pub unsafe fn text(text: *const c_char) -> Outcome<String> {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuInit(flags: u32) -> CUresult {
-    enter("cuInit", || {
+    CODES.call("cuInit", || {
         demand!(flags == 0, INVALID_VALUE, "the flags must be 0");
         Device::all().first().ok_or(NO_DEVICE)?;
         INITIALIZED.store(true, Relaxed);
@@ -142,7 +113,7 @@ extern "C" fn cuInit(flags: u32) -> CUresult {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDriverGetVersion(version: Out<i32>) -> CUresult {
-    enter("cuDriverGetVersion", || {
+    CODES.call("cuDriverGetVersion", || {
         version.set(calls::answer().unwrap_or(13_000));
         Ok(())
     })

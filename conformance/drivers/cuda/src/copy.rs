@@ -66,7 +66,7 @@ unsafe extern "C" fn cuMemcpy2DAsync_v2(request: &CUDA_MEMCPY2D, stream: usize) 
             demand!(!is_wrong, INVALID_VALUE, "{base:#x} is not {side:?}");
             let fits = (x + width..=MAX_PITCH).contains(&pitch);
             demand!(fits, INVALID_VALUE, "a pitch of {pitch} for {width} bytes from {x}");
-            Ok(Rows { address: base + y * pitch + x, pitch, slice_pitch: 0 })
+            Ok(Rows::within(base, [x, y, 0], pitch, 0))
         };
         let to = rows(
             request.dstMemoryType,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, elf};
 
+const EM_CUDA: u16 = 190;
 /// The attributes that are read, of those in the `.nv.info` sections.
 const MAX_THREADS: u8 = 0x05;
 const REQUIRED_THREADS: u8 = 0x10;
@@ -40,7 +41,7 @@ impl Cubin {
     pub fn read(image: &[u8]) -> Option<Self> {
         let file = Elf::parse(image).ok()?;
         let header = file.elf_header();
-        if header.e_machine(LittleEndian) != 190 {
+        if header.e_machine(LittleEndian) != EM_CUDA {
             return None;
         }
         // The architecture moved up a byte in version 8 of the format.

@@ -13,7 +13,7 @@ use crate::calls;
 /// The exit status of a process that drew a complaint.
 pub const FAILED: i32 = 86;
 /// Names a file that gets a copy of each complaint, for tests that cannot see a process's stderr.
-pub const REPORT_VARIABLE: &str = "URUS_SIM_REPORT";
+const REPORT_VARIABLE: &str = "URUS_SIM_REPORT";
 
 static COMPLAINTS: AtomicUsize = AtomicUsize::new(0);
 static LEAKS_ALLOWED: AtomicBool = AtomicBool::new(false);

@@ -85,7 +85,7 @@ pub fn answer() -> Option<i32> {
 }
 
 /// Whether calls are still taken: the driver has not shut down, and this is no forked child.
-pub fn is_open() -> bool {
+pub(crate) fn is_open() -> bool {
     !is_forked() && !SHUT_DOWN.load(Relaxed)
 }
 

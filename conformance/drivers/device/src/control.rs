@@ -12,7 +12,7 @@ use crate::calls::{self, Rule};
 use crate::{Device, Fault, audit, complain, device, stream, sweep};
 
 /// The variable that holds commands to run before the first call.
-pub const VARIABLE: &str = "URUS_SIM";
+const VARIABLE: &str = "URUS_SIM";
 
 /// Runs one command, and returns its reply, which lasts until the thread's next command. A bad
 /// command draws a complaint.
@@ -40,8 +40,7 @@ pub(crate) fn obey_variable() {
     }
 }
 
-/// Runs one command, and returns its reply.
-pub fn obey(command: &str) -> String {
+fn obey(command: &str) -> String {
     let words: Vec<_> = command.split_whitespace().collect();
     let reply = answer(&words).map_or_else(|| act(&words), Ok);
     reply.unwrap_or_else(|error| {

@@ -13,7 +13,7 @@ use crate::calls::{self, Refusal};
 use crate::{Device, Fault, complain};
 
 /// Lists the folders that hold the real libraries, like `PATH`.
-pub const REAL_VARIABLE: &str = "URUS_SIM_REAL";
+const REAL_VARIABLE: &str = "URUS_SIM_REAL";
 
 /// A call with one of these in its name may wait for work, and so learns of that work's fault.
 const WAITS: [&str; 3] = ["Synchronize", "Query", "Memcpy"];

@@ -1,11 +1,12 @@
 //! The strict simulated GPU behind the test drivers. A *face* gives it a vendor's C API.
 //!
-//! A face starts each entry point with [`calls::enter`], keeps its objects in [`Handles`], takes
+//! A face starts each entry point with [`Codes::call`], keeps its objects in [`Handles`], takes
 //! memory from [`memory`], runs work on [`Stream`]s and kernels as [`Twin`]s, and reports each
 //! breach of the vendor's rules with [`complain!`]. Tests steer it through [`control`].
 
 pub mod audit;
 pub mod calls;
+mod codes;
 pub mod control;
 mod device;
 pub mod front;
@@ -19,9 +20,10 @@ mod trap;
 mod twin;
 mod variables;
 
+pub use codes::Codes;
 pub use device::{Device, Fault};
 pub use handles::Handles;
-pub use out::Out;
+pub use out::{Out, padded};
 pub use signal::{Signal, now};
 pub use stream::Stream;
 pub use trap::{as_device, as_host};

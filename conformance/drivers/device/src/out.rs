@@ -1,5 +1,6 @@
 //! Output parameters.
 
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use crate::complain;
@@ -23,4 +24,9 @@ impl<T> Out<'_, T> {
             place.write(value);
         }
     }
+}
+
+/// Text in a character array, padded with NULs.
+pub fn padded<const N: usize>(text: &[u8]) -> [c_char; N] {
+    std::array::from_fn(|index| text.get(index).map_or(0, |&byte| byte as c_char))
 }

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow};
 use parking_lot::Mutex;
 
 /// Names the folder that gets an empty file, `CALL-PATH`, for each failure.
-pub const VARIABLE: &str = "URUS_SIM_SWEEP";
+const VARIABLE: &str = "URUS_SIM_SWEEP";
 
 /// Each failure of a compiler costs a build, so its paths are told apart by their last frames only.
 const COMPILERS: [&str; 2] = ["nvrtc", "amd_comgr"];

@@ -61,7 +61,7 @@ impl Twin {
     pub fn kernel(self: &Arc<Self>, symbol: &str) -> Option<TwinKernel> {
         let kernels = &self.program.built().kernels;
         let index = kernels.iter().position(|kernel| kernel.symbol == symbol)?;
-        Some(TwinKernel { twin: self.clone(), index, is_cooperative: false })
+        Some(TwinKernel { twin: self.clone(), index })
     }
 
     /// The address and size of the global variable with this symbol.
@@ -89,7 +89,6 @@ impl Drop for Twin {
 pub struct TwinKernel {
     twin: Arc<Twin>,
     index: usize,
-    is_cooperative: bool,
 }
 
 impl TwinKernel {
@@ -120,17 +119,13 @@ impl TwinKernel {
             .collect()
     }
 
-    /// The same kernel for a cooperative launch, in which all work-groups run at once.
-    pub fn cooperative(&self) -> Self {
-        Self { is_cooperative: true, ..self.clone() }
-    }
-
-    /// Runs it to its end. Call it in [`Stream::run`](crate::Stream::run).
+    /// Runs it to its end. Call it in [`Stream::run`](crate::Stream::run). In a cooperative
+    /// launch, all work-groups run at once.
     ///
     /// # Safety
     /// The kernel is native code: mapped host memory is not safe from it.
-    pub unsafe fn run(&self, grid: &Grid, block: &[u8]) {
-        let run = if self.is_cooperative { Program::run_together } else { Program::run };
+    pub unsafe fn run(&self, grid: &Grid, block: &[u8], is_cooperative: bool) {
+        let run = if is_cooperative { Program::run_together } else { Program::run };
         // SAFETY: the caller vouches for what the kernel touches.
         if let Err(fault) = unsafe { run(&self.twin.program, self.index, grid, block) } {
             complain!("{} cannot run: {fault}", self.description().symbol);

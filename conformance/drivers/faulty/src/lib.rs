@@ -1,7 +1,7 @@
 //! An adapter that is another one with a fault in it. It is never shipped.
 //!
-//! `URUS_FAULTY_ADAPTER` is the path of the sound adapter, and `URUS_FAULT` names one of
-//! [`faults`]. Loaders dispatch through the table that each handle points to, so the fault is
+//! `URUS_FAULTY_ADAPTER` is the path of the sound adapter, and `URUS_FAULT` names a fault in
+//! `faults.rs`. Loaders dispatch through the table that each handle points to, so the fault is
 //! written into that table, in this process's memory.
 
 #![allow(non_snake_case, reason = "the ABI's own names")]

@@ -21,7 +21,7 @@ pub unsafe fn run(name: &str, layout: &Layout, block: &[u8]) {
     let transfer = match name.strip_prefix("__amd_rocclr_") {
         Some("copyBuffer") => {
             let [from, to, size] = [0, 1, 2].map(argument);
-            Transfer::copy(Rows::at(to), Rows::at(from), [size, 1, 1])
+            Transfer::linear(to, from, size)
         }
         // Both count in units, and a rectangle is a pitch, a slice pitch and a start.
         Some("copyBufferRect" | "copyBufferRectAligned") => {

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use simulated_device::calls::{self, Refusal};
-use simulated_device::{Out, audit};
+use simulated_device::{Out, audit, breach, padded};
 
 pub type Status = u32;
 pub type Outcome<T = ()> = Result<T, Status>;
@@ -44,7 +44,7 @@ impl Answer {
 
     /// Text in an array of `N` bytes, padded with NULs.
     pub fn says<const N: usize>(self, text: &str) -> Outcome {
-        self.is(std::array::from_fn::<u8, N, _>(|index| *text.as_bytes().get(index).unwrap_or(&0)))
+        self.is(padded::<N>(text.as_bytes()))
     }
 }
 
@@ -89,6 +89,5 @@ extern "C" fn hsa_system_get_info(attribute: u32, answer: Answer) -> Status {
 }
 
 pub fn unknown(attribute: u32) -> Outcome {
-    simulated_device::complain!("attribute {attribute:#x} is not simulated");
-    Err(INVALID_ARGUMENT)
+    Err(breach!(INVALID_ARGUMENT, "attribute {attribute:#x} is not simulated"))
 }

@@ -65,14 +65,10 @@ impl Order<'_> {
     }
 }
 
-fn linear(to: usize, from: usize, size: usize) -> Option<Transfer> {
-    Transfer::copy(Rows::at(to), Rows::at(from), [size, 1, 1])
-}
-
 #[unsafe(no_mangle)]
 unsafe extern "C" fn hsa_memory_copy(to: usize, from: usize, size: usize) -> Status {
     call(|| {
-        let transfer = linear(to, from, size).ok_or(INVALID_ARGUMENT)?;
+        let transfer = Transfer::linear(to, from, size).ok_or(INVALID_ARGUMENT)?;
         // SAFETY: the caller vouches for its host memory.
         as_device(|| unsafe { transfer.run() });
         Ok(())
@@ -93,7 +89,8 @@ unsafe extern "C" fn hsa_amd_memory_async_copy(
     call(|| {
         let device = gpu(to_agent).or(gpu(from_agent)).unwrap_or(&Device::all()[0]);
         // SAFETY: the caller passes `count` signals.
-        unsafe { Order::new(count, after, completion) }.submit(device, linear(to, from, size))
+        unsafe { Order::new(count, after, completion) }
+            .submit(device, Transfer::linear(to, from, size))
     })
 }
 
@@ -127,8 +124,7 @@ unsafe extern "C" fn hsa_amd_memory_async_copy_rect(
     completion: usize,
 ) -> Status {
     let rows = |&[base, pitch, slice_pitch]: &[usize; 3], offset: &[u32; 3]| {
-        let [x, y, z] = offset.map(|offset| offset as usize);
-        Rows { address: base + x + y * pitch + z * slice_pitch, pitch, slice_pitch }
+        Rows::within(base, offset.map(|offset| offset as usize), pitch, slice_pitch)
     };
     call(|| {
         let extent = extent.map(|size| size as usize);

@@ -76,8 +76,7 @@ impl Kernel {
         unsafe {
             let block = slice::from_raw_parts(arguments, length);
             match &self.twin {
-                Some(twin) if is_cooperative => twin.cooperative().run(&grid, block),
-                Some(twin) => twin.run(&grid, block),
+                Some(twin) => twin.run(&grid, block, is_cooperative),
                 None => blit::run(name, &self.layout, block),
             }
         }

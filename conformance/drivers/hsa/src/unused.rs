@@ -31,8 +31,7 @@ fn decline(_: &str) -> Status {
 exports! { decline: hsa_system_get_major_extension_table }
 
 fn refuse(name: &str) -> Status {
-    simulated_device::complain!("{name} is not simulated");
-    ERROR
+    simulated_device::breach!(ERROR, "{name} is not simulated")
 }
 
 exports! { refuse:

@@ -1,64 +1,49 @@
 //! What every entry point shares.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
-use simulated_device::calls::{self, Refusal};
-use simulated_device::{Device, Fault, Handles, complain};
+use simulated_device::{Codes, Device, Handles, calls, complain};
+pub use simulated_device::{breach, demand, padded};
 use ze_sys::*;
 
 pub type Outcome<T = ()> = Result<T, ze_result_t>;
+
+/// What every breach of the rules gives. Its complaint says which rule that was.
+pub const INVALID: ze_result_t = ZE_RESULT_ERROR_INVALID_ARGUMENT;
+
+const CODES: Codes<ze_result_t> = Codes {
+    success: ZE_RESULT_SUCCESS,
+    shut_down: ZE_RESULT_ERROR_UNINITIALIZED,
+    forked: ZE_RESULT_ERROR_UNINITIALIZED,
+    illegal_address: ZE_RESULT_ERROR_DEVICE_LOST,
+    numbered: ze_result_t,
+};
 
 /// Runs the body of an entry point, unless a test has asked that it fail.
 pub fn call<F: FnOnce() -> Outcome>(body: F) -> ze_result_t {
     call_around::<F>(body)
 }
 
-/// Like [`call`], for an entry point that ends an object. The object ends even if a test fails the
-/// call, since its caller can do no more about it.
+/// Like [`call`], for an entry point that ends an object: see [`Codes::release`].
 pub fn release<F: Fn() -> Outcome>(body: F) -> ze_result_t {
-    let mut ran = false;
-    let result = call_around::<F>(|| {
-        ran = true;
-        body()
-    });
-    if !ran && calls::is_open() {
-        let _ = body();
-    }
-    result
+    CODES.release(calls::name_around::<F>(), body)
 }
 
 /// Like [`call`], for the entry point in which the closure `F` is written.
 pub fn call_around<F>(body: impl FnOnce() -> Outcome) -> ze_result_t {
-    match calls::enter(calls::name_around::<F>()) {
-        Ok(_call) => body().err().unwrap_or(ZE_RESULT_SUCCESS),
-        Err(Refusal::Injected(code)) => ze_result_t(code as u32),
-        Err(Refusal::ShutDown | Refusal::Forked) => ZE_RESULT_ERROR_UNINITIALIZED,
-    }
+    CODES.call(calls::name_around::<F>(), body)
 }
 
-/// Complains, with `format!`'s arguments, and gives the failure to return.
-macro_rules! breach {
-    ($($what:tt)+) => {{
-        simulated_device::complain!($($what)+);
-        Err(ze_sys::ZE_RESULT_ERROR_INVALID_ARGUMENT)
-    }};
+/// Fails if the device is dead.
+pub fn health(device: &Device) -> Outcome {
+    CODES.health(device)
 }
-
-/// Complains and fails unless a rule holds: `insist!(rule, "format", …)`.
-macro_rules! insist {
-    ($rule:expr, $($breach:tt)+) => {
-        if !$rule {
-            return $crate::call::breach!($($breach)+);
-        }
-    };
-}
-pub(crate) use {breach, insist};
 
 /// Fails unless the simulated device accepted something. If it did not, it has complained.
 pub fn accepted<T>(checked: Option<T>) -> Outcome<T> {
-    checked.ok_or(ZE_RESULT_ERROR_INVALID_ARGUMENT)
+    checked.ok_or(INVALID)
 }
 
 pub fn find<T>(handles: &Handles<T>, handle: usize) -> Outcome<Arc<T>> {
@@ -68,7 +53,7 @@ pub fn find<T>(handles: &Handles<T>, handle: usize) -> Outcome<Arc<T>> {
 /// Ends a handle, and complains if the object is still in use.
 pub fn destroy<T>(handles: &Handles<T>, handle: usize, users: fn(&T) -> &Users) -> Outcome {
     let object = handles.remove(handle).ok_or(ZE_RESULT_ERROR_INVALID_NULL_HANDLE)?;
-    insist!(users(&object).are_gone(), "unfinished work or another object still uses it");
+    demand!(users(&object).are_gone(), INVALID, "unfinished work or another object still uses it");
     Ok(())
 }
 
@@ -89,14 +74,6 @@ pub fn alone<T>(object: &Mutex<T>) -> MutexGuard<'_, T> {
         complain!("another thread is in a call on the same handle");
         object.lock()
     })
-}
-
-pub fn alive(device: &Device) -> Outcome {
-    match device.fault() {
-        None => Ok(()),
-        Some(Fault::IllegalAddress(_)) => Err(ZE_RESULT_ERROR_DEVICE_LOST),
-        Some(Fault::Injected(code)) => Err(ze_result_t(code as u32)),
-    }
 }
 
 /// Answers a query for an array: with its length if `count` is 0, or else with its entries.
@@ -130,9 +107,4 @@ pub unsafe fn chained<T>(mut next: *const c_void, tag: ze_structure_type_t) -> O
         }
     }
     None
-}
-
-/// Text in a character array, padded with NULs.
-pub fn padded<const N: usize>(text: &[u8]) -> [c_char; N] {
-    std::array::from_fn(|index| text.get(index).map_or(0, |&byte| byte as c_char))
 }

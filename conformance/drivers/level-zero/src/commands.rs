@@ -8,7 +8,7 @@ use simulated_device::memory::{Rows, Transfer};
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::call::{Outcome, accepted, insist};
+use crate::call::*;
 use crate::device::{self, LONGEST_FILL_PATTERN};
 use crate::driver::needs_version;
 use crate::list::{Events, List, Step, append};
@@ -58,7 +58,7 @@ pub unsafe extern "C" fn zeCommandListAppendWriteGlobalTimestamp(
     waits: *const usize,
 ) -> ze_result_t {
     let write = |_: &List| {
-        insist!(at.is_multiple_of(8), "{at:#x} is not aligned for a timestamp");
+        demand!(at.is_multiple_of(8), INVALID, "{at:#x} is not aligned for a timestamp");
         check_usm(at, 8)?;
         // SAFETY: the word is aligned USM; if it is freed meanwhile, the device faults.
         Ok(Step::Device(Arc::new(move || unsafe { (at as *mut u64).write(device::ticks()) })))
@@ -96,15 +96,14 @@ pub unsafe extern "C" fn zeCommandListAppendMemoryCopyRegion(
     waits: *const usize,
 ) -> ze_result_t {
     let side = |base: usize, region: &ze_copy_region_t, pitch: u32, slice_pitch: u32| {
-        let (pitch, slice_pitch) = (pitch as usize, slice_pitch as usize);
-        let [x, y, z] = [region.originX, region.originY, region.originZ].map(|it| it as usize);
-        let rows = Rows { address: base + x + y * pitch + z * slice_pitch, pitch, slice_pitch };
+        let origin = [region.originX, region.originY, region.originZ].map(|it| it as usize);
+        let rows = Rows::within(base, origin, pitch as usize, slice_pitch as usize);
         (rows, [region.width, region.height, region.depth.max(1)].map(|it| it as usize))
     };
     let copy = |list: &List| {
         let (to, extent) = side(to, to_region, to_pitch, to_slice_pitch);
         let (from, from_extent) = side(from, from_region, from_pitch, from_slice_pitch);
-        insist!(extent == from_extent, "the regions are {extent:?} and {from_extent:?}");
+        demand!(extent == from_extent, INVALID, "the regions are {extent:?} and {from_extent:?}");
         copy(list, to, from, extent)
     };
     // SAFETY: the caller passes `count` events.
@@ -123,7 +122,11 @@ pub unsafe extern "C" fn zeCommandListAppendMemoryFill(
 ) -> ze_result_t {
     let fill = |list: &List| {
         let is_short = length.is_power_of_two() && length <= LONGEST_FILL_PATTERN;
-        insist!(is_short && to.is_multiple_of(length), "{length} bytes cannot fill {to:#x}");
+        demand!(
+            is_short && to.is_multiple_of(length),
+            INVALID,
+            "{length} bytes cannot fill {to:#x}"
+        );
         check_usm(to, size).and(check_reach(list.device, to))?;
         // SAFETY: the caller passes a pattern of this length.
         let pattern = unsafe { slice::from_raw_parts(pattern, length) };

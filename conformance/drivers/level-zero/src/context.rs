@@ -5,7 +5,7 @@ use std::sync::Arc;
 use simulated_device::Handles;
 use ze_sys::*;
 
-use crate::call::{Outcome, Users, call, destroy, find, insist, release};
+use crate::call::*;
 use crate::driver;
 
 static CONTEXTS: Handles<Users> = Handles::new("context");
@@ -23,7 +23,7 @@ impl Member {
     }
 
     pub fn may_use(&self, other: &Self) -> Outcome {
-        insist!(self.context == other.context, "the objects are of different contexts");
+        demand!(self.context == other.context, INVALID, "the objects are of different contexts");
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use simulated_device::{Device, calls, now};
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::call::{Outcome, breach, call, call_around, chained, hand_out, padded};
+use crate::call::*;
 use crate::driver::{self, needs_extension};
 
 /// As on Intel's GPUs, a larger allocation needs the relaxed limit.
@@ -25,7 +25,7 @@ static ARE_PEERS: AtomicBool = AtomicBool::new(true);
 
 pub fn find(handle: usize) -> Outcome<&'static Device> {
     let device = Device::get(handle.wrapping_sub(FIRST_HANDLE));
-    device.map_or_else(|| breach!("{handle:#x} is not a device"), Ok)
+    device.ok_or_else(|| breach!(INVALID, "{handle:#x} is not a device"))
 }
 
 /// Like [`find`], for a call that puts something on the device. It counts as opening it.

@@ -7,7 +7,7 @@ use simulated_device::{Device, calls};
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::call::{Outcome, call, hand_out, insist, padded};
+use crate::call::*;
 
 const DRIVER: usize = 0x51AD_D000;
 
@@ -31,13 +31,14 @@ fn extensions() -> &'static [&'static CStr] {
 }
 
 pub fn needs_extension(name: &CStr) -> Outcome {
-    insist!(extensions().contains(&name), "the driver does not offer {name:?}");
+    demand!(extensions().contains(&name), INVALID, "the driver does not offer {name:?}");
     Ok(())
 }
 
 pub fn needs_version(version: ze_api_version_t) -> Outcome {
-    insist!(
+    demand!(
         API.load(Relaxed) >= version.0,
+        INVALID,
         "the driver is older than API version {:#x}",
         version.0
     );
@@ -45,7 +46,7 @@ pub fn needs_version(version: ze_api_version_t) -> Outcome {
 }
 
 pub fn check(driver: usize) -> Outcome {
-    insist!(driver == DRIVER, "{driver:#x} is not the driver");
+    demand!(driver == DRIVER, INVALID, "{driver:#x} is not the driver");
     Ok(())
 }
 

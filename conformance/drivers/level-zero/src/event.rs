@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use simulated_device::{Device, Handles, Signal, Stream};
 use ze_sys::*;
 
-use crate::call::{Outcome, Users, alive, breach, call, destroy, find, insist, release};
+use crate::call::*;
 use crate::context::Member;
 
 static POOLS: Handles<Pool> = Handles::new("event-pool");
@@ -42,7 +42,7 @@ impl Event {
 
     pub fn signal_from(&self, stream: &Stream) -> Outcome {
         let earlier = self.signaller.lock().replace(stream.device());
-        insist!(earlier.is_none(), "the event is signalled twice with no reset between");
+        demand!(earlier.is_none(), INVALID, "the event is signalled twice with no reset between");
         stream.signal(&self.signal);
         Ok(())
     }
@@ -58,21 +58,27 @@ impl Event {
     }
 
     fn signaller(&self) -> Outcome<&'static Device> {
-        self.signaller.lock().map_or_else(|| breach!("nothing is going to signal the event"), Ok)
+        self.signaller
+            .lock()
+            .ok_or_else(|| breach!(INVALID, "nothing is going to signal the event"))
     }
 
     fn await_on_host(&self, timeout: u64) -> Outcome {
-        insist!(self.for_host, "the event's pool or scope hides it from the host");
+        demand!(self.for_host, INVALID, "the event's pool or scope hides it from the host");
         let device = self.signaller()?;
         let reached = self.signal.wait_for(Duration::from_nanos(timeout));
-        alive(device)?;
+        health(device)?;
         reached.then_some(()).ok_or(ZE_RESULT_NOT_READY)
     }
 
     fn check_unused(&self) -> Outcome {
         let working = self.signaller.lock().is_some_and(|device| device.fault().is_none());
-        insist!(!working || self.signal.poll().is_some(), "a command has yet to signal the event");
-        insist!(self.waits.are_gone(), "a command still waits for the event");
+        demand!(
+            !working || self.signal.poll().is_some(),
+            INVALID,
+            "a command has yet to signal the event"
+        );
+        demand!(self.waits.are_gone(), INVALID, "a command still waits for the event");
         Ok(())
     }
 }
@@ -85,7 +91,7 @@ pub extern "C" fn zeEventPoolCreate(
     out: &mut usize,
 ) -> ze_result_t {
     call(|| {
-        insist!(devices == 0, "only pools that all devices see are simulated");
+        demand!(devices == 0, INVALID, "only pools that all devices see are simulated");
         *out = POOLS.insert(Pool {
             description: (description.flags, description.count),
             taken: Mutex::default(),
@@ -108,8 +114,8 @@ pub extern "C" fn zeEventCreate(
     call(|| {
         let (pool, index) = (find(&POOLS, pool)?, description.index);
         let (flags, count) = pool.description;
-        insist!(index < count, "index {index} is outside a pool of {count}");
-        insist!(pool.taken.lock().insert(index), "another event has index {index}");
+        demand!(index < count, INVALID, "index {index} is outside a pool of {count}");
+        demand!(pool.taken.lock().insert(index), INVALID, "another event has index {index}");
         *out = EVENTS.insert(Event {
             signal: Signal::default(),
             signaller: Mutex::default(),

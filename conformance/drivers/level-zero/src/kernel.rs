@@ -10,9 +10,7 @@ use simulated_device::{Device, Fault, Handles, TwinKernel, memory};
 use urus_compiler::{Argument, ParameterKind, Shape, report};
 use ze_sys::*;
 
-use crate::call::{
-    Outcome, Users, alone, breach, call, call_around, destroy, find, insist, release,
-};
+use crate::call::*;
 use crate::device::LOCAL_MEMORY;
 use crate::driver::needs_extension;
 use crate::list::{Events, List, Step, append};
@@ -170,8 +168,9 @@ pub extern "C" fn zeKernelSuggestMaxCooperativeGroupCount(
     out: &mut u32,
 ) -> ze_result_t {
     with_settings(kernel, |_, settings| {
-        insist!(
+        demand!(
             settings.group_size.is_some(),
+            INVALID,
             "the answer depends on a group size that is not set"
         );
         *out = COOPERATIVE_GROUPS;
@@ -181,15 +180,28 @@ pub extern "C" fn zeKernelSuggestMaxCooperativeGroupCount(
 
 impl Kernel {
     /// A launch with the present settings.
-    fn launch(&self, list: &List, groups: &ze_group_count_t, together: bool) -> Outcome<Step> {
+    fn launch(
+        &self,
+        list: &List,
+        groups: &ze_group_count_t,
+        is_cooperative: bool,
+    ) -> Outcome<Step> {
         list.member.may_use(&self.module.member)?;
-        insist!(list.device == self.module.device, "the kernel was built for another device");
+        demand!(
+            list.device == self.module.device,
+            INVALID,
+            "the kernel was built for another device"
+        );
         let Settings { arguments, group_size, offset, indirect_access } =
             alone(&self.settings).clone();
-        insist!(indirect_access != 0, "memory that no argument points into would not be resident");
+        demand!(
+            indirect_access != 0,
+            INVALID,
+            "memory that no argument points into would not be resident"
+        );
         let (Some(local), Some(arguments)) = (group_size, Option::<Vec<_>>::from_iter(arguments))
         else {
-            return breach!("an argument or the group size is not set");
+            return Err(breach!(INVALID, "an argument or the group size is not set"));
         };
         self.check_memory(&arguments)?;
         let counts = [groups.groupCountX, groups.groupCountY, groups.groupCountZ];
@@ -198,11 +210,10 @@ impl Kernel {
         let dimensions =
             global.iter().rposition(|&size| size > 1).map_or(1, |axis| axis as u32 + 1);
         let shape = Shape { dimensions, offset, global, local };
-        let twin = if together { self.twin.cooperative() } else { self.twin.clone() };
-        let (user, device) = (self.users.clone(), list.device);
+        let (twin, user, device) = (self.twin.clone(), self.users.clone(), list.device);
         Ok(Step::Device(Arc::new(move || {
             let _in_use = &user;
-            run(&twin, &arguments, &shape, device);
+            run(&twin, &arguments, &shape, is_cooperative, device);
         })))
     }
 
@@ -211,9 +222,10 @@ impl Kernel {
         for argument in arguments {
             match *argument {
                 Given::Local(size) => local = local.saturating_add(size),
-                Given::Address(address) => insist!(
+                Given::Address(address) => demand!(
                     memory::find(address).is_none_or(|region| region.size <= 1 << 32)
                         || self.module.has_flag("-ze-opt-greater-than-4GB-buffer-required"),
+                    INVALID,
                     "the kernel's offsets from {address:#x} would wrap at 4 GiB"
                 ),
                 Given::Value(_) => {}
@@ -224,7 +236,13 @@ impl Kernel {
 }
 
 /// Runs a kernel, prints its output, and loses the device if an assertion fails.
-fn run(kernel: &TwinKernel, arguments: &[Given], shape: &Shape, device: &Device) {
+fn run(
+    kernel: &TwinKernel,
+    arguments: &[Given],
+    shape: &Shape,
+    is_cooperative: bool,
+    device: &Device,
+) {
     let arguments: Vec<_> = (arguments.iter())
         .map(|given| match given {
             Given::Value(bytes) => Argument::Value(bytes),
@@ -239,7 +257,7 @@ fn run(kernel: &TwinKernel, arguments: &[Given], shape: &Shape, device: &Device)
     let mut block = Vec::new();
     match description.pack(&arguments, shape, address, &mut block) {
         // SAFETY: whoever launches a kernel vouches for the host memory that it touches.
-        Ok(grid) => unsafe { kernel.run(&grid, &block) },
+        Ok(grid) => unsafe { kernel.run(&grid, &block, is_cooperative) },
         Err(error) => simulated_device::complain!("{} cannot run: {error}", description.symbol),
     }
     let Some(report) = buffer.as_deref_mut().map(report::drain) else { return };

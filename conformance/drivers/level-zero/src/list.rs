@@ -9,9 +9,7 @@ use parking_lot::Mutex;
 use simulated_device::{Device, Handles, Stream};
 use ze_sys::*;
 
-use crate::call::{
-    Outcome, Users, alive, alone, breach, call, call_around, destroy, find, insist, release,
-};
+use crate::call::*;
 use crate::context::Member;
 use crate::device::{self, COMPUTE_GROUP};
 use crate::driver::{needs_extension, needs_version};
@@ -69,7 +67,7 @@ pub unsafe fn append<F: FnOnce(&List) -> Outcome<Step>>(
     call_around::<F>(|| {
         let list = find(&LISTS, list)?;
         let mut kind = alone(&list.kind);
-        alive(list.device)?;
+        health(list.device)?;
         let Events(signal, count, waits) = events;
         let waits = match count {
             0 => &[],
@@ -83,20 +81,28 @@ pub unsafe fn append<F: FnOnce(&List) -> Outcome<Step>>(
                     && !matches!(step, Step::Hint)
                 {
                     let is_barrier = matches!(step, Step::Barrier);
-                    insist!(is_barrier || !*needs_barrier, "it may overtake the command before it");
+                    demand!(
+                        is_barrier || !*needs_barrier,
+                        INVALID,
+                        "it may overtake the command before it"
+                    );
                     *needs_barrier = !is_barrier;
                 }
                 list.execute(stream, waits, step, signal)
             }
             Kind::Regular { batches, closed } => {
-                insist!(!*closed, "the list is closed");
-                insist!(signal == 0 && waits.is_empty(), "recorded events are not simulated");
+                demand!(!*closed, INVALID, "the list is closed");
+                demand!(
+                    signal == 0 && waits.is_empty(),
+                    INVALID,
+                    "recorded events are not simulated"
+                );
                 match step {
                     Step::Device(work) => batches.last_mut().unwrap().push(work),
                     Step::Barrier => batches.push(Vec::new()),
                     Step::Hint | Step::Nothing => {}
                     Step::Host(_) | Step::Replay(..) => {
-                        return breach!("the list is not immediate");
+                        return Err(breach!(INVALID, "the list is not immediate"));
                     }
                 }
                 Ok(())
@@ -107,7 +113,7 @@ pub unsafe fn append<F: FnOnce(&List) -> Outcome<Step>>(
 
 impl List {
     fn create(context: usize, device: &'static Device, group: u32, kind: Kind) -> Outcome<usize> {
-        insist!(group == COMPUTE_GROUP, "queue group {group} cannot run kernels");
+        demand!(group == COMPUTE_GROUP, INVALID, "queue group {group} cannot run kernels");
         let (member, users) = (Member::of(context)?, Users::default());
         Ok(LISTS.insert(Self { device, member, users, kind: Mutex::new(kind) }))
     }
@@ -161,7 +167,11 @@ pub extern "C" fn zeCommandListCreateImmediate(
 ) -> ze_result_t {
     call(|| {
         let device = device::open(device)?;
-        insist!(description.mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, "the list would block");
+        demand!(
+            description.mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
+            INVALID,
+            "the list would block"
+        );
         let needs_barrier = match description.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER {
             0 => Some(false),
             _ => needs_version(ZE_API_VERSION_1_7).map(|()| None)?,
@@ -190,10 +200,10 @@ pub extern "C" fn zeCommandListHostSynchronize(list: usize, timeout: u64) -> ze_
     call(|| {
         let list = find(&LISTS, list)?;
         let Kind::Immediate { stream, .. } = &*alone(&list.kind) else {
-            return breach!("the list is not immediate");
+            return Err(breach!(INVALID, "the list is not immediate"));
         };
         let idle = stream.poll() || stream.mark().wait_for(Duration::from_nanos(timeout));
-        alive(list.device)?;
+        health(list.device)?;
         idle.then_some(()).ok_or(ZE_RESULT_NOT_READY)
     })
 }
@@ -208,12 +218,16 @@ pub unsafe extern "C" fn zeCommandListImmediateAppendCommandListsExp(
 ) -> ze_result_t {
     let replay = |list: &List| {
         needs_extension(ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME)?;
-        insist!(lists == 1, "only one list at a time is simulated");
+        demand!(lists == 1, INVALID, "only one list at a time is simulated");
         let recorded = find(&LISTS, *first)?;
         list.member.may_use(&recorded.member)?;
-        insist!(recorded.device == list.device, "the list was recorded for another device");
+        demand!(
+            recorded.device == list.device,
+            INVALID,
+            "the list was recorded for another device"
+        );
         let Kind::Regular { batches, closed: true } = &*recorded.kind.lock() else {
-            return breach!("only a closed regular list can be run");
+            return Err(breach!(INVALID, "only a closed regular list can be run"));
         };
         let works = batches.iter().flat_map(|batch| batch.iter().rev().cloned());
         Ok(Step::Replay(works.collect(), recorded.users.clone()))

@@ -7,7 +7,7 @@ use simulated_device::memory::{self, Export, Kind, Origin, PAGE, Region};
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::call::{Outcome, accepted, breach, call, chained, insist, release};
+use crate::call::*;
 use crate::context::Member;
 use crate::device::{self, ORDINARY_ALLOCATION};
 use crate::driver::needs_extension;
@@ -52,9 +52,13 @@ fn register(
 ) -> Outcome<usize> {
     needs_extension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME)?;
     let (address, size) = (memory.pSystemMemory as usize, memory.size as usize);
-    insist!((address | size).is_multiple_of(PAGE), "{size} bytes at {address:#x} are not pages");
+    demand!(
+        (address | size).is_multiple_of(PAGE),
+        INVALID,
+        "{size} bytes at {address:#x} are not pages"
+    );
     let region = Region { address, size, kind: Kind::Host, origin: Origin::Registered, device };
-    insist!(memory::adopt(region), "{size} bytes at {address:#x} overlap known memory");
+    demand!(memory::adopt(region), INVALID, "{size} bytes at {address:#x} overlap known memory");
     Ok(address)
 }
 
@@ -157,13 +161,17 @@ pub extern "C" fn zeMemGetAllocProperties(
 pub fn check_reach(device: &Device, address: usize) -> Outcome {
     let is_foreign =
         memory::find(address).is_some_and(|it| it.kind == Kind::Device && it.device != device);
-    insist!(!is_foreign || device::are_peers(), "{address:#x} is on a device that is not a peer");
+    demand!(
+        !is_foreign || device::are_peers(),
+        INVALID,
+        "{address:#x} is on a device that is not a peer"
+    );
     Ok(())
 }
 
 /// Complains unless the range is all in memory that the driver knows.
 pub fn check_usm(address: usize, size: usize) -> Outcome {
-    insist!(memory::find(address).is_some(), "the device cannot reach {address:#x}");
+    demand!(memory::find(address).is_some(), INVALID, "the device cannot reach {address:#x}");
     accepted(memory::check(address, size).then_some(()))
 }
 
@@ -175,7 +183,7 @@ pub unsafe extern "C" fn zeMemGetIpcHandle(
     call(|| {
         Member::of(context)?;
         let Some(export) = memory::export(address) else {
-            return breach!("no allocation starts at {address:#x}");
+            return Err(breach!(INVALID, "no allocation starts at {address:#x}"));
         };
         // SAFETY: the caller has room for a handle, which is only bytes to it.
         unsafe { out.write_unaligned(IpcHandle { mark: IPC_MARK, export }) };

@@ -11,9 +11,7 @@ use urus_compiler::{BuildError, TranslateError};
 use urus_cpu::Program;
 use ze_sys::*;
 
-use crate::call::{
-    Outcome, Users, breach, call, chained, destroy, find, hand_out, insist, release,
-};
+use crate::call::*;
 use crate::context::Member;
 use crate::device;
 use crate::driver::needs_extension;
@@ -107,7 +105,7 @@ impl Source {
             for index in 0..constants.numConstants as usize {
                 let id = *constants.pConstantIds.add(index);
                 let Some(declared) = module.spec_constants().iter().find(|it| it.id == id) else {
-                    return breach!("the module has no specialisation constant {id}");
+                    return Err(breach!(INVALID, "the module has no specialisation constant {id}"));
                 };
                 let value = (*constants.pConstantValues.add(index)).cast();
                 self.constants.push((id, slice::from_raw_parts(value, declared.size).to_vec()));
@@ -228,7 +226,11 @@ pub unsafe extern "C" fn zeModuleGetGlobalPointer(
 ) -> ze_result_t {
     call(|| {
         let module = find(&MODULES, module)?;
-        insist!(module.has_flag("-ze-take-global-address"), "the build exported no globals");
+        demand!(
+            module.has_flag("-ze-take-global-address"),
+            INVALID,
+            "the build exported no globals"
+        );
         // SAFETY: the caller passes a C string.
         let (name, twin) = (unsafe { CStr::from_ptr(name) }.to_string_lossy(), module.twin()?);
         let global = twin.program().built().globals.iter().find(|global| global.name == name);
@@ -247,7 +249,12 @@ pub unsafe extern "C" fn zeModuleBuildLogGetString(
         let log = find(&LOGS, log)?;
         let text = log.to_bytes_with_nul();
         if !out.is_null() {
-            insist!(*size >= text.len(), "{size} bytes cannot hold a log of {}", text.len());
+            demand!(
+                *size >= text.len(),
+                INVALID,
+                "{size} bytes cannot hold a log of {}",
+                text.len()
+            );
             // SAFETY: the caller has room for `size` bytes.
             unsafe { out.copy_from(text.as_ptr(), text.len()) };
         }

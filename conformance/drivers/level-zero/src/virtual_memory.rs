@@ -6,7 +6,7 @@ use simulated_device::Handles;
 use simulated_device::memory::{Access, Kind, Physical, ranges};
 use ze_sys::*;
 
-use crate::call::{Outcome, accepted, call, find, insist, release};
+use crate::call::*;
 use crate::context::Member;
 use crate::device;
 
@@ -104,7 +104,7 @@ pub extern "C" fn zePhysicalMemDestroy(context: usize, physical: usize) -> ze_re
     release(|| {
         Member::of(context)?;
         let physical = PHYSICAL.remove(physical).ok_or(ZE_RESULT_ERROR_INVALID_NULL_HANDLE)?;
-        insist!(Arc::strong_count(&physical) == 1, "the memory is still mapped");
+        demand!(Arc::strong_count(&physical) == 1, INVALID, "the memory is still mapped");
         Ok(())
     })
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use ur_sys::*;
 
-use crate::client::{Gpu, Session};
+use crate::client::Session;
 use crate::machine::Machine;
 use crate::vendors::{CUDA, Vendor};
 
@@ -24,24 +24,18 @@ fn staging_machine(vendor: &'static Vendor, child: impl FnOnce()) -> Machine {
     machine
 }
 
-fn copy(gpu: &Gpu, to: *mut c_void, from: *const c_void, words: usize) {
-    ok!(urEnqueueUSMMemcpy(gpu.queue, false, to, from, 4 * words, 0, null(), null_mut()));
-}
-
 fn a_staged_copy_keeps_its_place_and_every_byte(vendor: &'static Vendor) {
     let machine = staging_machine(vendor, || {
         let session = Session::start();
         let gpu = session.open(0);
         let (add, device) = (gpu.try_build().unwrap(), gpu.zeros(WORDS));
-        let add_to = |word: usize| {
-            assert_eq!(add.launch(&gpu, device as usize + 4 * word, null_mut()), UR_RESULT_SUCCESS);
-        };
+        let add_to = |word: usize| add.launch(&gpu, device as usize + 4 * word);
         let mut words: Vec<_> = (0..WORDS as u32).collect();
         add_to(0);
-        copy(&gpu, device, words.as_ptr().cast(), WORDS);
+        gpu.copy(device, words.as_ptr().cast(), WORDS);
         add_to(WORDS - 1);
         let mut received = vec![0u32; WORDS];
-        copy(&gpu, received.as_mut_ptr().cast(), device, WORDS);
+        gpu.copy(received.as_mut_ptr().cast(), device, WORDS);
         add_to(1);
         ok!(urQueueFinish(gpu.queue));
         words[WORDS - 1] += 1;
@@ -74,9 +68,9 @@ fn copies_behind_a_host_task_neither_block_nor_run_early(vendor: &'static Vendor
             let mut task = Task { gate, words: sent.as_mut_ptr(), count };
             let (write, data) = (Some(write_when_let as _), (&raw mut task).cast());
             ok!(urEnqueueHostTaskExp(gpu.queue, write, data, null(), 0, null(), null_mut()));
-            copy(&gpu, device, task.words.cast(), count);
-            copy(&gpu, received.as_mut_ptr().cast(), device, count);
-            copy(&gpu, copied.as_mut_ptr().cast(), received.as_ptr().cast(), count);
+            gpu.copy(device, task.words.cast(), count);
+            gpu.copy(received.as_mut_ptr().cast(), device, count);
+            gpu.copy(copied.as_mut_ptr().cast(), received.as_ptr().cast(), count);
             opener.send(()).unwrap();
             ok!(urQueueFinish(gpu.queue));
             assert!(copied.into_iter().eq(0..count as u32));
@@ -107,12 +101,11 @@ fn staging_is_bounded_and_small_work_is_one_driver_call() {
             work();
             counts().iter().zip(before).map(|(after, before)| after - before).collect::<Vec<_>>()
         };
-        let launch =
-            || assert_eq!(add.launch(&gpu, device as usize, null_mut()), UR_RESULT_SUCCESS);
+        let launch = || add.launch(&gpu, device as usize);
         assert_eq!(calls_of(&launch), [1, 0, 0, 0, 0, 0]);
-        assert_eq!(calls_of(&|| copy(&gpu, device, words.as_ptr().cast(), 16)), [0, 1, 0, 0, 0, 0]);
+        assert_eq!(calls_of(&|| gpu.copy(device, words.as_ptr().cast(), 16)), [0, 1, 0, 0, 0, 0]);
         // Fourteen chunks, through two buffers for each of three threads, which are kept.
-        let upload = || copy(&gpu, device, words.as_ptr().cast(), WORDS);
+        let upload = || gpu.copy(device, words.as_ptr().cast(), WORDS);
         assert_eq!(calls_of(&upload)[1..3], [14, 6]);
         assert_eq!(calls_of(&upload)[1..3], [14, 0]);
         assert!(gpu.take(device, WORDS) == words);

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
-use crate::client::{Gpu, Session};
+use crate::client::Session;
 use crate::machine::{Machine, mentions};
 use crate::vendors::Vendor;
 
@@ -34,28 +34,11 @@ fn compile(vendor: &Vendor, source: &str, fits: bool) -> Vec<u8> {
     compiler.compile_relocatable(&source, &["-nogpuinc", "-fgpu-rdc", "-O2"]).unwrap().image
 }
 
-fn create(gpu: &Gpu, image: &[u8]) -> Result<ur_program_handle_t, ur_result_t> {
-    let (mut device, mut size, mut bytes) = (gpu.device, image.len(), image.as_ptr());
-    let (context, mut program) = (gpu.context, null_mut());
-    match ur!(urProgramCreateWithBinary(
-        context,
-        1,
-        &mut device,
-        &mut size,
-        &mut bytes,
-        null(),
-        &mut program
-    )) {
-        UR_RESULT_SUCCESS => Ok(program),
-        failure => Err(failure),
-    }
-}
-
 fn relocatable_images_link(vendor: &'static Vendor) {
     let machine = Machine::with_child(vendor, || {
         let session = Session::start();
         let gpu = session.open(0);
-        let parts = [CALLER, CALLEE].map(|it| create(&gpu, &compile(vendor, it, true)).unwrap());
+        let parts = [CALLER, CALLEE].map(|it| gpu.try_load(&compile(vendor, it, true)).unwrap());
         parts.iter().for_each(|&part| ok!(urProgramCompile(gpu.context, part, null())));
 
         let mut failed = null_mut();
@@ -89,7 +72,7 @@ fn relocatable_images_link(vendor: &'static Vendor) {
 fn an_image_for_another_gpu_is_refused(vendor: &'static Vendor) {
     let machine = Machine::with_child(vendor, || {
         let session = Session::start();
-        let refusal = create(&session.open(0), &compile(vendor, CALLEE, false));
+        let refusal = session.open(0).try_load(&compile(vendor, CALLEE, false));
         assert_eq!(refusal, Err(UR_RESULT_ERROR_INVALID_BINARY));
         let both = if vendor.name == "cuda" { ["sm_75", "sm_90"] } else { ["gfx1030", "gfx90a"] };
         mentions(&session.last_result().1, &both);

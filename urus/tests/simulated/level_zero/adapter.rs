@@ -23,21 +23,7 @@ fn image(section: &str) -> Vec<u8> {
 }
 
 fn load(gpu: &Gpu, image: &[u8]) -> Result<Add, ur_result_t> {
-    let (mut devices, mut sizes, mut images) = ([gpu.device], [image.len()], [image.as_ptr()]);
-    let (devices, sizes, images) = (devices.as_mut_ptr(), sizes.as_mut_ptr(), images.as_mut_ptr());
-    let mut program = null_mut();
-    match ur!(urProgramCreateWithBinary(
-        gpu.context,
-        1,
-        devices,
-        sizes,
-        images,
-        null(),
-        &mut program
-    )) {
-        UR_RESULT_SUCCESS => gpu.build_add(program),
-        failure => Err(failure),
-    }
+    gpu.build_add(gpu.try_load(image)?)
 }
 
 #[test]
@@ -48,7 +34,7 @@ fn a_native_image_runs_and_a_wrong_one_is_invalid() {
         let gpu = session.open(0);
         let good = image(".spv");
         let (add, memory) = (load(&gpu, &good).unwrap(), gpu.zeros(1));
-        assert_eq!(add.launch(&gpu, memory as usize, null_mut()), UR_RESULT_SUCCESS);
+        add.launch(&gpu, memory as usize);
         assert_eq!(gpu.take(memory, 1), [1]);
 
         for (bad, cause) in [
@@ -95,8 +81,7 @@ fn native_events_are_reused_but_never_too_soon() {
         let other = create!(urQueueCreate(gpu.context, gpu.device, null()));
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
         for _ in 0..ROUNDS {
-            let mut event = null_mut();
-            assert_eq!(add.launch(&gpu, memory as usize, &mut event), UR_RESULT_SUCCESS);
+            let event = add.launch_with_event(&gpu, memory as usize);
             ok!(urEnqueueEventsWait(other, 1, &event, null_mut()));
             ok!(urEventRelease(event));
         }
@@ -124,9 +109,8 @@ fn a_copy_between_strangers_keeps_its_place_in_the_queue() {
         let (here, there, back) = (near.zeros(1), far.zeros(1), near.zeros(1));
         let seven = std::ptr::from_ref(&7_u32).cast();
         ok!(urEnqueueUSMFill(near.queue, here, 4, seven, 4, 0, null(), null_mut()));
-        for (to, from) in [(there, here), (back, there)] {
-            ok!(urEnqueueUSMMemcpy(near.queue, false, to, from, 4, 0, null(), null_mut()));
-        }
+        near.copy(there, here, 1);
+        near.copy(back, there, 1);
         assert_eq!([back, there, here].map(|at| near.take(at, 1)[0]), [7; 3]);
     });
     machine.steer("devices 2; delay 20; answer zeDeviceCanAccessPeer 0").run_child().well();

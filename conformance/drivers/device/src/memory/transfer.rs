@@ -22,6 +22,11 @@ impl Rows {
         Self { address, pitch: 0, slice_pitch: 0 }
     }
 
+    /// For a box that starts `x` bytes, `y` rows and `z` slices into the memory at `base`.
+    pub fn within(base: usize, [x, y, z]: [usize; 3], pitch: usize, slice_pitch: usize) -> Self {
+        Self { address: base + x + y * pitch + z * slice_pitch, pitch, slice_pitch }
+    }
+
     fn starts(self, [_, height, depth]: [usize; 3]) -> impl Iterator<Item = *mut u8> {
         let slices = (0..depth).map(move |z| self.address + z * self.slice_pitch);
         slices.flat_map(move |slice| (0..height).map(move |y| (slice + y * self.pitch) as *mut u8))
@@ -54,6 +59,11 @@ impl Transfer {
     /// A copy of a box: bytes in a row, rows, slices. Complains and gives `None` if a range is bad.
     pub fn copy(to: Rows, from: Rows, extent: [usize; 3]) -> Option<Self> {
         Some(Self { to, from: Source::Memory(from), extent }).filter(Self::check)
+    }
+
+    /// A copy of one row.
+    pub fn linear(to: usize, from: usize, size: usize) -> Option<Self> {
+        Self::copy(Rows::at(to), Rows::at(from), [size, 1, 1])
     }
 
     /// A fill of each row of a box with `pattern`, which must divide a row.

@@ -7,8 +7,8 @@ use c_api::Library;
 use ur_sys::urus::{Introspection, URUS_VERDICT_GOOD, urus_finding_t};
 use ur_sys::*;
 
-use super::{FoundAdapter, FoundDevice};
 use crate::ur::*;
+use crate::worker::{FoundAdapter, FoundDevice};
 
 /// With an adapter file, the list has exactly one entry.
 pub fn survey(libraries: &Libraries) -> Vec<FoundAdapter> {

@@ -1,4 +1,6 @@
-//! A worker's own side.
+//! A worker's own side: it answers each request, by running a case or surveying the adapters.
+
+mod survey;
 
 use std::io;
 use std::os::fd::AsFd;
@@ -7,11 +9,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, bail};
 
-use super::survey::survey;
-use super::{Reply, Request, receive, send};
+use self::survey::survey;
 use crate::case::Case;
 use crate::rig::{CURRENT_CASE, Rig};
 use crate::ur::{Session, short, take_complaints, take_whether_a_call_failed};
+use crate::worker::{Reply, Request, receive, send};
 use crate::{cases, features};
 
 /// Answers requests until the runner has no more.
