@@ -87,7 +87,7 @@ impl Driver for Cuda {
     }
 
     /// Asks every time, since any other library on this thread may have switched.
-    #[inline]
+    #[inline(always)]
     fn make_current(context: ContextHandle) -> Result {
         if ask!(cuCtxGetCurrent(_))? == context.get() {
             return Ok(());
@@ -250,7 +250,7 @@ impl Driver for Cuda {
             .unwrap_or(Ok(()))
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn launch(
         stream: StreamHandle,
         function: FunctionHandle,

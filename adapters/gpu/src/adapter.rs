@@ -65,7 +65,7 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         Stream::new(context, priority)
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn submit(stream: &Stream<D>, command: &Command<'_, Self>) -> Result {
         // SAFETY: the caller vouches for the command.
         unsafe { stream.submit(command) }

@@ -85,7 +85,7 @@ impl<D: Driver, H: Copy + Into<Object>> Owned<D, H> {
     }
 
     /// Makes the context current on this thread, and gives the handle to use in it.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&self) -> Result<H> {
         D::make_current(self.context).map(|()| self.handle)
     }

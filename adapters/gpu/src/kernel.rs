@@ -116,11 +116,13 @@ impl<D: Driver> Function<D> {
     /// Adds a launch to a stream whose context is current.
     ///
     /// # Safety
-    /// The addresses among its arguments must be valid until it has run.
-    #[inline]
+    /// The addresses among its arguments must be valid until it has run, and nothing else may add
+    /// to the stream meanwhile.
+    #[inline(always)]
     pub(crate) unsafe fn launch(&self, stream: &Stream<D>, launch: &Launch<'_, Gpu<D>>) -> Result {
         let reports = if self.reports() { Some(stream.reports()?) } else { None };
-        let parameters = &mut *stream.parameters.lock();
+        // SAFETY: the caller lets no other launch add to the stream meanwhile.
+        let parameters = unsafe { &mut *stream.parameters.get() };
         let (entry, mut grid) = match &self.convention {
             Convention::Native { twin } => {
                 let twin = twin.as_ref().filter(|_| launch.shape.offset != [0; 3]);
@@ -129,10 +131,18 @@ impl<D: Driver> Function<D> {
             }
             Convention::Translated(kernel) => {
                 let report = reports.map_or(0, |reports| reports.address());
-                (&self.entry, parameters.lay_out_translated(kernel, launch, report)?)
+                (
+                    &self.entry,
+                    parameters.lay_out_translated(
+                        kernel,
+                        launch.arguments,
+                        launch.shape,
+                        report,
+                    )?,
+                )
             }
         };
-        if grid.local_bytes > self.default_local_room() {
+        if grid.local_bytes > 0 && grid.local_bytes > self.default_local_room() {
             let needed = match &self.convention {
                 Convention::Native { .. } => grid.local_bytes,
                 Convention::Translated(kernel) => parameters.local_end(kernel, launch.arguments),
@@ -145,7 +155,10 @@ impl<D: Driver> Function<D> {
         let (native, addresses) = (stream.native.handle, parameters.addresses.as_mut_ptr().cast());
         // SAFETY: each parameter has an address, of a value that lives until the call returns.
         unsafe { D::launch(native, entry.handle, &grid, addresses, launch.cooperative)? };
-        reports.map_or(Ok(()), |reports| reports.drain_in_order(native))
+        if let Some(reports) = reports {
+            reports.drain_in_order(native)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn max_cooperative_groups(&self, group: [usize; 3], local: usize) -> Result<u32> {

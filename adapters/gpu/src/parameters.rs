@@ -1,7 +1,9 @@
 //! Lays a launch's arguments out as drivers take them: as a list of the addresses of their values.
 
+use std::cell::UnsafeCell;
+
 use ur_core::sys::*;
-use ur_core::{Address, Argument, Error, Launch, Result, UrAdapter, require};
+use ur_core::{Address, Argument, Error, Launch, Result, Shape, UrAdapter, require};
 use urus_compiler::{Grid, Kernel, PackError};
 
 /// The most that a native kernel's local argument is aligned to: the size of the widest vector.
@@ -17,10 +19,23 @@ pub struct Parameters {
     block: Vec<u8>,
 }
 
+/// A stream's [`Parameters`]. They need no lock, since launches on one stream never overlap.
+#[derive(Default)]
+pub struct StreamParameters(UnsafeCell<Parameters>);
+
+// SAFETY: only a launch touches them, and the core's lock orders the launches of a stream.
+unsafe impl Sync for StreamParameters {}
+
+impl StreamParameters {
+    pub fn get(&self) -> *mut Parameters {
+        self.0.get()
+    }
+}
+
 impl Parameters {
     /// For a native kernel. With `offset_width`, the global offset is one more parameter: three
     /// numbers of that many bytes.
-    #[inline]
+    #[inline(always)]
     pub fn lay_out_native<A: UrAdapter>(
         &mut self,
         &Launch { ref shape, arguments, work_group_memory, .. }: &Launch<'_, A>,
@@ -36,28 +51,11 @@ impl Parameters {
             addresses.push(match argument {
                 Argument::Value(bytes) => bytes.as_ptr() as Address,
                 Argument::Address(address) => std::ptr::from_ref(address) as Address,
-                &Argument::Local(size) => {
-                    let alignment = size.min(MAX_LOCAL_ALIGNMENT).next_power_of_two();
-                    let start = local_bytes.checked_next_multiple_of(alignment);
-                    let start = start.unwrap_or(usize::MAX);
-                    local_bytes = start.saturating_add(size);
-                    // Being little-endian, it serves a kernel that takes 32 bits too.
-                    let at = block.as_ptr_range().end;
-                    block.extend(start.to_le_bytes());
-                    at as Address
-                }
+                &Argument::Local(size) => add_local(block, &mut local_bytes, size),
             });
         }
         if let Some(width) = offset_width {
-            addresses.push(block.as_ptr_range().end as Address);
-            for offset in shape.offset {
-                require!(
-                    width == WORD || u32::try_from(offset).is_ok(),
-                    UR_RESULT_ERROR_INVALID_VALUE,
-                    "the global offset {offset} does not fit the 32 bits that the kernel takes"
-                );
-                block.extend(&offset.to_le_bytes()[..width]);
-            }
+            addresses.push(add_offset(block, shape.offset, width)?);
         }
         let groups = |axis: usize| (shape.global[axis] / shape.local[axis]) as u32;
         Ok(Grid {
@@ -68,14 +66,15 @@ impl Parameters {
     }
 
     /// For a kernel that was SPIR-V. `report` is the address of its report buffer, or 0.
-    #[inline]
-    pub fn lay_out_translated<A: UrAdapter>(
+    #[inline(never)]
+    pub fn lay_out_translated(
         &mut self,
         kernel: &Kernel,
-        launch: &Launch<'_, A>,
+        arguments: &[Argument<'_>],
+        shape: Shape,
         report: Address,
     ) -> Result<Grid> {
-        let grid = kernel.pack(launch.arguments, &launch.shape, report, &mut self.block);
+        let grid = kernel.pack(arguments, &shape, report, &mut self.block);
         let grid = grid.map_err(unpackable)?;
         let start = self.block.as_ptr() as Address;
         self.addresses.clear();
@@ -93,6 +92,32 @@ impl Parameters {
         let ends = arguments.iter().zip(&kernel.offsets).filter_map(end);
         ends.max().unwrap_or(kernel.static_local_bytes)
     }
+}
+
+/// Makes room in local memory, and gives the address of its offset there.
+#[inline(never)]
+fn add_local(block: &mut Vec<u8>, local_bytes: &mut usize, size: usize) -> Address {
+    let alignment = size.min(MAX_LOCAL_ALIGNMENT).next_power_of_two();
+    let start = local_bytes.checked_next_multiple_of(alignment).unwrap_or(usize::MAX);
+    *local_bytes = start.saturating_add(size);
+    let at = block.as_ptr_range().end as Address;
+    // Being little-endian, it serves a kernel that takes 32 bits too.
+    block.extend(start.to_le_bytes());
+    at
+}
+
+#[cold]
+fn add_offset(block: &mut Vec<u8>, offsets: [usize; 3], width: usize) -> Result<Address> {
+    let at = block.as_ptr_range().end as Address;
+    for offset in offsets {
+        require!(
+            width == WORD || u32::try_from(offset).is_ok(),
+            UR_RESULT_ERROR_INVALID_VALUE,
+            "the global offset {offset} does not fit the 32 bits that the kernel takes"
+        );
+        block.extend(&offset.to_le_bytes()[..width]);
+    }
+    Ok(at)
 }
 
 #[cold]

@@ -2,13 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
 use ur_core::{Address, Command, HostTask, Priority, Result};
 
 use crate::context::Context;
 use crate::handle::Owned;
 use crate::host_work::{Behind, Ticket, call_in_order};
-use crate::parameters::Parameters;
+use crate::parameters::StreamParameters;
 use crate::pinned::Scratch;
 use crate::reports::{Failure, Reports};
 use crate::{Driver, EventHandle, Gpu, StreamHandle, transfer};
@@ -17,7 +16,7 @@ use crate::{Driver, EventHandle, Gpu, StreamHandle, transfer};
 pub struct Stream<D: Driver> {
     pub(crate) native: Owned<D, StreamHandle>,
     pub(crate) behind: Behind,
-    pub(crate) parameters: Mutex<Parameters>,
+    pub(crate) parameters: StreamParameters,
     reports: OnceLock<Reports<D>>,
     bounce: OnceLock<Scratch<D>>,
     pub(crate) context: Arc<Context<D>>,
@@ -38,7 +37,7 @@ impl<D: Driver> Stream<D> {
         Self {
             native,
             behind: Behind::default(),
-            parameters: Mutex::default(),
+            parameters: StreamParameters::default(),
             reports: OnceLock::new(),
             bounce: OnceLock::new(),
             context: context.clone(),
@@ -47,16 +46,16 @@ impl<D: Driver> Stream<D> {
 
     /// # Safety
     /// See [`UrAdapter::submit`](ur_core::UrAdapter::submit).
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn submit(&self, command: &Command<'_, Gpu<D>>) -> Result {
         let native = self.native.enter()?;
         // SAFETY: the caller vouches for the command's addresses and its host function.
         unsafe {
-            match command {
-                Command::Launch(launch) => launch.function.launch(self, launch),
+            match *command {
+                Command::Launch(ref launch) => launch.function.launch(self, launch),
                 Command::Transfer(transfer) => transfer::submit(self, transfer),
                 Command::Graph(graph) => D::launch_graph(native, graph.executable()),
-                &Command::HostTask(HostTask { function, data }) => {
+                Command::HostTask(HostTask { function, data }) => {
                     self.call_host(move || function(data as _))
                 }
             }

@@ -36,14 +36,14 @@ const ADVICE: [(ur_usm_advice_flags_t, Advice, bool); 14] = {
 ///
 /// # Safety
 /// Its addresses must be valid until it has run.
-pub unsafe fn submit<D: Driver>(stream: &Stream<D>, transfer: &Transfer<'_>) -> Result {
+pub unsafe fn submit<D: Driver>(stream: &Stream<D>, transfer: Transfer<'_>) -> Result {
     let (native, device) = (stream.native.handle, stream.context.device);
     let side = |is_host: bool| (!is_host).then_some(device.id);
     let takes_hints =
         |at| Result::Ok(device.facts.concurrent_shared_access && D::locate(at)? == Place::Shared);
     // SAFETY: every call gets the transfer's own ranges.
     unsafe {
-        match *transfer {
+        match transfer {
             Transfer::Copy { to, from, size } => copy(stream, to, from, size),
             Transfer::CopyBox { to, from, extent } => copy_box(stream, to, from, extent),
             Transfer::Fill { to, pattern, size } => {

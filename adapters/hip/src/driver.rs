@@ -74,7 +74,7 @@ impl Driver for Hip {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn make_current(context: ContextHandle) -> Result {
         if ask!(hipGetDevice(_))? == device_of(context) {
             return Ok(());
@@ -240,7 +240,7 @@ impl Driver for Hip {
         call!(hipMemPrefetchAsync(at as _, size, id.unwrap_or(hipCpuDeviceId), stream.get()))
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn launch(
         stream: StreamHandle,
         function: FunctionHandle,

@@ -98,7 +98,7 @@ impl<A: UrAdapter> Api<A> {
     pub(super) fn urEnqueueCommandBufferExp(
         queue: &Handle<Queue<A>>,
         commands: &Commands<A>,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         waits.run(|order| commands.enqueue(queue, order))
     }

@@ -3,12 +3,10 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::NonNull;
 
-use smallvec::SmallVec;
 use ur_sys::*;
 
-use crate::objects::{Event, Handle, Object, Order, Shared};
-use crate::runtime::Fences;
-use crate::{Address, Error, Result, UrAdapter, require};
+use crate::objects::{Handle, Object, Shared};
+use crate::{Address, Error, Result, require};
 
 /// A parameter that is made from the C argument, or arguments, `C`.
 pub trait FromC<C>: Sized {
@@ -35,6 +33,7 @@ impl<C> FromC<C> for Ignored {
     }
 }
 
+#[inline]
 #[track_caller]
 pub fn not_null<T>(pointer: *const T, name: &str) -> Result<NonNull<T>> {
     required(NonNull::new(pointer.cast_mut()), name)
@@ -64,7 +63,7 @@ pub fn check_flags(flags: u32, mask: u32) -> Result<u32> {
 }
 
 impl<T: Object> FromC<*mut T::Opaque> for &Handle<T> {
-    #[inline]
+    #[inline(always)]
     unsafe fn from_c(raw: *mut T::Opaque, name: &'static str) -> Result<Self> {
         // SAFETY: the trait's contract.
         unsafe { Handle::borrow(raw, name) }
@@ -142,12 +141,14 @@ impl FromC<*const c_char> for String {
 pub struct At(pub Address);
 
 impl FromC<*const c_void> for At {
+    #[inline]
     unsafe fn from_c(raw: *const c_void, name: &'static str) -> Result<Self> {
         Ok(Self(not_null(raw, name)?.as_ptr() as Address))
     }
 }
 
 impl FromC<*mut c_void> for At {
+    #[inline]
     unsafe fn from_c(raw: *mut c_void, name: &'static str) -> Result<Self> {
         Ok(Self(not_null(raw, name)?.as_ptr() as Address))
     }
@@ -177,12 +178,18 @@ impl FromC<(usize, *const c_void)> for &[u8] {
 }
 
 /// An array of handles.
-pub type Handles<'a, T> = SmallVec<[&'a Handle<T>; 4]>;
+pub type Handles<'a, T> = &'a [&'a Handle<T>];
 
 impl<T: Object> FromC<(usize, *const *mut T::Opaque)> for Handles<'_, T> {
+    #[inline]
     unsafe fn from_c(raw: (usize, *const *mut T::Opaque), name: &'static str) -> Result<Self> {
-        // SAFETY: the trait's contract covers the array and the handles in it.
-        unsafe { <&[_]>::from_c(raw, name)?.iter().map(|&raw| Handle::borrow(raw, name)).collect() }
+        // SAFETY: the trait's contract covers the array and the handles in it. A handle that passes
+        // `borrow` is the very reference that `borrow` gives.
+        unsafe {
+            let handles = <&[*mut T::Opaque]>::from_c(raw, name)?;
+            handles.iter().try_for_each(|&raw| Handle::<T>::borrow(raw, name).map(drop))?;
+            Ok(std::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()))
+        }
     }
 }
 
@@ -210,8 +217,7 @@ impl<T> Out<T> {
 impl<Opaque> Out<*mut Opaque> {
     /// Hands the user a reference to an object.
     pub fn give<T: Object<Opaque = Opaque>>(&self, object: Shared<T>) -> Result {
-        object.retain();
-        self.set(object.raw())
+        self.set(Handle::hand_over(object))
     }
 
     pub fn set_address(&self, at: Address) -> Result {
@@ -289,81 +295,6 @@ impl<Opaque> FromC<(u32, *mut *mut Opaque, *mut u32)> for OutList<Opaque> {
         }
         // SAFETY: the trait's contract.
         Ok(Self { room: room as usize, handles, count: unsafe { MaybeOut::new(count) } })
-    }
-}
-
-/// The events that a command waits for, and where its own goes.
-pub struct Waits<A: UrAdapter> {
-    order: Order<A>,
-    event: MaybeOut<ur_event_handle_t>,
-}
-
-impl<A: UrAdapter> Waits<A> {
-    #[inline]
-    pub fn new(events: &[&Handle<Event<A>>], event: MaybeOut<ur_event_handle_t>) -> Self {
-        let mut after = Fences::new();
-        for event in events {
-            after.push(event.end.clone());
-        }
-        Self { order: Order { after, wants_event: event.0.is_some(), blocking: false }, event }
-    }
-
-    pub fn blocking(mut self, blocking: bool) -> Self {
-        self.order.blocking = blocking;
-        self
-    }
-
-    /// Enqueues a command, and hands the user its event.
-    #[inline]
-    pub fn run(
-        mut self,
-        enqueue: impl FnOnce(&mut Order<A>) -> Result<Option<Shared<Event<A>>>>,
-    ) -> Result {
-        match (enqueue(&mut self.order)?, self.event.0) {
-            (Some(event), Some(out)) => out.give(event),
-            _ => Ok(()),
-        }
-    }
-}
-
-/// A list of events to wait for, which has stricter rules than other arrays.
-pub struct WaitList<'a, A: UrAdapter>(pub Handles<'a, Event<A>>);
-
-impl<A: UrAdapter> FromC<(usize, *const ur_event_handle_t)> for WaitList<'_, A> {
-    #[inline]
-    unsafe fn from_c(
-        (count, events): (usize, *const ur_event_handle_t),
-        name: &'static str,
-    ) -> Result<Self> {
-        const INVALID: ur_result_t = UR_RESULT_ERROR_INVALID_EVENT_WAIT_LIST;
-        require!(
-            (count == 0) == events.is_null(),
-            INVALID,
-            "{name} must be null if and only if its length, {count}, is 0"
-        );
-        if count == 0 {
-            return Ok(Self(Handles::new()));
-        }
-        // SAFETY: the trait's contract.
-        unsafe { Handles::from_c((count, events), name) }
-            .map(Self)
-            .map_err(|error| error.into_result(INVALID))
-    }
-}
-
-impl<A: UrAdapter> FromC<(u32, *const ur_event_handle_t, *mut ur_event_handle_t)> for Waits<A> {
-    #[inline]
-    unsafe fn from_c(
-        (count, events, event): (u32, *const ur_event_handle_t, *mut ur_event_handle_t),
-        name: &'static str,
-    ) -> Result<Self> {
-        // SAFETY: the trait's contract.
-        unsafe {
-            Ok(Self::new(
-                &WaitList::from_c((count as usize, events), name)?.0,
-                MaybeOut::from_c(event, name)?,
-            ))
-        }
     }
 }
 

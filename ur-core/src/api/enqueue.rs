@@ -3,7 +3,8 @@
 use super::prelude::*;
 use crate::{Command, HostTask, Transfer};
 
-impl<A: UrAdapter> Waits<A> {
+impl<A: UrAdapter> Waits<'_, A> {
+    #[inline(always)]
     fn transfer(
         self,
         queue: &Handle<Queue<A>>,
@@ -15,13 +16,13 @@ impl<A: UrAdapter> Waits<A> {
 }
 
 impl<A: UrAdapter> Api<A> {
-    pub(super) fn urEnqueueEventsWait(queue: &Handle<Queue<A>>, waits: Waits<A>) -> Result {
+    pub(super) fn urEnqueueEventsWait(queue: &Handle<Queue<A>>, waits: Waits<'_, A>) -> Result {
         waits.run(|order| queue.wait(UR_COMMAND_EVENTS_WAIT, order))
     }
 
     pub(super) fn urEnqueueEventsWaitWithBarrier(
         queue: &Handle<Queue<A>>,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         waits.run(|order| queue.barrier(order))
     }
@@ -30,7 +31,7 @@ impl<A: UrAdapter> Api<A> {
     pub(super) fn urEnqueueEventsWaitWithBarrierExt(
         queue: &Handle<Queue<A>>,
         properties: Option<&ur_exp_enqueue_ext_properties_t>,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         check_flags(
             properties.map_or(0, |properties| properties.flags),
@@ -42,7 +43,7 @@ impl<A: UrAdapter> Api<A> {
     pub(super) fn urEnqueueTimestampRecordingExp(
         queue: &Handle<Queue<A>>,
         blocking: bool,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         waits.blocking(blocking).run(|order| {
             require!(order.wants_event, UR_RESULT_ERROR_INVALID_NULL_POINTER, "phEvent is null");
@@ -55,7 +56,7 @@ impl<A: UrAdapter> Api<A> {
         function: ur_exp_host_task_function_t,
         data: *mut c_void,
         properties: Option<&ur_exp_host_task_properties_t>,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let task = HostTask { function: required(function, "pfnHostTask")?, data: data as Address };
         check_flags(
@@ -76,7 +77,7 @@ impl<A: UrAdapter> Api<A> {
         data: *mut c_void,
         buffers: Handles<'_, Buffer<A>>,
         properties: Option<&ur_exp_enqueue_native_command_properties_t>,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let function = required(function, "pfnNativeEnqueue")?;
         check_flags(
@@ -85,7 +86,9 @@ impl<A: UrAdapter> Api<A> {
         )?;
         queue.site.context.platform().require_native_handles()?;
         waits.run(|order| {
-            buffers.iter().try_for_each(|buffer| buffer.bring_to(&queue.site, &mut order.after))?;
+            buffers
+                .iter()
+                .try_for_each(|buffer| buffer.bring_to(&queue.site, &mut order.fences))?;
             // SAFETY: the user gave the callback and its data together.
             queue.enqueue_native(order, || unsafe { function(queue.raw(), data) })
         })
@@ -98,7 +101,7 @@ impl<A: UrAdapter> Api<A> {
         offset: usize,
         size: usize,
         At(to): At,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let copy =
             Transfers::copy(&queue.site, Place::At(to), Place::Buffer(buffer, offset), size)?;
@@ -112,7 +115,7 @@ impl<A: UrAdapter> Api<A> {
         offset: usize,
         size: usize,
         At(from): At,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let copy =
             Transfers::copy(&queue.site, Place::Buffer(buffer, offset), Place::At(from), size)?;
@@ -126,7 +129,7 @@ impl<A: UrAdapter> Api<A> {
         from_offset: usize,
         to_offset: usize,
         size: usize,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let copy = Transfers::copy(
             &queue.site,
@@ -143,7 +146,7 @@ impl<A: UrAdapter> Api<A> {
         blocking: bool,
         boxes: Boxes,
         At(host): At,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
         let copy = Transfers::copy_box(&queue.site, to, from, boxes.region)?;
@@ -156,7 +159,7 @@ impl<A: UrAdapter> Api<A> {
         blocking: bool,
         boxes: Boxes,
         At(host): At,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let (to, from) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
         let copy = Transfers::copy_box(&queue.site, to, from, boxes.region)?;
@@ -168,7 +171,7 @@ impl<A: UrAdapter> Api<A> {
         from: &Handle<Buffer<A>>,
         to: &Handle<Buffer<A>>,
         boxes: Boxes,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(from, 0), Place::Buffer(to, 0));
         waits.transfer(
@@ -184,7 +187,7 @@ impl<A: UrAdapter> Api<A> {
         pattern: &[u8],
         offset: usize,
         size: usize,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         waits.transfer(
             queue,
@@ -200,7 +203,7 @@ impl<A: UrAdapter> Api<A> {
         flags: ur_map_flags_t,
         offset: usize,
         size: usize,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
         out: Out<*mut c_void>,
     ) -> Result {
         waits.blocking(blocking).run(|order| {
@@ -214,7 +217,7 @@ impl<A: UrAdapter> Api<A> {
         queue: &Handle<Queue<A>>,
         buffer: &Handle<Buffer<A>>,
         At(at): At,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         waits.run(|order| buffer.unmap(queue, at, order))
     }
@@ -225,11 +228,10 @@ impl<A: UrAdapter> Api<A> {
         At(to): At,
         At(from): At,
         size: usize,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
-        let copy = Transfers::copy(&queue.site, Place::At(to), Place::At(from), size)?;
-        waits.blocking(blocking).transfer(queue, UR_COMMAND_USM_MEMCPY, copy)
+        waits.blocking(blocking).run(|order| queue.copy(to, from, size, order))
     }
 
     pub(super) fn urEnqueueUSMMemcpy2D(
@@ -241,7 +243,7 @@ impl<A: UrAdapter> Api<A> {
         from_pitch: usize,
         width: usize,
         height: usize,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         require!(to_pitch > 0 && from_pitch > 0, UR_RESULT_ERROR_INVALID_SIZE, "a pitch is 0");
         let rows = |at, row_pitch| Rectangle {
@@ -261,7 +263,7 @@ impl<A: UrAdapter> Api<A> {
         At(to): At,
         pattern: &[u8],
         size: usize,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         waits.transfer(
             queue,
@@ -277,7 +279,7 @@ impl<A: UrAdapter> Api<A> {
         pattern: &[u8],
         width: usize,
         height: usize,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let length = pattern.len();
         require!(
@@ -295,7 +297,7 @@ impl<A: UrAdapter> Api<A> {
         At(at): At,
         size: usize,
         flags: ur_usm_migration_flags_t,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         waits.transfer(queue, UR_COMMAND_USM_PREFETCH, prefetch(&queue.site, at, size, flags)?)
     }
@@ -322,7 +324,7 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
         offset: usize,
         At(from): At,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let copy = Transfers::copy(
             &queue.site,
@@ -341,7 +343,7 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
         offset: usize,
         At(to): At,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         let copy = Transfers::copy(
             &queue.site,

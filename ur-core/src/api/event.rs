@@ -59,7 +59,8 @@ impl<A: UrAdapter> Api<A> {
     }
 
     pub(super) fn urEventGetNativeHandle(event: &Handle<Event<A>>, native: Out<usize>) -> Result {
-        native.set(event.context().platform().native_handle(Native::Event(event.end.native()))?)
+        event.context().platform().require_native_handles()?;
+        native.set(A::native_handle(Native::Event(event.end.expose()?))?)
     }
 
     pub(super) fn urEventCreateWithNativeHandle(

@@ -4,36 +4,38 @@ use super::prelude::*;
 use crate::Argument;
 
 impl<A: UrAdapter> Api<A> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn urEnqueueKernelLaunchWithArgsExp(
         queue: &Handle<Queue<A>>,
         kernel: &Handle<Kernel<A>>,
         range: Range,
         given: &[ur_exp_kernel_arg_properties_t],
         properties: Option<&ur_kernel_launch_ext_properties_t>,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
-        let mut request = LaunchRequest { range, cooperative: false, work_group_memory: 0 };
-        if let Some(properties) = properties {
-            read_properties(properties, &mut request)?;
-        }
+        let (cooperative, work_group_memory) =
+            properties.map_or(Ok((false, 0)), read_properties)?;
+        let request = LaunchRequest { range, cooperative, work_group_memory };
         let mut arguments = Arguments::new();
-        for argument in given {
-            let set = read_argument(argument)
-                .and_then(|value| arguments.set(&queue.site, argument.index, value));
-            set.map_err(|error| error.with("Kernel", kernel.name.to_string_lossy()))?;
+        // Most launches give only values and addresses, in order.
+        let taken = arguments.extend(given.iter().zip(0..).map_while(read_plain));
+        if taken < given.len() {
+            let read = read_arguments(&queue.site, &given[taken..], &mut arguments);
+            read.map_err(|error| error.with("Kernel", kernel.name.to_string_lossy()))?;
         }
-        waits.run(|order| kernel.enqueue(queue, &request, &arguments, order))
+        waits.run(
+            #[inline(always)]
+            |order| kernel.enqueue(queue, &request, &arguments, order),
+        )
     }
 }
 
-fn read_properties(
-    properties: &ur_kernel_launch_ext_properties_t,
-    request: &mut LaunchRequest,
-) -> Result {
+/// Gives whether the launch is cooperative, and its work-group memory.
+#[inline(never)]
+fn read_properties(properties: &ur_kernel_launch_ext_properties_t) -> Result<(bool, usize)> {
     // The other flag lets launches overlap more, which is only an opportunity.
     let flags = check_flags(properties.flags, UR_KERNEL_LAUNCH_FLAGS_MASK)?;
-    request.cooperative = flags & UR_KERNEL_LAUNCH_FLAG_COOPERATIVE != 0;
+    let cooperative = flags & UR_KERNEL_LAUNCH_FLAG_COOPERATIVE != 0;
     // SAFETY: the chain is valid, by the spec, and each type goes with its tag.
     let (cluster, memory) = unsafe {
         (
@@ -50,12 +52,36 @@ fn read_properties(
     if cluster.is_some() {
         return Err(Error::unsupported("launches in clusters"));
     }
-    request.work_group_memory = memory.map_or(0, |memory| memory.workgroup_mem_size);
-    Ok(())
+    Ok((cooperative, memory.map_or(0, |memory| memory.workgroup_mem_size)))
+}
+
+/// The argument, if it is a sound value or an address, and has this index.
+#[inline(always)]
+fn read_plain((argument, index): (&ur_exp_kernel_arg_properties_t, u32)) -> Option<Argument<'_>> {
+    let &ur_exp_kernel_arg_properties_t { r#type: kind, size, ref value, .. } = argument;
+    // SAFETY: the type says which member of the union is set, and what that points to is valid.
+    unsafe {
+        match kind {
+            _ if argument.index != index => None,
+            UR_EXP_KERNEL_ARG_TYPE_POINTER => Some(Argument::Address(value.pointer as Address)),
+            UR_EXP_KERNEL_ARG_TYPE_VALUE if !value.value.is_null() && size as isize > 0 => {
+                Some(Argument::Value(std::slice::from_raw_parts(value.value.cast(), size)))
+            }
+            _ => None,
+        }
+    }
+}
+
+#[inline(never)]
+fn read_arguments<'a, A: UrAdapter>(
+    site: &Site<A>,
+    given: &'a [ur_exp_kernel_arg_properties_t],
+    arguments: &mut Arguments<'a, A>,
+) -> Result {
+    given.iter().try_for_each(|it| arguments.set(site, it.index, read_argument(it)?))
 }
 
 /// Reads an argument that the user has given to an entry point.
-#[inline]
 pub(super) fn read_argument<A: UrAdapter>(
     argument: &ur_exp_kernel_arg_properties_t,
 ) -> Result<KernelArgument<'_, A>> {
@@ -71,10 +97,8 @@ pub(super) fn read_argument<A: UrAdapter>(
             UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ => return buffer_argument(value.memObjTuple.hMem),
             UR_EXP_KERNEL_ARG_TYPE_SAMPLER => return Err(Error::unsupported("samplers")),
             _ => {
-                return Err(Error::new(
-                    UR_RESULT_ERROR_INVALID_ENUMERATION,
-                    format!("{kind:?} is no kind of argument"),
-                ));
+                let description = format!("{kind:?} is no kind of argument");
+                return Err(Error::new(UR_RESULT_ERROR_INVALID_ENUMERATION, description));
             }
         }))
     }
@@ -94,7 +118,7 @@ pub(super) unsafe fn buffer_argument<'a, A: UrAdapter>(
 ///
 /// # Safety
 /// `numbers` must be null or have `dimensions` entries.
-#[inline]
+#[inline(always)]
 pub(super) unsafe fn read_extent(
     dimensions: u32,
     numbers: *const usize,
@@ -112,7 +136,7 @@ pub(super) unsafe fn read_extent(
 }
 
 impl FromC<(u32, *const usize, *const usize, *const usize)> for Range {
-    #[inline]
+    #[inline(always)]
     unsafe fn from_c(
         (dimensions, offset, global, local): (u32, *const usize, *const usize, *const usize),
         name: &'static str,

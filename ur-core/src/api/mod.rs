@@ -27,6 +27,7 @@ mod query;
 mod queue;
 mod usm;
 mod virtual_memory;
+mod waits;
 
 pub use dispatch::dispatch_table;
 pub use fork::watch_for_fork;
@@ -42,6 +43,7 @@ mod prelude {
     pub(super) use super::Api;
     pub(super) use super::convert::*;
     pub(super) use super::query::*;
+    pub(super) use super::waits::*;
     pub(super) use crate::objects::*;
     pub(super) use crate::{Address, Error, Native, Result, UrAdapter, require};
 }

@@ -191,7 +191,7 @@ impl<A: UrAdapter> Api<A> {
         queue: &Handle<Queue<A>>,
         _: Option<&Handle<Pool<A>>>,
         At(at): At,
-        waits: Waits<A>,
+        waits: Waits<'_, A>,
     ) -> Result {
         waits.run(|order| {
             let event = queue.enqueue(UR_COMMAND_ENQUEUE_USM_FREE_EXP, order, |_| Ok(()))?;
@@ -209,7 +209,7 @@ fn allocate<A: UrAdapter>(
     pool: Option<&Handle<Pool<A>>>,
     size: usize,
     properties: Properties<'_>,
-    waits: Waits<A>,
+    waits: Waits<'_, A>,
     out: Out<*mut c_void>,
 ) -> Result {
     check_flags(
@@ -221,7 +221,7 @@ fn allocate<A: UrAdapter>(
         MemoryKind::Device => UR_COMMAND_ENQUEUE_USM_DEVICE_ALLOC_EXP,
         MemoryKind::Shared => UR_COMMAND_ENQUEUE_USM_SHARED_ALLOC_EXP,
     };
-    let Site { context, index } = &queue.site;
+    let Site { context, index, .. } = &queue.site;
     let pool = pool.map_or_else(|| Pool::current_of(&queue.site), Handle::share);
     let at = context.allocate(*index, kind, size, 0, Some(&pool))?;
     match waits.run(|order| queue.enqueue(command, order, |_| Ok(()))) {

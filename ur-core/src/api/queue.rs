@@ -59,7 +59,7 @@ impl<A: UrAdapter> Api<A> {
         if let Some(kind) = unsafe { list_kind::<A>(description.as_ref()) } {
             *kind = IMMEDIATE_LIST;
         }
-        native.set(A::native_handle(Native::Stream(queue.first_lane.expose()))?)
+        native.set(A::native_handle(Native::Stream(queue.first_lane.expose()?))?)
     }
 
     pub(super) fn urQueueCreateWithNativeHandle(

@@ -74,7 +74,8 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     /// Adds a command to a stream, and keeps no borrow of it.
     ///
     /// # Safety
-    /// Every address in the command must be valid for it until it has run.
+    /// Every address in the command must be valid for it until it has run, and no other call may
+    /// add to the stream meanwhile.
     unsafe fn submit(stream: &Self::Stream, command: &Command<'_, Self>) -> Result;
     /// Blocks until all that was added to the stream before this call has run.
     fn synchronize_stream(stream: &Self::Stream) -> Result;

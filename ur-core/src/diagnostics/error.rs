@@ -155,7 +155,9 @@ impl<T> Detail for Result<T> {
 macro_rules! require {
     ($condition:expr, $result:expr, $($description:tt)+) => {
         if !$condition {
-            return Err($crate::Error::new($result, format_args!($($description)+)));
+            // The closure copies what the text needs, so that only a failure puts it in memory.
+            let description = ::std::fmt::from_fn(move |f| write!(f, $($description)+));
+            return Err($crate::Error::new($result, description));
         }
     };
 }

@@ -6,6 +6,11 @@ use ur_sys::*;
 use super::{Buffer, Handle, Site};
 use crate::{Argument, Error, Parameter, Result, UrAdapter, require};
 
+const POINTER: usize = size_of::<usize>();
+const WRONG_INDEX: ur_result_t = UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX;
+const WRONG_KIND: ur_result_t = UR_RESULT_ERROR_INVALID_KERNEL_ARGS;
+const WRONG_SIZE: ur_result_t = UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE;
+
 /// An argument as the user gives it.
 pub enum KernelArgument<'a, A: UrAdapter> {
     Plain(Argument<'a>),
@@ -22,14 +27,20 @@ pub struct Arguments<'a, A: UrAdapter> {
 }
 
 impl<'a, A: UrAdapter> Arguments<'a, A> {
+    #[inline(always)]
     pub fn new() -> Self {
         Self { values: SmallVec::new(), buffers: SmallVec::new() }
     }
 
+    /// Adds the next arguments, none of them empty, and gives how many there are now.
+    #[inline(always)]
+    pub fn extend(&mut self, values: impl Iterator<Item = Argument<'a>>) -> usize {
+        self.values.extend(values);
+        self.values.len()
+    }
+
     /// Sets an argument, in place of any earlier one at that index.
-    #[inline]
     pub fn set(&mut self, site: &Site<A>, index: u32, argument: KernelArgument<'a, A>) -> Result {
-        let index = index as usize;
         let value = match argument {
             KernelArgument::Plain(value) => value,
             KernelArgument::Buffer(buffer) => {
@@ -37,89 +48,84 @@ impl<'a, A: UrAdapter> Arguments<'a, A> {
                 Argument::Address(buffer.address_at(site)?)
             }
         };
-        require!(
-            value != MISSING,
-            UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
-            "argument {index} has no bytes"
-        );
-        if index == self.values.len() {
-            self.values.push(value);
-            return Ok(());
-        }
-        let limit = site.device().properties.max_parameter_bytes;
-        require!(
-            index < limit,
-            UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
-            "no kernel has an argument {index}"
-        );
-        if index > self.values.len() {
+        let (index, limit) = (index as usize, site.device().properties.max_parameter_bytes);
+        require!(value != MISSING, WRONG_SIZE, "argument {index} has no bytes");
+        require!(index < limit, WRONG_INDEX, "no kernel has an argument {index}");
+        if index >= self.values.len() {
             self.values.resize(index + 1, MISSING);
         }
         self.values[index] = value;
         Ok(())
     }
 
+    /// Whether they are values and addresses of just these [`plain_sizes`], and so are right.
+    #[inline(always)]
+    pub(super) fn have_sizes(&self, sizes: &[usize]) -> bool {
+        let has_size = |(argument, &size): (&Argument<'_>, &usize)| match argument {
+            Argument::Value(bytes) => bytes.len() == size,
+            Argument::Address(_) => POINTER == size,
+            Argument::Local(_) => false,
+        };
+        self.values.len() == sizes.len() && self.values.iter().zip(sizes).all(has_size)
+    }
+
     /// Checks them, and gives the bytes of local memory that they ask for.
-    #[inline]
     pub(super) fn check(
         &self,
         parameters: Option<&[Parameter]>,
         max_bytes: usize,
     ) -> Result<usize> {
-        let expected = parameters.map_or(self.values.len(), <[_]>::len);
+        let values = self.values.as_slice();
+        let (given, count) = (values.len(), parameters.map_or(values.len(), <[_]>::len));
         require!(
-            self.values.len() <= expected,
-            UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
-            "argument {} was given, but the kernel takes only {expected}",
-            self.values.len() - 1
+            given <= count,
+            WRONG_INDEX,
+            "argument {} was given, but the kernel takes only {count}",
+            given - 1
         );
         let (mut bytes, mut local_bytes) = (0usize, 0usize);
-        for index in 0..expected {
-            let argument = self.values.get(index).copied().unwrap_or(MISSING);
+        for (index, &argument) in values.iter().enumerate() {
             let parameter = parameters.map_or(Parameter::Unknown, |parameters| parameters[index]);
-            bytes = bytes.saturating_add(check_one(index, expected, argument, parameter)?);
-            if let Argument::Local(size) = argument {
-                local_bytes = local_bytes.saturating_add(size);
-            }
+            bytes = bytes.saturating_add(match argument {
+                Argument::Value([]) => return Err(missing(index, count)),
+                Argument::Value(value) => check_value(index, value.len(), parameter)?,
+                Argument::Address(_) => check_value(index, POINTER, parameter)?,
+                Argument::Local(size) => {
+                    local_bytes = local_bytes.saturating_add(size);
+                    check_local(index, parameter)?
+                }
+            });
+        }
+        if given < count {
+            return Err(missing(given, count));
         }
         require!(
             bytes <= max_bytes,
-            UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
+            WRONG_SIZE,
             "the arguments have {bytes} bytes, and the device takes at most {max_bytes}"
         );
         Ok(local_bytes)
     }
 }
 
-/// Gives the bytes that the argument takes up.
-#[inline]
-fn check_one(
-    index: usize,
-    count: usize,
-    argument: Argument<'_>,
-    parameter: Parameter,
-) -> Result<usize> {
-    const POINTER: usize = size_of::<usize>();
-    let wrong_kind =
-        |description| Err(Error::new(UR_RESULT_ERROR_INVALID_KERNEL_ARGS, description));
-    let given = match (argument, parameter) {
-        (Argument::Value([]), _) => {
-            return wrong_kind(format!("argument {index} of the kernel's {count} is missing"));
-        }
-        // Native kernels take local memory as an offset, of 32 or 64 bits.
-        (Argument::Local(_), Parameter::Local | Parameter::Unknown) => return Ok(POINTER),
-        (Argument::Local(_), Parameter::Sized(size @ (4 | 8))) => return Ok(size),
-        (Argument::Local(_), _) => {
-            return wrong_kind(format!(
-                "argument {index} is local memory, which its parameter is not"
-            ));
-        }
-        (_, Parameter::Local) => {
-            return wrong_kind(format!("argument {index} must be local memory"));
-        }
-        (Argument::Value(bytes), _) => bytes.len(),
-        (Argument::Address(_), _) => POINTER,
+/// The size of each parameter, if all take plain bytes and together they fit the device.
+pub(super) fn plain_sizes(parameters: &[Parameter], max_bytes: usize) -> Option<Box<[usize]>> {
+    let size = |parameter: &Parameter| match *parameter {
+        Parameter::Value(size) | Parameter::Sized(size) => Some(size).filter(|&size| size > 0),
+        Parameter::Pointer => Some(POINTER),
+        Parameter::Local | Parameter::Unknown => None,
     };
+    let sizes: Box<[_]> = parameters.iter().map(size).collect::<Option<_>>()?;
+    (sizes.iter().copied().fold(0, usize::saturating_add) <= max_bytes).then_some(sizes)
+}
+
+fn missing(index: usize, count: usize) -> Error {
+    Error::new(WRONG_KIND, format!("argument {index} of the kernel's {count} is missing"))
+}
+
+/// Gives the bytes that the argument takes up.
+fn check_value(index: usize, given: usize, parameter: Parameter) -> Result<usize> {
+    require!(parameter != Parameter::Local, WRONG_KIND, "argument {index} must be local memory");
     let size = match parameter {
         Parameter::Value(size) | Parameter::Sized(size) => size,
         Parameter::Pointer | Parameter::Local => POINTER,
@@ -127,8 +133,20 @@ fn check_one(
     };
     require!(
         given == size,
-        UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
+        WRONG_SIZE,
         "argument {index} has {given} bytes, but the kernel takes {size}"
     );
     Ok(size)
+}
+
+/// Native kernels take local memory as an offset, of 32 or 64 bits.
+fn check_local(index: usize, parameter: Parameter) -> Result<usize> {
+    match parameter {
+        Parameter::Local | Parameter::Unknown => Ok(POINTER),
+        Parameter::Sized(size @ (4 | 8)) => Ok(size),
+        _ => Err(Error::new(
+            WRONG_KIND,
+            format!("argument {index} is local memory, which its parameter is not"),
+        )),
+    }
 }

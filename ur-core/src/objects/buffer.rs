@@ -205,7 +205,7 @@ impl<A: UrAdapter> Buffer<A> {
             let earlier_work = context.sessions[home].unfinished()?;
             let lane = site.session().migration_lane()?;
             let mut recorder = lane.lock();
-            recorder.wait_for_all(&earlier_work)?;
+            earlier_work.iter().try_for_each(|fence| recorder.wait_for(fence))?;
             recorder.transfer(Transfer::Copy { to, from, size: *size })?;
             residence.arrival = Some(recorder.fence()?);
         }
@@ -234,7 +234,7 @@ impl<A: UrAdapter> Handle<Buffer<A>> {
         queue: &Handle<Queue<A>>,
         flags: ur_map_flags_t,
         (offset, size): (usize, usize),
-        order: &mut Order<A>,
+        order: &mut Order<'_, A>,
     ) -> Result<(Address, Option<Shared<Event<A>>>)> {
         self.check_range(offset, size)?;
         let (at, staging) = match self.storage.host {
@@ -257,7 +257,7 @@ impl<A: UrAdapter> Handle<Buffer<A>> {
         &self,
         queue: &Handle<Queue<A>>,
         at: Address,
-        order: &mut Order<A>,
+        order: &mut Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
         let mut mappings = self.mappings.lock();
         let index = mappings.iter().rposition(|mapping| mapping.at == at).ok_or_else(|| {

@@ -82,6 +82,8 @@ impl<A: UrAdapter> Drop for Context<A> {
 pub struct Site<A: UrAdapter> {
     pub context: Shared<Context<A>>,
     pub index: usize,
+    /// Its session's, at hand for every launch.
+    device: &'static Device<A>,
 }
 
 impl<A: UrAdapter> Site<A> {
@@ -90,7 +92,7 @@ impl<A: UrAdapter> Site<A> {
     }
 
     pub fn at(context: &Handle<Context<A>>, index: usize) -> Self {
-        Self { context: context.share(), index }
+        Self { context: context.share(), index, device: context.sessions[index].device() }
     }
 
     pub fn session(&self) -> &Session<A> {
@@ -98,7 +100,7 @@ impl<A: UrAdapter> Site<A> {
     }
 
     pub fn device(&self) -> &'static Device<A> {
-        self.session().device()
+        self.device
     }
 
     pub fn device_handle(&self) -> &Handle<PlatformDevice<A>> {
@@ -114,7 +116,7 @@ impl<A: UrAdapter> Site<A> {
     }
 
     /// Fails unless an object that is used here, named `what`, has the same context.
-    #[inline]
+    #[inline(always)]
     pub fn require_context(&self, of: &Handle<Context<A>>, what: &str) -> Result {
         let is_ours = self.context.is(of);
         require!(is_ours, UR_RESULT_ERROR_INVALID_CONTEXT, "the {what} belongs to another context");

@@ -67,7 +67,7 @@ impl<T: Object> Handle<T> {
     ///
     /// # Safety
     /// `raw` must be null, or a live handle of any kind and adapter that outlives `'a`.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn borrow<'a>(raw: *mut T::Opaque, name: &str) -> Result<&'a Self> {
         require!(!raw.is_null(), UR_RESULT_ERROR_INVALID_NULL_HANDLE, "{name} is null");
         // SAFETY: every adapter's handles start with a pointer.
@@ -99,11 +99,18 @@ impl<T: Object> Handle<T> {
         self.header.references.fetch_add(1, Ordering::Relaxed)
     }
 
+    /// Turns a count of the `Arc` into one more reference of the user's.
+    #[inline]
+    pub fn hand_over(this: Shared<T>) -> *mut T::Opaque {
+        this.header.references.fetch_add(1, Ordering::Relaxed);
+        Arc::into_raw(this).cast_mut().cast()
+    }
+
     /// Takes one of the user's references back, and says whether it was the last.
     pub fn release(&self) -> Result<(Shared<T>, bool)> {
         let references = &self.header.references;
         match references.fetch_update(Ordering::AcqRel, Ordering::Acquire, |n| n.checked_sub(1)) {
-            // SAFETY: `retain` left this count of the `Arc` to the reference that we just took.
+            // SAFETY: `retain` or `hand_over` left this count of the `Arc` to the reference that we just took.
             Ok(before) => Ok((unsafe { Arc::from_raw(self) }, before == 1)),
             Err(_) => Err(Error::new(
                 T::INVALID,

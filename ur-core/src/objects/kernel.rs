@@ -6,13 +6,14 @@ use std::sync::Arc;
 use ur_sys::*;
 use urus_compiler::ParameterKind;
 
+use super::arguments::plain_sizes;
 use super::handle::object;
 use super::metadata::GroupLimits;
 use super::program::{Executable, Loaded};
 use super::shape::Bounds;
 use super::{Arguments, Event, Handle, Order, Program, Queue, Range, Shared, Site};
 use crate::{
-    Bytes, Detail, Error, KernelProperties, Launch, Parameter, Result, UrAdapter, require,
+    Bytes, Detail, Error, KernelProperties, Launch, Parameter, Result, Shape, UrAdapter, require,
 };
 
 pub struct Kernel<A: UrAdapter> {
@@ -30,6 +31,7 @@ pub struct Function<A: UrAdapter> {
     pub properties: KernelProperties,
     pub declared: GroupLimits,
     pub bounds: Bounds,
+    plain_sizes: Option<Box<[usize]>>,
 }
 
 /// What a launch asks for, beside its arguments.
@@ -51,49 +53,40 @@ impl<A: UrAdapter> Kernel<A> {
     }
 
     /// The kernel on the context's device at `index`.
-    #[inline]
+    #[inline(always)]
     pub fn function(&self, index: usize) -> Result<&Function<A>> {
         let found = self.builds.iter().find(|(ours, ..)| *ours == index);
-        found.map(|(_, function, _)| &**function).ok_or_else(|| {
-            let description = format!(
-                "the kernel was not built for {}",
-                self.program.context.devices[index].device
-            );
-            Error::new(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE, description)
-        })
+        found.map(|(_, function, _)| &**function).ok_or_else(|| self.not_built_for(index))
+    }
+
+    #[cold]
+    fn not_built_for(&self, index: usize) -> Error {
+        let device = self.program.context.devices[index].device;
+        let description = format!("the kernel was not built for {device}");
+        Error::new(UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE, description)
     }
 
     pub fn first_function(&self) -> &Function<A> {
         &self.builds[0].1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn function_at(&self, site: &Site<A>) -> Result<&Function<A>> {
         site.require_context(&self.program.context, "kernel")?;
         self.function(site.index)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enqueue(
         &self,
         queue: &Handle<Queue<A>>,
         request: &LaunchRequest,
         arguments: &Arguments<'_, A>,
-        order: &mut Order<A>,
+        order: &mut Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
         let function = self.function_at(&queue.site)?;
-        let mut enqueue = || {
-            let launch = function.launch(&queue.site, request, arguments)?;
-            arguments
-                .buffers
-                .iter()
-                .try_for_each(|buffer| buffer.bring_to(&queue.site, &mut order.after))?;
-            order.blocking = queue.blocks_on_launch;
-            queue.enqueue(UR_COMMAND_KERNEL_LAUNCH, order, |recorder| {
-                launch.map_or(Ok(()), |launch| recorder.launch(&function.name, launch))
-            })
-        };
-        enqueue().map_err(|error| function.explain(error, &queue.site, request))
+        let enqueued = function.enqueue(queue, request, arguments, order);
+        enqueued.map_err(|error| function.explain(error, &queue.site, request.range))
     }
 }
 
@@ -123,8 +116,16 @@ impl<A: UrAdapter> Executable<A> {
         properties.max_group_size =
             properties.max_group_size.min(declared.max_size.unwrap_or(usize::MAX));
         let bounds = Bounds::new(device, &properties, declared.max_extent);
-        let function =
-            Arc::new(Function { name: text.into(), native, properties, declared, bounds });
+        let parameters = properties.parameters.as_deref();
+        let plain_sizes = parameters.and_then(|it| plain_sizes(it, device.max_parameter_bytes));
+        let function = Arc::new(Function {
+            name: text.into(),
+            native,
+            properties,
+            declared,
+            bounds,
+            plain_sizes,
+        });
         Ok(self.functions.lock().entry(name.to_owned()).or_insert_with(|| function.clone()).clone())
     }
 
@@ -147,8 +148,32 @@ impl<A: UrAdapter> Executable<A> {
 }
 
 impl<A: UrAdapter> Function<A> {
+    #[inline(always)]
+    fn enqueue(
+        &self,
+        queue: &Handle<Queue<A>>,
+        request: &LaunchRequest,
+        arguments: &Arguments<'_, A>,
+        order: &mut Order<'_, A>,
+    ) -> Result<Option<Shared<Event<A>>>> {
+        let launch = self.launch(&queue.site, request, arguments)?;
+        for buffer in &arguments.buffers {
+            buffer.bring_to(&queue.site, &mut order.fences)?;
+        }
+        order.blocking = queue.blocks_on_launch;
+        queue.enqueue(
+            UR_COMMAND_KERNEL_LAUNCH,
+            order,
+            #[inline(always)]
+            |recorder| match launch {
+                Some(launch) => recorder.launch(&self.name, launch),
+                None => Ok(()),
+            },
+        )
+    }
+
     /// Checks a launch, before anything runs. An empty range gives nothing to run.
-    #[inline]
+    #[inline(always)]
     pub fn launch<'a>(
         &'a self,
         site: &Site<A>,
@@ -157,38 +182,29 @@ impl<A: UrAdapter> Function<A> {
     ) -> Result<Option<Launch<'a, A>>> {
         let &LaunchRequest { range, cooperative, work_group_memory } = request;
         let device = site.device();
-        let parameters = self.properties.parameters.as_deref();
-        let dynamic = arguments
-            .check(parameters, device.properties.max_parameter_bytes)?
-            .saturating_add(work_group_memory);
+        let dynamic = match &self.plain_sizes {
+            Some(sizes) if arguments.have_sizes(sizes) => work_group_memory,
+            _ => arguments
+                .check(
+                    self.properties.parameters.as_deref(),
+                    device.properties.max_parameter_bytes,
+                )?
+                .saturating_add(work_group_memory),
+        };
         let (total, limit) =
             (dynamic.saturating_add(self.properties.local_memory), device.properties.local_memory);
         if total > limit {
-            let description = format!(
-                "a work-group needs {} of local memory, and can have {}",
-                Bytes(total as u64),
-                Bytes(limit as u64)
-            );
-            return Err(Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, description)
-                .advise("use smaller tiles or work-groups"));
+            return Err(too_much_local_memory(total, limit));
         }
         if work_group_memory > 0 {
             device.require(|has| has.work_group_memory, "work-group scratch memory")?;
         }
-        if range.global.contains(&0) {
+        if matches!(range.global, [0, _, _] | [_, 0, _] | [_, _, 0]) {
             return Ok(None);
         }
         let shape = self.bounds.shape(&range)?;
         if cooperative {
-            let groups = (0..3)
-                .map(|axis| shape.global[axis].div_ceil(shape.local[axis]))
-                .fold(1, usize::saturating_mul);
-            let limit = self.max_cooperative_groups(site, shape.local, dynamic)?;
-            require!(
-                groups <= limit as usize,
-                UR_RESULT_ERROR_OUT_OF_RESOURCES,
-                "{groups} work-groups cannot run at once: {limit} can"
-            );
+            self.check_cooperative(site, shape, dynamic)?;
         }
         Ok(Some(Launch {
             function: &self.native,
@@ -197,6 +213,20 @@ impl<A: UrAdapter> Function<A> {
             work_group_memory,
             cooperative,
         }))
+    }
+
+    #[cold]
+    fn check_cooperative(&self, site: &Site<A>, shape: Shape, local_bytes: usize) -> Result {
+        let groups = (0..3)
+            .map(|axis| shape.global[axis].div_ceil(shape.local[axis]))
+            .fold(1, usize::saturating_mul);
+        let limit = self.max_cooperative_groups(site, shape.local, local_bytes)?;
+        require!(
+            groups <= limit as usize,
+            UR_RESULT_ERROR_OUT_OF_RESOURCES,
+            "{groups} work-groups cannot run at once: {limit} can"
+        );
+        Ok(())
     }
 
     pub fn max_cooperative_groups(
@@ -222,12 +252,20 @@ impl<A: UrAdapter> Function<A> {
 
     /// Adds the launch to its failure.
     #[cold]
-    pub fn explain(&self, error: Error, site: &Site<A>, request: &LaunchRequest) -> Error {
-        let Range { dimensions, global, local, .. } = request.range;
+    pub fn explain(&self, error: Error, site: &Site<A>, range: Range) -> Error {
+        let Range { dimensions, global, local, .. } = range;
         let used = ..dimensions as usize;
         let groups =
             local.map_or_else(String::new, |local| format!(" in groups of {:?}", &local[used]));
         let launch = format!("{:?} work-items{groups}", &global[used]);
         error.with("Device", site.device()).with("Kernel", &self.name).with("Launch", launch)
     }
+}
+
+#[cold]
+fn too_much_local_memory(needed: usize, limit: usize) -> Error {
+    let (needed, limit) = (Bytes(needed as u64), Bytes(limit as u64));
+    let description = format!("a work-group needs {needed} of local memory, and can have {limit}");
+    Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, description)
+        .advise("use smaller tiles or work-groups")
 }

@@ -82,10 +82,11 @@ impl<A: UrAdapter> Pool<A> {
         at: Address,
         size: usize,
     ) -> Result {
-        let site = Site { context: self.context()?, index };
-        let is_ours = std::ptr::eq(&**site.context, context);
+        let own = self.context()?;
+        let is_ours = std::ptr::eq(&**own, context);
         require!(is_ours, UR_RESULT_ERROR_INVALID_CONTEXT, "the pool belongs to another context");
         if self.zeroes {
+            let site = Site::at(&own, index);
             Transfers::fill(&site, Place::At(at), &[0], size)?.run_now(&site)?;
         }
         let mut usage = self.usage.lock();

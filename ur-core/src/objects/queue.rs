@@ -7,7 +7,7 @@ use ur_sys::*;
 
 use super::event::Profile;
 use super::handle::object;
-use super::{Event, Handle, Shared, Site};
+use super::{Event, Handle, Order, Shared, Site};
 use crate::runtime::{Fence, Fences, Lane, Recorder, host_time};
 use crate::{Error, Priority, Result, UrAdapter, require};
 
@@ -34,13 +34,6 @@ struct Lanes<A: UrAdapter> {
     turn: usize,
 }
 
-/// Where a command stands among others, and what its caller wants of it.
-pub struct Order<A: UrAdapter> {
-    pub after: Fences<A>,
-    pub wants_event: bool,
-    pub blocking: bool,
-}
-
 impl<A: UrAdapter> Queue<A> {
     pub fn create(site: Site<A>, flags: ur_queue_flags_t) -> Result<Shared<Self>> {
         check_flags(flags)?;
@@ -50,8 +43,7 @@ impl<A: UrAdapter> Queue<A> {
 
     /// An in-order queue over the user's stream.
     pub fn adopt(site: Site<A>, flags: ur_queue_flags_t, stream: A::Stream) -> Shared<Self> {
-        let lane = Lane::new(&site.session().connection, stream);
-        lane.expose();
+        let lane = Lane::adopt(&site.session().connection, stream);
         Self::over(site, flags & !UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE, lane)
     }
 
@@ -98,12 +90,11 @@ impl<A: UrAdapter> Queue<A> {
     }
 
     /// Picks the lane on which a command needs the fewest waits and holds up the least.
-    fn choose(&self, lanes: &mut Lanes<A>, after: &Fences<A>) -> Result<usize> {
-        let find =
-            |fits: &dyn Fn(&Lane<A>) -> bool| lanes.all.iter().position(|(lane, _)| fits(lane));
+    fn choose(&self, lanes: &mut Lanes<A>, order: &Order<'_, A>) -> Result<usize> {
+        let all = || lanes.all.iter().map(|(lane, _)| lane);
         // A chain stays on its lane, where the order costs nothing.
-        let chained = find(&|lane| after.iter().any(|fence| lane.ends_with(fence)));
-        if let Some(index) = chained.or_else(|| find(&Lane::is_known_idle)) {
+        let chained = all().position(|lane| order.waits_for(|fence| lane.ends_with(fence)));
+        if let Some(index) = chained.or_else(|| all().position(|lane| lane.is_known_idle())) {
             return Ok(index);
         }
         if lanes.all.len() < MAX_LANES {
@@ -121,8 +112,10 @@ impl<A: UrAdapter> Lanes<A> {
     fn enter(&mut self, index: usize) -> Result<Recorder<'_, A>> {
         let (lane, barrier) = &mut self.all[index];
         let mut recorder = lane.lock();
-        recorder.wait_for_all(barrier.as_slice())?;
-        *barrier = None;
+        if let Some(fence) = barrier {
+            recorder.wait_for(fence)?;
+            *barrier = None;
+        }
         Ok(recorder)
     }
 }
@@ -130,26 +123,29 @@ impl<A: UrAdapter> Lanes<A> {
 /// The ways to add a command. Each gives its event, if the [`Order`] wants one.
 impl<A: UrAdapter> Handle<Queue<A>> {
     /// Adds whatever `work` records, as one command.
-    #[inline]
+    #[inline(always)]
     pub fn enqueue(
         &self,
         command: ur_command_t,
-        order: &Order<A>,
+        order: &Order<'_, A>,
         work: impl FnOnce(&mut Recorder<'_, A>) -> Result,
     ) -> Result<Option<Shared<Event<A>>>> {
         // With one lane there is nothing to choose, and no need for the lock.
         let mut lanes = (!self.is_in_order()).then(|| self.lanes.lock());
         let mut recorder = match &mut lanes {
-            Some(lanes) => self.choose(lanes, &order.after).and_then(|index| lanes.enter(index))?,
+            Some(lanes) => self.choose(lanes, order).and_then(|index| lanes.enter(index))?,
             None => self.first_lane.lock(),
         };
-        recorder.wait_for_all(&order.after)?;
+        order.wait_in(&mut recorder)?;
         let profile = self.start_profile(command, order, &mut recorder)?;
         work(&mut recorder)?;
-        if !order.wants_event && !order.blocking {
+        if profile.is_none() && !order.wants_event && !order.blocking {
             return Ok(None);
         }
-        let end = end_fence(&mut recorder, &profile)?;
+        let end = match profile.is_some() || order.blocking {
+            true => end_fence(&mut recorder, &profile)?,
+            false => recorder.pending_fence()?,
+        };
         drop(recorder);
         drop(lanes);
         self.conclude(command, order, profile, end)
@@ -159,27 +155,27 @@ impl<A: UrAdapter> Handle<Queue<A>> {
     pub fn wait(
         &self,
         command: ur_command_t,
-        order: &mut Order<A>,
+        order: &mut Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
-        if order.after.is_empty() && !self.is_in_order() {
-            order.after = self.unfinished()?;
+        if order.waits_for_nothing() && !self.is_in_order() {
+            order.fences = self.unfinished()?;
         }
         self.enqueue(command, order, |_| Ok(()))
     }
 
     /// Like [`wait`](Self::wait), and all later commands wait for it.
-    pub fn barrier(&self, order: &mut Order<A>) -> Result<Option<Shared<Event<A>>>> {
+    pub fn barrier(&self, order: &mut Order<'_, A>) -> Result<Option<Shared<Event<A>>>> {
         const COMMAND: ur_command_t = UR_COMMAND_EVENTS_WAIT_WITH_BARRIER;
         if self.is_in_order() {
             return self.wait(COMMAND, order);
         }
-        if order.after.is_empty() {
-            order.after = self.unfinished()?;
+        if order.waits_for_nothing() {
+            order.fences = self.unfinished()?;
         }
         let mut lanes = self.lanes.lock();
-        let index = self.choose(&mut lanes, &order.after)?;
+        let index = self.choose(&mut lanes, order)?;
         let mut recorder = lanes.enter(index)?;
-        recorder.wait_for_all(&order.after)?;
+        order.wait_in(&mut recorder)?;
         let profile = self.start_profile(COMMAND, order, &mut recorder)?;
         let end = end_fence(&mut recorder, &profile)?;
         drop(recorder);
@@ -193,13 +189,13 @@ impl<A: UrAdapter> Handle<Queue<A>> {
     /// it calls us back for that stream.
     pub fn enqueue_native(
         &self,
-        order: &Order<A>,
+        order: &Order<'_, A>,
         work: impl FnOnce(),
     ) -> Result<Option<Shared<Event<A>>>> {
         const COMMAND: ur_command_t = UR_COMMAND_ENQUEUE_NATIVE_EXP;
-        self.first_lane.expose();
+        self.first_lane.expose()?;
         let profile = self.lanes.lock().enter(0).and_then(|mut recorder| {
-            recorder.wait_for_all(&order.after)?;
+            order.wait_in(&mut recorder)?;
             self.start_profile(COMMAND, order, &mut recorder)
         })?;
         work();
@@ -207,25 +203,25 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         self.conclude(COMMAND, order, profile, end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_profile(
         &self,
         command: ur_command_t,
-        order: &Order<A>,
+        order: &Order<'_, A>,
         recorder: &mut Recorder<'_, A>,
     ) -> Result<Option<Profile<A>>> {
         let is_timestamp = command == UR_COMMAND_TIMESTAMP_RECORDING_EXP;
         if !order.wants_event || !(self.is_profiled() || is_timestamp) {
             return Ok(None);
         }
-        Ok(Some(Profile::new(host_time(), recorder.record(true)?)))
+        Ok(Some(Profile::new(host_time(), recorder.timed_fence()?)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn conclude(
         &self,
         command: ur_command_t,
-        order: &Order<A>,
+        order: &Order<'_, A>,
         profile: Option<Profile<A>>,
         end: Arc<Fence<A>>,
     ) -> Result<Option<Shared<Event<A>>>> {
@@ -243,7 +239,7 @@ fn end_fence<A: UrAdapter>(
     match profile {
         // With nothing added since the start, the start is also the end.
         Some(profile) if recorder.ends_with(&profile.start) => Ok(profile.start.clone()),
-        Some(_) => recorder.record(true),
+        Some(_) => recorder.timed_fence(),
         None => recorder.fence(),
     }
 }

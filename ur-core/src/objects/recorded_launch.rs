@@ -120,7 +120,7 @@ impl<A: UrAdapter> RecordedLaunch<A> {
         let function = self.kernel().function_at(site)?;
         function
             .launch(site, &self.request, arguments)
-            .map_err(|error| function.explain(error, site, &self.request))
+            .map_err(|error| function.explain(error, site, self.request.range))
     }
 
     pub(super) fn check(&self, site: &Site<A>) -> Result {

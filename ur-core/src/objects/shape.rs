@@ -51,19 +51,18 @@ impl Bounds {
     }
 
     /// Checks the user's group size, or chooses one. The range is not empty.
-    #[inline]
+    #[inline(always)]
     pub fn shape(&self, &Range { dimensions, offset, global, local }: &Range) -> Result<Shape> {
         let local = match local.or(self.required) {
             Some(local) => self.check(global, local).map(|()| local)?,
             None => self.choose(global, self.accepts_partial_groups),
         };
         for axis in 0..3 {
-            let (size, limit) = (global[axis], self.max_groups[axis]);
+            let (size, side, limit) = (global[axis], local[axis], self.max_groups[axis]);
             require!(
-                size <= limit.saturating_mul(local[axis]),
+                size <= limit || size.div_ceil(side) <= limit,
                 UR_RESULT_ERROR_INVALID_VALUE,
-                "{size} work-items in groups of {} are more than the {limit} groups that dimension {axis} can have",
-                local[axis]
+                "{size} work-items in groups of {side} are more than the {limit} groups that dimension {axis} can have"
             );
             let fits = offset[axis].checked_add(size).is_some();
             require!(
@@ -75,7 +74,7 @@ impl Bounds {
         Ok(Shape { dimensions, offset, global, local })
     }
 
-    #[inline]
+    #[inline(always)]
     fn check(&self, global: [usize; 3], local: [usize; 3]) -> Result {
         if let Some(required) = self.required {
             require!(

@@ -43,14 +43,7 @@ impl<A: UrAdapter> Transfers<A> {
     pub fn copy(site: &Site<A>, to: Place<'_, A>, from: Place<'_, A>, size: usize) -> Result<Self> {
         let mut this = Self::none();
         let (to, from) = (this.locate(site, to, 0, size)?, this.locate(site, from, 0, size)?);
-        if size > 0 && to != from {
-            require!(
-                to.abs_diff(from) >= size,
-                UR_RESULT_ERROR_OVERLAPPING_REGIONS,
-                "the {size} bytes at {from:#x} overlap their destination, {to:#x}"
-            );
-            this.rest.push(Transfer::Copy { to, from, size });
-        }
+        this.rest.extend(copy_between(to, from, size)?);
         Ok(this)
     }
 
@@ -72,7 +65,8 @@ impl<A: UrAdapter> Transfers<A> {
     pub fn hint(site: &Site<A>, at: Address, size: usize, hint: Transfer<'static>) -> Result<Self> {
         require!(size > 0, INVALID_SIZE, "the size is 0");
         let mut this = Self::none();
-        let is_shared = check_room(site, at, size)? == Some(MemoryKind::Shared);
+        site.context.check_room([at], size)?;
+        let is_shared = site.context.find(at).is_some_and(|it| it.kind == MemoryKind::Shared);
         this.rest.extend(is_shared.then_some(hint));
         Ok(this)
     }
@@ -87,14 +81,8 @@ impl<A: UrAdapter> Transfers<A> {
     ) -> Result<Address> {
         match place {
             Place::At(at) => {
-                let fits = at.checked_add(skip).and_then(|start| start.checked_add(size)).is_some();
-                require!(
-                    fits,
-                    INVALID_SIZE,
-                    "{size} bytes at {at:#x} reach past the end of memory"
-                );
-                check_room(site, at + skip, size)?;
-                Ok(at + skip)
+                let start = at.saturating_add(skip);
+                site.context.check_room([start], size).map(|()| start)
             }
             Place::Buffer(buffer, offset) => {
                 buffer.check_range(offset.saturating_add(skip), size)?;
@@ -154,36 +142,48 @@ impl<A: UrAdapter> Transfers<A> {
         &self,
         queue: &Handle<Queue<A>>,
         command: ur_command_t,
-        order: &mut Order<A>,
+        order: &mut Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
         self.buffers
             .iter()
-            .try_for_each(|buffer| buffer.bring_to(&queue.site, &mut order.after))?;
+            .try_for_each(|buffer| buffer.bring_to(&queue.site, &mut order.fences))?;
         queue.enqueue(command, order, |recorder| self.record(recorder))
     }
 
     /// Runs them on no queue, and waits. Any buffer must be new, so that nothing comes before.
     pub fn run_now(&self, site: &Site<A>) -> Result {
-        self.buffers.iter().try_for_each(|buffer| buffer.bring_to(site, &mut SmallVec::new()))?;
+        self.buffers.iter().try_for_each(|buffer| buffer.bring_to(site, &mut Vec::new()))?;
         let lane = site.session().service_lane()?;
         let recorded = self.record(&mut lane.lock());
         lane.finish().and(recorded)
     }
 }
 
-/// Gives the kind of the USM at `at`, if it is USM, and checks that `size` bytes fit in it. No
-/// driver can do that for us: it sees only the larger blocks that we cache.
-fn check_room<A: UrAdapter>(
-    site: &Site<A>,
-    at: Address,
-    size: usize,
-) -> Result<Option<MemoryKind>> {
-    let Some(allocation) = site.context.find(at) else { return Ok(None) };
-    let room = allocation.size - (at - allocation.base);
+/// The copy between two ranges, unless there is nothing to do.
+#[inline]
+fn copy_between(to: Address, from: Address, size: usize) -> Result<Option<Transfer<'static>>> {
     require!(
-        size <= room,
-        INVALID_SIZE,
-        "{size} bytes at {at:#x} reach past the {room} that are there"
+        to == from || to.abs_diff(from) >= size,
+        UR_RESULT_ERROR_OVERLAPPING_REGIONS,
+        "the {size} bytes at {from:#x} overlap their destination, {to:#x}"
     );
-    Ok(Some(allocation.kind))
+    Ok((size > 0 && to != from).then_some(Transfer::Copy { to, from, size }))
+}
+
+impl<A: UrAdapter> Handle<Queue<A>> {
+    /// [`Transfers::copy`] with no buffer. It is the commonest transfer, so it takes a short way.
+    #[inline(always)]
+    pub fn copy(
+        &self,
+        to: Address,
+        from: Address,
+        size: usize,
+        order: &Order<'_, A>,
+    ) -> Result<Option<Shared<Event<A>>>> {
+        self.site.context.check_room([to, from], size)?;
+        let copy = copy_between(to, from, size)?;
+        self.enqueue(UR_COMMAND_USM_MEMCPY, order, |recorder| {
+            copy.map_or(Ok(()), |copy| recorder.transfer(copy))
+        })
+    }
 }

@@ -11,7 +11,7 @@ use crate::runtime::Memory;
 use crate::{ALLOCATION_ALIGNMENT, Address, Bytes, Error, MemoryKind, Result, UrAdapter, require};
 
 pub(super) struct Usm<A: UrAdapter> {
-    allocations: Mutex<BTreeMap<Address, Allocation<A>>>,
+    allocations: Mutex<Allocations<A>>,
     /// The IPC handles that the user has not put back.
     lent_handles: Mutex<Vec<Vec<u8>>>,
     pub default_pools: Vec<OnceLock<Shared<Pool<A>>>>,
@@ -29,6 +29,8 @@ impl<A: UrAdapter> Usm<A> {
         }
     }
 }
+
+type Allocations<A> = BTreeMap<Address, Allocation<A>>;
 
 struct Allocation<A: UrAdapter> {
     info: AllocationInfo<A>,
@@ -145,8 +147,25 @@ impl<A: UrAdapter> Context<A> {
     /// The allocation that holds `at`.
     pub fn find(&self, at: Address) -> Option<AllocationInfo<A>> {
         let allocations = self.usm.allocations.lock();
-        let (_, Allocation { info, .. }) = allocations.range(..=at).next_back()?;
-        (at - info.base < info.size).then(|| AllocationInfo { pool: info.pool.clone(), ..*info })
+        holder_of(&allocations, at)
+            .map(|it| AllocationInfo { pool: it.info.pool.clone(), ..it.info })
+    }
+
+    /// Checks that `size` bytes fit at each of these addresses that is USM. No driver can do that
+    /// for us: it sees only the larger blocks that we cache.
+    #[inline]
+    pub fn check_room<const N: usize>(&self, addresses: [Address; N], size: usize) -> Result {
+        let allocations = self.usm.allocations.lock();
+        for at in addresses {
+            let holder = holder_of(&allocations, at);
+            let room = holder.map_or(usize::MAX, |it| it.info.base + it.info.size) - at;
+            require!(
+                size <= room,
+                UR_RESULT_ERROR_INVALID_SIZE,
+                "{size} bytes at {at:#x} reach past the {room} that are there"
+            );
+        }
+        Ok(())
     }
 
     /// Pins the user's memory.
@@ -187,17 +206,14 @@ impl<A: UrAdapter> Context<A> {
     /// and the driver's handle for the block.
     pub fn export_memory(&self, at: Address) -> Result<Vec<u8>> {
         self.sessions[0].device().require(|has| has.ipc_memory, "IPC memory handles")?;
-        let found =
-            self.usm.allocations.lock().range(..=at).next_back().and_then(|(_, allocation)| {
-                let (AllocationInfo { base, size, kind, index, .. }, backing) =
-                    (&allocation.info, &allocation.backing);
-                match (backing, kind) {
-                    (Backing::Owned(memory), MemoryKind::Device) if at - base < *size => {
-                        Some((*index, memory.address, base + size - at))
-                    }
-                    _ => None,
-                }
-            });
+        let found = match holder_of(&self.usm.allocations.lock(), at) {
+            Some(Allocation { info, backing: Backing::Owned(memory) })
+                if info.kind == MemoryKind::Device =>
+            {
+                Some((info.index, memory.address, info.base + info.size - at))
+            }
+            _ => None,
+        };
         let (index, block, size) = found.ok_or_else(|| {
             Error::new(
                 UR_RESULT_ERROR_INVALID_VALUE,
@@ -271,6 +287,12 @@ impl<A: UrAdapter> Context<A> {
             self.sessions[allocation.info.index].connection.report_cleanup(self.close(&allocation));
         }
     }
+}
+
+#[inline]
+fn holder_of<A: UrAdapter>(allocations: &Allocations<A>, at: Address) -> Option<&Allocation<A>> {
+    let (base, allocation) = allocations.range(..=at).next_back()?;
+    (at - base < allocation.info.size).then_some(allocation)
 }
 
 impl<A: UrAdapter> Allocation<A> {

@@ -63,7 +63,7 @@ impl<A: UrAdapter> Clock<A> {
 
 impl<A: UrAdapter> Anchor<A> {
     fn drop_into(lane: &Lane<A>, previous: Option<&Self>) -> Result<Self> {
-        let fence = lane.lock().record(true)?;
+        let fence = lane.lock().timed_fence()?;
         fence.wait()?;
         let seen = host_time();
         // Times never step back from one anchor to the next.

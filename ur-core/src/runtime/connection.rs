@@ -1,11 +1,12 @@
 //! A backend's context, and what every call into it has in common.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use ur_sys::UR_RESULT_ERROR_DEVICE_LOST;
 
 use super::Lane;
+use super::timeline::Timeline;
 use crate::objects::Device;
 use crate::{Error, Result, UrAdapter};
 
@@ -16,7 +17,8 @@ const MAX_SPARE_EVENTS: usize = 1024;
 pub struct Connection<A: UrAdapter> {
     /// Untimed and timed ones.
     spare_events: [Mutex<Vec<A::Event>>; 2],
-    lanes: Mutex<Vec<Weak<Lane<A>>>>,
+    /// Each lane takes itself off this list when it is dropped.
+    lanes: Mutex<Vec<Arc<Timeline<A>>>>,
     pub native: A::Context,
     pub device: &'static Device<A>,
 }
@@ -62,7 +64,7 @@ impl<A: UrAdapter> Connection<A> {
     }
 
     #[cold]
-    fn explain(&self, error: Error) -> Error {
+    pub(super) fn explain(&self, error: Error) -> Error {
         let mut error = error.with("Device", self.device);
         if error.result() != UR_RESULT_ERROR_DEVICE_LOST {
             return error;
@@ -75,15 +77,23 @@ impl<A: UrAdapter> Connection<A> {
         self.device.lost.get_or_init(|| error).clone()
     }
 
-    pub(super) fn add_lane(&self, lane: &Arc<Lane<A>>) {
-        let mut lanes = self.lanes.lock();
-        lanes.retain(|lane| lane.strong_count() > 0);
-        lanes.push(Arc::downgrade(lane));
+    pub(super) fn add_lane(&self, timeline: &Arc<Timeline<A>>) {
+        self.lanes.lock().push(timeline.clone());
+    }
+
+    pub(super) fn remove_lane(&self, timeline: &Arc<Timeline<A>>) {
+        self.lanes.lock().retain(|listed| !Arc::ptr_eq(listed, timeline));
     }
 
     /// The device's lanes, of all queues.
     pub fn lanes(&self) -> Vec<Arc<Lane<A>>> {
-        self.lanes.lock().iter().filter_map(Weak::upgrade).collect()
+        self.lanes.lock().iter().filter_map(|timeline| timeline.lane.upgrade()).collect()
+    }
+
+    /// Those that are not known to be idle.
+    pub fn busy_lanes(&self) -> Vec<Arc<Lane<A>>> {
+        let lanes = self.lanes.lock();
+        lanes.iter().filter(|it| !it.is_idle()).filter_map(|it| it.lane.upgrade()).collect()
     }
 
     pub(super) fn take_event(&self, timed: bool) -> Result<A::Event> {

@@ -1,62 +1,25 @@
 //! A point in a lane that the host and other lanes can wait for.
+//!
+//! Recording a native event costs a fifteenth of a launch, and many events are released unused.
+//! So the fence at the very end of a lane may be *pending*: it is recorded when someone needs it,
+//! or else before more work is added, if anyone still holds it then. Both go through the fence's
+//! own cell, so they never overlap, and a query never waits for the lane's lock.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
-use smallvec::SmallVec;
+use once_cell::sync::OnceCell;
 
 use super::Connection;
+use super::timeline::Timeline;
 use crate::{Error, Result, UrAdapter};
 
 /// Fences that are all to be waited for.
-pub type Fences<A> = SmallVec<[Arc<Fence<A>>; 4]>;
+pub type Fences<A> = Vec<Arc<Fence<A>>>;
 
-/// How far one lane has got, counted in the things that were added to it. It lets one answer from
-/// the driver stand for all earlier fences.
-pub(super) struct Timeline<A: UrAdapter> {
-    pub connection: Arc<Connection<A>>,
-    submitted: AtomicU64,
-    reached: AtomicU64,
-    /// A failure that surfaced while nobody was waiting, such as a kernel's failed assertion. It
-    /// is kept for the next one who waits.
-    unclaimed: Mutex<Option<Error>>,
-}
-
-impl<A: UrAdapter> Timeline<A> {
-    pub fn new(connection: Arc<Connection<A>>) -> Arc<Self> {
-        let (submitted, reached, unclaimed) = Default::default();
-        Arc::new(Self { connection, submitted, reached, unclaimed })
-    }
-
-    /// Counts one more thing. Only the holder of the lane's lock calls it.
-    pub fn advance(&self) -> u64 {
-        let position = self.submitted() + 1;
-        self.submitted.store(position, Ordering::Release);
-        position
-    }
-
-    pub fn submitted(&self) -> u64 {
-        self.submitted.load(Ordering::Acquire)
-    }
-
-    pub fn reached(&self) -> u64 {
-        self.reached.load(Ordering::Acquire)
-    }
-
-    pub fn mark_reached(&self, position: u64) {
-        self.reached.fetch_max(position, Ordering::AcqRel);
-    }
-
-    pub fn claim_failure(&self) -> Result {
-        self.unclaimed.lock().take().map_or(Ok(()), Err)
-    }
-}
-
-/// A recorded native event. It goes back to the device's spares when it is dropped.
+/// A position in a lane. Its native event goes back to the device's spares when it is dropped.
 pub struct Fence<A: UrAdapter> {
-    /// `None` only while dropping.
-    event: Option<A::Event>,
+    /// Empty while it is pending.
+    event: OnceCell<A::Event>,
     origin: Origin,
     pub(super) position: u64,
     pub(super) timeline: Arc<Timeline<A>>,
@@ -69,31 +32,59 @@ enum Origin {
 }
 
 impl<A: UrAdapter> Fence<A> {
-    pub(super) fn record(
-        stream: &A::Stream,
-        timeline: &Arc<Timeline<A>>,
-        timed: bool,
-    ) -> Result<Arc<Self>> {
-        let mut event = timeline.connection.take_event(timed)?;
-        timeline.connection.call(|_| A::record_event(stream, &mut event))?;
-        let (position, timeline) = (timeline.advance(), timeline.clone());
-        Ok(Arc::new(Self {
-            event: Some(event),
-            origin: Origin::Spare { timed },
-            position,
-            timeline,
-        }))
+    /// A pending fence at the end of the timeline.
+    pub(super) fn new(timeline: &Arc<Timeline<A>>, timed: bool) -> Arc<Self> {
+        let (event, origin) = (OnceCell::new(), Origin::Spare { timed });
+        Arc::new(Self { event, origin, position: timeline.advance(), timeline: timeline.clone() })
     }
 
     /// Wraps the user's own event, which is on no lane of ours.
     pub fn adopt(connection: Arc<Connection<A>>, event: A::Event) -> Arc<Self> {
-        let timeline = Timeline::new(connection);
+        let timeline = Timeline::new(connection, Weak::new());
         let position = timeline.advance();
-        Arc::new(Self { event: Some(event), origin: Origin::Adopted, position, timeline })
+        Arc::new(Self { event: event.into(), origin: Origin::Adopted, position, timeline })
     }
 
-    pub fn native(&self) -> &A::Event {
-        self.event.as_ref().expect("a fence has its event until it is dropped")
+    pub(super) fn is_timed(&self) -> bool {
+        self.origin == Origin::Spare { timed: true }
+    }
+
+    /// Makes it a pending fence at the end of its timeline again, and gives the event that it had.
+    pub(super) fn renew(&mut self) -> Option<A::Event> {
+        self.position = self.timeline.advance();
+        self.event.take()
+    }
+
+    /// Records it in its lane's stream, unless that has been done.
+    pub(super) fn record(
+        &self,
+        stream: &A::Stream,
+        spare: impl FnOnce() -> Option<A::Event>,
+    ) -> Result<&A::Event> {
+        self.event.get_or_try_init(|| {
+            let connection = self.connection();
+            let mut event = spare().map_or_else(|| connection.take_event(self.is_timed()), Ok)?;
+            connection.call(|_| A::record_event(stream, &mut event)).map(|()| event)
+        })
+    }
+
+    /// The recorded event.
+    pub(super) fn event(&self) -> Result<&A::Event> {
+        self.event.get().map(Ok).unwrap_or_else(|| {
+            let lane = self.timeline.lane.upgrade();
+            let lane = lane.expect("only events hold pending fences, and they hold their queues");
+            self.record(&lane.stream, || None)
+        })
+    }
+
+    /// The event, for the user to ask the driver about.
+    pub fn expose(&self) -> Result<&A::Event> {
+        let event = self.event()?;
+        // It may have been recorded only after its work was seen to end, and must not lag behind.
+        if self.is_known_reached() && self.origin != Origin::Adopted {
+            self.connection().call(|_| A::synchronize_event(event))?;
+        }
+        Ok(event)
     }
 
     pub fn connection(&self) -> &Connection<A> {
@@ -106,7 +97,7 @@ impl<A: UrAdapter> Fence<A> {
     }
 
     pub fn is_reached(&self) -> Result<bool> {
-        if !self.is_known_reached() && self.connection().call(|_| A::query_event(self.native()))? {
+        if !self.is_known_reached() && self.connection().call(|_| A::query_event(self.event()?))? {
             self.timeline.mark_reached(self.position);
         }
         Ok(self.is_known_reached())
@@ -119,7 +110,7 @@ impl<A: UrAdapter> Fence<A> {
 
     fn synchronize(&self) -> Result {
         if !self.is_known_reached() {
-            self.connection().call(|_| A::synchronize_event(self.native()))?;
+            self.connection().call(|_| A::synchronize_event(self.event()?))?;
             self.timeline.mark_reached(self.position);
         }
         Ok(())
@@ -143,14 +134,14 @@ impl<A: UrAdapter> Fence<A> {
     fn keep_unless_final(&self, error: Error) -> bool {
         let is_final = self.connection().has_stopped(&error);
         if !is_final {
-            self.timeline.unclaimed.lock().get_or_insert(error);
+            self.timeline.keep_failure(error);
         }
         is_final
     }
 
     /// Nanoseconds since another reached, timed fence of the same device.
     pub fn since(&self, earlier: &Self) -> Result<i64> {
-        self.connection().call(|_| A::elapsed(earlier.native(), self.native()))
+        self.connection().call(|_| A::elapsed(earlier.event()?, self.event()?))
     }
 }
 

@@ -89,11 +89,13 @@ impl<A: UrAdapter> Heap<A> {
             return self.free(kind, vec![(address, size)]);
         };
         let mut cache = self.caches[kind as usize].lock();
-        let evicted = cache.evict_down_to(room);
+        let evicted = (cache.bytes > room).then(|| cache.evict_down_to(room));
         cache.by_size.entry(size).or_default().push(address);
         cache.bytes += size;
         drop(cache);
-        self.free(kind, evicted);
+        if let Some(evicted) = evicted {
+            self.free(kind, evicted);
+        }
     }
 
     fn free(&self, kind: MemoryKind, blocks: Vec<(Address, usize)>) {

@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
-use super::fence::Timeline;
-use super::{Connection, Fence};
-use crate::{Command, Launch, Priority, Result, Transfer, UrAdapter};
+use super::recorder::End;
+use super::timeline::Timeline;
+use super::{Connection, Fence, Recorder};
+use crate::{Priority, Result, UrAdapter};
 
 /// How many runs of one kernel a lane remembers, to name them after a fault.
 const REMEMBERED_KERNELS: usize = 8;
@@ -19,16 +19,8 @@ pub struct Lane<A: UrAdapter> {
     /// The latest kernels, each with the position before its first launch in a row. It has a lock
     /// of its own because a fault reads it from any thread, whichever lane that thread holds.
     kernels: Mutex<VecDeque<(Arc<str>, u64)>>,
-    /// The user has the native stream, so it may hold work that we did not count.
-    is_exposed: AtomicBool,
-    stream: A::Stream,
-    timeline: Arc<Timeline<A>>,
-}
-
-struct End<A: UrAdapter> {
-    /// The fence after the last thing added, if there is one.
-    fence: Option<Arc<Fence<A>>>,
-    kernel: Option<Arc<str>>,
+    pub(super) stream: A::Stream,
+    pub(super) timeline: Arc<Timeline<A>>,
 }
 
 impl<A: UrAdapter> Lane<A> {
@@ -36,42 +28,46 @@ impl<A: UrAdapter> Lane<A> {
         Ok(Self::new(connection, connection.call(|native| A::create_stream(native, priority))?))
     }
 
-    pub fn new(connection: &Arc<Connection<A>>, stream: A::Stream) -> Arc<Self> {
-        let lane = Arc::new(Self {
-            end: Mutex::new(End { fence: None, kernel: None }),
+    /// A lane over the user's stream.
+    pub fn adopt(connection: &Arc<Connection<A>>, stream: A::Stream) -> Arc<Self> {
+        let lane = Self::new(connection, stream);
+        lane.timeline.expose();
+        lane
+    }
+
+    fn new(connection: &Arc<Connection<A>>, stream: A::Stream) -> Arc<Self> {
+        let lane = Arc::new_cyclic(|this| Self {
+            end: Mutex::new(End::new()),
             kernels: Mutex::default(),
-            is_exposed: AtomicBool::new(false),
             stream,
-            timeline: Timeline::new(connection.clone()),
+            timeline: Timeline::new(connection.clone(), this.clone()),
         });
-        connection.add_lane(&lane);
+        connection.add_lane(&lane.timeline);
         lane
     }
 
     /// The native stream, for the user to add work to.
-    pub fn expose(&self) -> &A::Stream {
-        self.is_exposed.store(true, Ordering::Relaxed);
-        &self.stream
-    }
-
-    fn is_exposed(&self) -> bool {
-        self.is_exposed.load(Ordering::Relaxed)
+    pub fn expose(&self) -> Result<&A::Stream> {
+        if !self.timeline.is_exposed() {
+            self.lock().expose()?;
+        }
+        Ok(&self.stream)
     }
 
     /// Whether it is known to have finished everything, without asking the driver.
     pub fn is_known_idle(&self) -> bool {
-        self.timeline.reached() == self.timeline.submitted() && !self.is_exposed()
+        self.timeline.is_idle()
     }
 
-    /// Whether `fence` is the last thing that was added.
+    /// Whether `fence` is the last thing that we added.
     pub fn ends_with(&self, fence: &Fence<A>) -> bool {
         Arc::ptr_eq(&fence.timeline, &self.timeline) && fence.position == self.timeline.submitted()
     }
 
     /// Takes the right to add to the lane.
-    #[inline]
+    #[inline(always)]
     pub fn lock(&self) -> Recorder<'_, A> {
-        Recorder { lane: self, end: self.end.lock() }
+        Recorder::new(self, self.end.lock())
     }
 
     /// A fence after all that was added so far, unless that is known to have finished.
@@ -96,13 +92,27 @@ impl<A: UrAdapter> Lane<A> {
     }
 
     /// Waits for all that was added so far. Other threads may add more meanwhile.
+    #[inline]
     pub fn finish(&self) -> Result {
-        let position = self.timeline.submitted();
         if !self.is_known_idle() {
-            self.timeline.connection.call(|_| A::synchronize_stream(&self.stream))?;
-            self.timeline.mark_reached(position);
+            self.synchronize()?;
         }
         self.timeline.claim_failure()
+    }
+
+    fn synchronize(&self) -> Result {
+        let position = self.timeline.submitted();
+        self.timeline.connection.call(|_| A::synchronize_stream(&self.stream))?;
+        self.timeline.mark_reached(position);
+        Ok(())
+    }
+
+    pub(super) fn remember_kernel(&self, name: &Arc<str>) {
+        let mut kernels = self.kernels.lock();
+        if kernels.len() == REMEMBERED_KERNELS {
+            kernels.pop_front();
+        }
+        kernels.push_back((name.clone(), self.timeline.submitted()));
     }
 
     pub(super) fn kernels_in_flight(&self) -> Vec<String> {
@@ -119,94 +129,12 @@ impl<A: UrAdapter> Lane<A> {
 
 impl<A: UrAdapter> Drop for Lane<A> {
     fn drop(&mut self) {
-        if self.timeline.connection.check().is_ok() {
-            self.finish().unwrap_or_else(|error| error.report());
+        let Timeline { connection, .. } = &*self.timeline;
+        connection.remove_lane(&self.timeline);
+        // Even a lane that is known to be idle may hold an event that was recorded late.
+        if connection.check().is_ok() {
+            let finished = self.synchronize().and_then(|()| self.timeline.claim_failure());
+            finished.unwrap_or_else(|error| error.report());
         }
-    }
-}
-
-/// The right to add to a lane.
-pub struct Recorder<'a, A: UrAdapter> {
-    lane: &'a Lane<A>,
-    end: MutexGuard<'a, End<A>>,
-}
-
-impl<A: UrAdapter> Recorder<'_, A> {
-    /// Makes later work wait for the fences.
-    #[inline]
-    pub fn wait_for_all(&mut self, fences: &[Arc<Fence<A>>]) -> Result {
-        for fence in fences {
-            if !fence.is_known_reached() && !Arc::ptr_eq(&fence.timeline, &self.lane.timeline) {
-                self.add(|stream| A::wait_event(stream, fence.native()))?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn transfer(&mut self, transfer: Transfer<'_>) -> Result {
-        tracing::debug!("{transfer:x?} on {}", self.lane.timeline.connection.device);
-        self.submit(&Command::Transfer(transfer))
-    }
-
-    #[inline]
-    pub fn launch(&mut self, name: &Arc<str>, launch: Launch<'_, A>) -> Result {
-        let device = self.lane.timeline.connection.device;
-        tracing::debug!(
-            "launch {name:?} {:?} with {:x?} on {device}",
-            launch.shape,
-            launch.arguments
-        );
-        self.note_kernel(name);
-        self.submit(&Command::Launch(launch))
-    }
-
-    /// Remembers what is about to run, in case it faults.
-    #[inline]
-    pub fn note_kernel(&mut self, name: &Arc<str>) {
-        if self.end.kernel.as_ref().is_none_or(|last| !Arc::ptr_eq(last, name)) {
-            self.end.kernel = Some(name.clone());
-            let mut kernels = self.lane.kernels.lock();
-            if kernels.len() == REMEMBERED_KERNELS {
-                kernels.pop_front();
-            }
-            kernels.push_back((name.clone(), self.lane.timeline.submitted()));
-        }
-    }
-
-    #[inline]
-    pub fn submit(&mut self, command: &Command<'_, A>) -> Result {
-        // SAFETY: an address is either the user's, who vouches for it by the rules of the UR API,
-        // or in `Retiring` memory, which outlasts the work.
-        self.add(|stream| unsafe { A::submit(stream, command) })
-    }
-
-    /// Whether nothing can have been added since `fence`.
-    pub fn ends_with(&self, fence: &Fence<A>) -> bool {
-        self.lane.ends_with(fence) && !self.lane.is_exposed()
-    }
-
-    /// A fence after all that was added so far.
-    #[inline]
-    pub fn fence(&mut self) -> Result<Arc<Fence<A>>> {
-        match &self.end.fence {
-            Some(fence) if self.ends_with(fence) => Ok(fence.clone()),
-            _ => self.record(false),
-        }
-    }
-
-    /// A new fence, which tells the time if `timed`.
-    pub fn record(&mut self, timed: bool) -> Result<Arc<Fence<A>>> {
-        let fence = Fence::record(&self.lane.stream, &self.lane.timeline, timed)?;
-        Ok(self.end.fence.insert(fence).clone())
-    }
-
-    #[inline]
-    fn add(&mut self, add: impl FnOnce(&A::Stream) -> Result) -> Result {
-        let added = self.lane.timeline.connection.call(|_| add(&self.lane.stream));
-        // Counted even if it failed, since a part of it may be running. Counted only now, so that
-        // a `finish` that sees the new count also finds the work in the stream.
-        self.end.fence = None;
-        self.lane.timeline.advance();
-        added
     }
 }

@@ -9,19 +9,23 @@
 //! 2. a buffer's residence, or a context's virtual ranges
 //! 3. a queue's lanes, or the clock's anchor
 //! 4. one lane, never two
-//! 5. any other lock; nothing is called or dropped under these that takes a lock
+//! 5. a pending fence, of any lane, while it is being recorded
+//! 6. any other lock; nothing is called or dropped under these that takes a lock
 //!
-//! Dropping a [`Retiring`] value locks lanes, so it never happens under 3, 4 or 5.
+//! Dropping a [`Retiring`] value locks lanes, so it never happens under 3 to 6.
 
 mod clock;
 mod connection;
 mod fence;
 mod heap;
 mod lane;
+mod recorder;
 mod session;
+mod timeline;
 
 pub use clock::host_time;
 pub use connection::Connection;
 pub use fence::{Fence, Fences};
-pub use lane::{Lane, Recorder};
+pub use lane::Lane;
+pub use recorder::Recorder;
 pub use session::{Memory, Retiring, Session, Sessions};

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use ur_sys::*;
@@ -15,7 +16,10 @@ use crate::{Bytes, Error, MemoryKind, Priority, Result, UrAdapter};
 
 /// A device that is open for work. All UR contexts that have the device share it.
 pub struct Session<A: UrAdapter> {
-    retired: Mutex<Retired<A>>,
+    /// What was dropped while work was running, oldest first.
+    retired: Mutex<VecDeque<Retired<A>>>,
+    /// The sum of their weights. It spares a wait the lock when there is nothing to free.
+    retired_weight: AtomicUsize,
     clock: Clock<A>,
     /// Our own lanes: one that never waits for the user's work, and one that does.
     own_lanes: [Mutex<Option<Arc<Lane<A>>>>; 2],
@@ -23,15 +27,10 @@ pub struct Session<A: UrAdapter> {
     pub connection: Arc<Connection<A>>,
 }
 
-/// What was dropped while work was running, oldest first.
 struct Retired<A: UrAdapter> {
-    entries: VecDeque<Entry<A>>,
-    bytes: usize,
-}
-
-struct Entry<A: UrAdapter> {
     after: Fences<A>,
-    bytes: usize,
+    /// The bytes of memory, or 1 for anything else.
+    weight: usize,
     _value: Box<dyn Send>,
 }
 
@@ -39,7 +38,8 @@ impl<A: UrAdapter> Session<A> {
     pub fn open(device: &'static Device<A>) -> Result<Arc<Self>> {
         let connection = Connection::open(device)?;
         Ok(Arc::new(Self {
-            retired: Mutex::new(Retired { entries: VecDeque::new(), bytes: 0 }),
+            retired: Mutex::default(),
+            retired_weight: AtomicUsize::new(0),
             clock: Clock::new(),
             own_lanes: Default::default(),
             heap: Heap::new(connection.clone()),
@@ -87,7 +87,8 @@ impl<A: UrAdapter> Session<A> {
 
     /// Fences after all the work that the device has been given so far.
     pub fn unfinished(&self) -> Result<Fences<A>> {
-        self.connection.lanes().iter().filter_map(|lane| lane.unfinished().transpose()).collect()
+        let lanes = self.connection.busy_lanes();
+        lanes.iter().filter_map(|lane| lane.unfinished().transpose()).collect()
     }
 
     /// Waits for all the work that the device has been given so far.
@@ -99,8 +100,9 @@ impl<A: UrAdapter> Session<A> {
     }
 
     /// Frees what was retired and is no longer in use.
+    #[inline]
     pub fn reap(&self) {
-        while self.free_oldest(Fence::has_passed) {}
+        while self.retired_weight.load(Relaxed) > 0 && self.free_oldest(Fence::has_passed) {}
     }
 
     /// Gives memory that nothing uses back to the driver, but for `keep` bytes of each kind.
@@ -118,12 +120,12 @@ impl<A: UrAdapter> Session<A> {
 
     /// Drops the oldest retired value, if `has_passed` says so of all its fences.
     fn free_oldest(&self, has_passed: impl Fn(&Fence<A>) -> bool) -> bool {
-        let Some(entry) = self.retired.lock().entries.pop_front() else { return false };
+        let Some(entry) = self.retired.lock().pop_front() else { return false };
         if !entry.after.iter().all(|fence| has_passed(fence)) {
-            self.retired.lock().entries.push_front(entry);
+            self.retired.lock().push_front(entry);
             return false;
         }
-        self.retired.lock().bytes -= entry.bytes;
+        self.retired_weight.fetch_sub(entry.weight, Relaxed);
         true
     }
 
@@ -135,7 +137,7 @@ impl<A: UrAdapter> Session<A> {
         }
         self.reap();
         // A program that frees faster than the device works must not run ahead without bound.
-        while self.retired.lock().bytes > self.heap.limit(kind) && self.wait_for_oldest() {}
+        while self.retired_weight.load(Relaxed) > self.heap.limit(kind) && self.wait_for_oldest() {}
         if let Some(block) = self.heap.reuse(kind, class) {
             return Ok(block);
         }
@@ -190,13 +192,13 @@ impl<A: UrAdapter> Sessions<A> {
         let session = &self[index];
         let block = session.allocate(kind, size);
         let block = block.map_err(|error| session.explain_allocation(error, kind, size))?;
-        let bytes = block.size;
-        Ok(Retiring { value: Some(block), bytes, index, sessions: Self(self.0.clone()) })
+        let weight = block.size;
+        Ok(Retiring { value: Some(block), weight, index, sessions: Self(self.0.clone()) })
     }
 
     /// Guards a resource of the device at `index`.
     pub fn guard<T: Send + 'static>(&self, index: usize, value: T) -> Retiring<A, T> {
-        Retiring { value: Some(value), bytes: 0, index, sessions: Self(self.0.clone()) }
+        Retiring { value: Some(value), weight: 1, index, sessions: Self(self.0.clone()) }
     }
 
     /// Waits for all the work that the devices have been given so far.
@@ -207,8 +209,10 @@ impl<A: UrAdapter> Sessions<A> {
     /// Like [`Session::unfinished`], for a clean-up. `None` if there is no telling when work ends.
     fn unfinished_or_wait(&self) -> Option<Fences<A>> {
         let mut fences = Fences::new();
-        for lane in self.iter().flat_map(|session| session.connection.lanes()) {
-            fences.extend(lane.unfinished_or_wait()?);
+        for session in self.iter() {
+            for lane in session.connection.busy_lanes() {
+                fences.extend(lane.unfinished_or_wait()?);
+            }
         }
         Some(fences)
     }
@@ -227,7 +231,7 @@ impl<A: UrAdapter> Deref for Sessions<A> {
 pub struct Retiring<A: UrAdapter, T: Send + 'static> {
     /// `None` only while dropping.
     value: Option<T>,
-    bytes: usize,
+    weight: usize,
     index: usize,
     sessions: Sessions<A>,
 }
@@ -251,10 +255,9 @@ impl<A: UrAdapter, T: Send + 'static> Drop for Retiring<A, T> {
             return;
         }
         let session = &self.sessions[self.index];
-        let mut retired = session.retired.lock();
-        retired.bytes += self.bytes;
-        retired.entries.push_back(Entry { after, bytes: self.bytes, _value: Box::new(value) });
-        drop(retired);
+        let retired = Retired { after, weight: self.weight, _value: Box::new(value) };
+        session.retired_weight.fetch_add(self.weight, Relaxed);
+        session.retired.lock().push_back(retired);
         session.reap();
     }
 }

@@ -1,0 +1,32 @@
+//! Where a command stands among others.
+
+use super::{Event, Handle};
+use crate::runtime::{Fence, Fences, Recorder};
+use crate::{Result, UrAdapter};
+
+/// What a command waits for, and what its caller wants of it.
+pub struct Order<'a, A: UrAdapter> {
+    /// The user's wait list.
+    pub events: &'a [&'a Handle<Event<A>>],
+    /// What we have added to it.
+    pub fences: Fences<A>,
+    pub wants_event: bool,
+    pub blocking: bool,
+}
+
+impl<A: UrAdapter> Order<'_, A> {
+    pub fn waits_for_nothing(&self) -> bool {
+        self.events.is_empty() && self.fences.is_empty()
+    }
+
+    #[inline]
+    pub fn waits_for(&self, fits: impl Fn(&Fence<A>) -> bool) -> bool {
+        self.events.iter().any(|event| fits(&event.end)) || self.fences.iter().any(|it| fits(it))
+    }
+
+    #[inline(always)]
+    pub fn wait_in(&self, recorder: &mut Recorder<'_, A>) -> Result {
+        self.events.iter().try_for_each(|event| recorder.wait_for(&event.end))?;
+        self.fences.iter().try_for_each(|fence| recorder.wait_for(fence))
+    }
+}

@@ -1,0 +1,175 @@
+//! Adding work and fences to a lane.
+
+use std::sync::Arc;
+use std::sync::atomic::{self, Ordering};
+
+use parking_lot::MutexGuard;
+
+use super::{Fence, Lane};
+use crate::{Argument, Command, Launch, Result, Shape, Transfer, UrAdapter};
+
+/// The right to add to a lane.
+pub struct Recorder<'a, A: UrAdapter> {
+    lane: &'a Lane<A>,
+    end: MutexGuard<'a, End<A>>,
+}
+
+/// What a lane's lock guards.
+pub(super) struct End<A: UrAdapter> {
+    latest: Option<Arc<Fence<A>>>,
+    /// Whether `latest` may be pending.
+    is_pending: bool,
+    /// The fence before `latest`, and the untimed event of one before that. In a chain of commands
+    /// nobody holds these any more, so they serve again, with no allocation and no further lock.
+    earlier: Option<Arc<Fence<A>>>,
+    spare: Option<A::Event>,
+    /// The address of the name that the lane remembered last, and so keeps alive.
+    kernel: usize,
+}
+
+impl<A: UrAdapter> End<A> {
+    pub fn new() -> Self {
+        Self { latest: None, is_pending: false, earlier: None, spare: None, kernel: 0 }
+    }
+}
+
+impl<'a, A: UrAdapter> Recorder<'a, A> {
+    pub(super) fn new(lane: &'a Lane<A>, end: MutexGuard<'a, End<A>>) -> Self {
+        Self { lane, end }
+    }
+
+    /// Makes later work wait for the fence.
+    #[inline]
+    pub fn wait_for(&mut self, fence: &Fence<A>) -> Result {
+        if Arc::ptr_eq(&fence.timeline, &self.lane.timeline) || fence.is_known_reached() {
+            return Ok(());
+        }
+        let event = fence.event()?;
+        self.add(|stream| A::wait_event(stream, event))
+    }
+
+    #[inline]
+    pub fn transfer(&mut self, transfer: Transfer<'_>) -> Result {
+        tracing::debug!("{transfer:x?} on {}", self.lane.timeline.connection.device);
+        self.submit(&Command::Transfer(transfer))
+    }
+
+    #[inline(always)]
+    pub fn launch(&mut self, name: &Arc<str>, launch: Launch<'_, A>) -> Result {
+        if tracing::level_filters::LevelFilter::current() >= tracing::Level::DEBUG {
+            self.log_launch(name, launch.shape, launch.arguments);
+        }
+        self.note_kernel(name);
+        self.submit(&Command::Launch(launch))
+    }
+
+    #[cold]
+    fn log_launch(&self, name: &str, shape: Shape, arguments: &[Argument<'_>]) {
+        let device = self.lane.timeline.connection.device;
+        tracing::debug!("launch {name:?} {shape:?} with {arguments:x?} on {device}");
+    }
+
+    /// Remembers what is about to run, in case it faults.
+    #[inline(always)]
+    pub fn note_kernel(&mut self, name: &Arc<str>) {
+        let address = Arc::as_ptr(name).addr();
+        if self.end.kernel != address {
+            self.end.kernel = address;
+            self.lane.remember_kernel(name);
+        }
+    }
+
+    #[inline(always)]
+    pub fn submit(&mut self, command: &Command<'_, A>) -> Result {
+        // SAFETY: we hold the lane's lock. An address is either the user's, who vouches for it by
+        // the rules of the UR API, or in `Retiring` memory, which outlasts the work.
+        self.add(
+            #[inline(always)]
+            |stream| unsafe { A::submit(stream, command) },
+        )
+    }
+
+    /// Whether nothing can have been added since `fence`.
+    pub fn ends_with(&self, fence: &Fence<A>) -> bool {
+        self.lane.ends_with(fence) && !self.lane.timeline.is_exposed()
+    }
+
+    /// A fence after all that was added so far.
+    pub fn fence(&mut self) -> Result<Arc<Fence<A>>> {
+        let fence = self.pending_fence()?;
+        self.settle().map(|()| fence)
+    }
+
+    /// A [`fence`](Self::fence) that may be left pending. Whoever holds it must keep the lane alive.
+    #[inline]
+    pub fn pending_fence(&mut self) -> Result<Arc<Fence<A>>> {
+        if let Some(latest) = self.end.latest.as_ref().filter(|latest| self.ends_with(latest)) {
+            return Ok(latest.clone());
+        }
+        let (timeline, end) = (&self.lane.timeline, &mut *self.end);
+        let mut earlier = end.earlier.take();
+        match earlier.as_mut().and_then(Arc::get_mut).filter(|fence| !fence.is_timed()) {
+            Some(fence) => match (fence.renew(), &end.spare) {
+                (Some(event), Some(_)) => timeline.connection.return_event(event, false),
+                (Some(event), None) => end.spare = Some(event),
+                (None, _) => {}
+            },
+            None => earlier = None,
+        }
+        let fence = self.push(earlier.unwrap_or_else(|| Fence::new(timeline, false)));
+        // We would not hear of the user's next command.
+        if timeline.is_exposed() {
+            self.settle()?;
+        }
+        Ok(fence)
+    }
+
+    /// A new fence that tells the time.
+    pub fn timed_fence(&mut self) -> Result<Arc<Fence<A>>> {
+        self.settle()?;
+        let fence = self.push(Fence::new(&self.lane.timeline, true));
+        self.settle().map(|()| fence)
+    }
+
+    /// From now on the user may add work too.
+    pub(super) fn expose(&mut self) -> Result {
+        self.settle().map(|()| self.lane.timeline.expose())
+    }
+
+    #[inline]
+    fn push(&mut self, fence: Arc<Fence<A>>) -> Arc<Fence<A>> {
+        self.end.earlier = self.end.latest.replace(fence.clone());
+        self.end.is_pending = true;
+        fence
+    }
+
+    /// Records the pending fence, if anyone but the lane holds it.
+    fn settle(&mut self) -> Result {
+        let End { latest: Some(latest), is_pending, spare, .. } = &mut *self.end else {
+            return Ok(());
+        };
+        if Arc::strong_count(latest) > 1 && *is_pending {
+            latest.record(&self.lane.stream, || spare.take_if(|_| !latest.is_timed()))?;
+        }
+        // A holder that has just let go may have recorded it first.
+        atomic::fence(Ordering::Acquire);
+        *is_pending = false;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, add: impl FnOnce(&A::Stream) -> Result) -> Result {
+        if self.end.is_pending {
+            self.settle()?;
+        }
+        let Lane { stream, timeline, .. } = self.lane;
+        let added = timeline.connection.check().and_then(
+            #[inline(always)]
+            |()| add(stream).map_err(|error| timeline.connection.explain(error)),
+        );
+        // Counted even if it failed, since a part of it may be running. Counted only now, so that
+        // a `finish` that sees the new count also finds the work in the stream.
+        timeline.advance();
+        added
+    }
+}
