@@ -42,22 +42,25 @@ impl Parameters {
         offset_width: Option<usize>,
     ) -> Result<Grid> {
         let Self { addresses, block } = self;
-        addresses.clear();
+        addresses.resize(arguments.len(), 0);
         block.clear();
         // With room for everything, the block stays where the addresses say it is.
         block.reserve((arguments.len() + shape.offset.len()) * WORD);
         let mut local_bytes = work_group_memory;
-        for argument in arguments {
-            addresses.push(match argument {
+        for (address, argument) in addresses.iter_mut().zip(arguments) {
+            *address = match argument {
                 Argument::Value(bytes) => bytes.as_ptr() as Address,
                 Argument::Address(address) => std::ptr::from_ref(address) as Address,
                 &Argument::Local(size) => add_local(block, &mut local_bytes, size),
-            });
+            };
         }
         if let Some(width) = offset_width {
             addresses.push(add_offset(block, shape.offset, width)?);
         }
-        let groups = |axis: usize| (shape.global[axis] / shape.local[axis]) as u32;
+        let groups = |axis: usize| match shape.local[axis] {
+            1 => shape.global[axis] as u32,
+            side => (shape.global[axis] / side) as u32,
+        };
         Ok(Grid {
             groups: [groups(0), groups(1), groups(2)],
             group_size: [shape.local[0] as u32, shape.local[1] as u32, shape.local[2] as u32],

@@ -77,7 +77,7 @@ impl<D: Driver> Stream<D> {
         self.reports.get().map_or(Ok(()), |reports| reports.failure.check())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&self, event: &mut Event<D>) -> Result {
         D::record_event(self.native.enter()?, event.native.handle)?;
         event.behind = Behind::default();

@@ -1,8 +1,9 @@
 //! HIP's calls.
 
 use std::ffi::{CStr, c_int, c_void};
-use std::ptr;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
+use std::{ptr, thread};
 
 use hip_sys::*;
 use ur_core::sys::UR_BACKEND_HIP;
@@ -287,8 +288,18 @@ impl Driver for Hip {
         }
     }
 
+    /// It polls, because `hipEventSynchronize` keeps the event locked: until it returned, no other
+    /// thread could query the event or have a stream wait for it.
     fn synchronize_event(event: EventHandle) -> Result {
-        call!(hipEventSynchronize(event.get()))
+        const BRISK: Duration = Duration::from_millis(1);
+        let start = Instant::now();
+        while !Self::query_event(event)? {
+            match start.elapsed() {
+                waited if waited < BRISK => thread::yield_now(),
+                waited => thread::sleep((waited / 64).min(BRISK)),
+            }
+        }
+        Ok(())
     }
 
     fn elapsed(from: EventHandle, to: EventHandle) -> Result<f32> {

@@ -17,6 +17,7 @@ cases! {
     callback_runs_ahead_of_a_blocked_command[OUT_OF_ORDER],
     another_queue_goes_on_ahead_of_a_blocked_command[OUT_OF_ORDER],
     polling_goes_on_while_a_thread_finishes_the_queue,
+    polling_goes_on_while_a_thread_waits_for_the_event,
     polling_goes_on_while_a_thread_is_in_a_blocking_copy,
 }
 
@@ -134,6 +135,10 @@ fn check_polling_beside(rig: &Rig, block: impl Fn(&Event) + Sync) {
 
 fn polling_goes_on_while_a_thread_finishes_the_queue(rig: &Rig) {
     check_polling_beside(rig, |_| rig.queue.finish());
+}
+
+fn polling_goes_on_while_a_thread_waits_for_the_event(rig: &Rig) {
+    check_polling_beside(rig, Event::wait);
 }
 
 fn polling_goes_on_while_a_thread_is_in_a_blocking_copy(rig: &Rig) {

@@ -64,8 +64,7 @@ impl<A: UrAdapter> Api<A> {
         let context = buffer.context();
         context.platform().require_native_handles()?;
         let site = Site::new(context, device.unwrap_or(&context.devices[0]))?;
-        let mut arrival = Default::default();
-        buffer.bring_to(&site, &mut arrival)?;
+        let arrival = Buffer::bring_all(&[buffer], &site)?;
         arrival.iter().try_for_each(|fence| fence.wait())?;
         native.set(buffer.address_at(&site)?)
     }

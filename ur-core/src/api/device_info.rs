@@ -2,7 +2,7 @@
 
 use super::platform::OPENCL_VERSION;
 use super::prelude::*;
-use crate::{DeviceProperties, Features};
+use crate::DeviceProperties;
 
 /// We read SPIR-V 1.0 to 1.6.
 const NEWEST_SPIRV_MINOR: u32 = 6;
@@ -127,12 +127,18 @@ fn describe(device: &DeviceProperties, name: ur_device_info_t, query: Query) -> 
         }
         UR_DEVICE_INFO_LOCAL_MEM_TYPE => query.value(UR_DEVICE_LOCAL_MEM_TYPE_LOCAL),
         UR_DEVICE_INFO_PRINTF_BUFFER_SIZE => query.value(device.printf_buffer),
-        _ => advertise(&device.features, name, query),
+        UR_DEVICE_INFO_COMPILER_AVAILABLE
+        | UR_DEVICE_INFO_LINKER_AVAILABLE
+        | UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT
+        | UR_DEVICE_INFO_MULTI_DEVICE_COMPILE_SUPPORT_EXP => {
+            query.flag(device.features.spirv || device.binary_target.is_some())
+        }
+        _ => advertise(device, name, query),
     }
 }
 
 /// What the backend can do.
-fn advertise(has: &Features, name: ur_device_info_t, query: Query) -> Result {
+fn advertise(device: &DeviceProperties, name: ur_device_info_t, query: Query) -> Result {
     const IEEE: u32 = UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST
         | UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO
         | UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF
@@ -142,6 +148,7 @@ fn advertise(has: &Features, name: ur_device_info_t, query: Query) -> Result {
     const ACCESS: u32 = UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS;
     const ATOMIC: u32 = UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_ACCESS;
     const CONCURRENT: u32 = UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_CONCURRENT_ACCESS;
+    let has = &device.features;
     let coherent =
         only_if(has.system_atomics, UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_CONCURRENT_ACCESS);
     let shared = ACCESS | ATOMIC | only_if(has.concurrent_shared_access, CONCURRENT | coherent);
@@ -152,7 +159,7 @@ fn advertise(has: &Features, name: ur_device_info_t, query: Query) -> Result {
                 (has.fp16, "cl_khr_fp16"),
                 (has.fp64, "cl_khr_fp64"),
                 (has.atomic64, "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"),
-                (true, "cl_khr_subgroups"),
+                (!device.sub_group_sizes.is_empty(), "cl_khr_subgroups"),
             ];
             query.text(
                 &Vec::from_iter(extensions.iter().filter(|(has, _)| *has).map(|(_, name)| *name))
@@ -224,17 +231,13 @@ fn advertise_core(name: ur_device_info_t, query: Query) -> Result {
         UR_DEVICE_INFO_SUPPORTED_PARTITIONS | UR_DEVICE_INFO_PARTITION_TYPE => {
             query.list::<u8>(&[])
         }
-        UR_DEVICE_INFO_LINKER_AVAILABLE
-        | UR_DEVICE_INFO_COMPILER_AVAILABLE
-        | UR_DEVICE_INFO_ENDIAN_LITTLE
+        UR_DEVICE_INFO_ENDIAN_LITTLE
         | UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC
-        | UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT
         | UR_DEVICE_INFO_USM_POOL_SUPPORT
         | UR_DEVICE_INFO_USE_NATIVE_ASSERT
         | UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP
         | UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP
         | UR_DEVICE_INFO_ASYNC_USM_ALLOCATIONS_SUPPORT_EXP
-        | UR_DEVICE_INFO_MULTI_DEVICE_COMPILE_SUPPORT_EXP
         | UR_DEVICE_INFO_DEVICE_WAIT_SUPPORT_EXP
         | UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP => query.flag(true),
         UR_DEVICE_INFO_IMAGE_SUPPORT

@@ -86,11 +86,11 @@ impl<A: UrAdapter> Api<A> {
         )?;
         queue.site.context.platform().require_native_handles()?;
         waits.run(|order| {
-            buffers
-                .iter()
-                .try_for_each(|buffer| buffer.bring_to(&queue.site, &mut order.fences))?;
+            let fences = &Buffer::bring_all(buffers, &queue.site)?;
             // SAFETY: the user gave the callback and its data together.
-            queue.enqueue_native(order, || unsafe { function(queue.raw(), data) })
+            queue.enqueue_native(Order { fences, ..order }, || unsafe {
+                function(queue.raw(), data)
+            })
         })
     }
 

@@ -23,11 +23,11 @@ impl<'a, A: UrAdapter> Waits<'a, A> {
     #[inline(always)]
     pub fn run(
         self,
-        enqueue: impl FnOnce(&mut Order<'_, A>) -> Result<Option<Shared<Event<A>>>>,
+        enqueue: impl FnOnce(Order<'_, A>) -> Result<Option<Shared<Event<A>>>>,
     ) -> Result {
         let Self { events, event: MaybeOut(out), blocking } = self;
-        let mut order = Order { events, fences: Vec::new(), wants_event: out.is_some(), blocking };
-        match (enqueue(&mut order)?, out) {
+        let order = Order { events, fences: &[], wants_event: out.is_some(), blocking };
+        match (enqueue(order)?, out) {
             (Some(event), Some(out)) => out.give(event),
             _ => Ok(()),
         }

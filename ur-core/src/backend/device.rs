@@ -38,7 +38,7 @@ pub struct DeviceProperties {
     pub clock_mhz: u32,
     /// The width of its vector registers, or 0 if a work-item is scalar.
     pub vector_bytes: u32,
-    /// The most work-items in a group.
+    /// The most work-items in a group. This and the next two are at least 1, even with no kernels.
     pub max_group_size: usize,
     /// The most work-items along each side of a group.
     pub max_group_extent: [usize; 3],

@@ -67,7 +67,9 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     /// The arguments must be those of one earlier [`allocate`](Self::allocate), and its result.
     unsafe fn free(context: &Self::Context, kind: MemoryKind, at: Address, size: usize) -> Result;
     /// The bytes of device memory that are free now, if the driver can tell.
-    fn free_memory(context: &Self::Context) -> Result<Option<u64>>;
+    fn free_memory(context: &Self::Context) -> Result<Option<u64>> {
+        Ok(None)
+    }
 
     /// Creates a stream that runs independently of all others.
     fn create_stream(context: &Self::Context, priority: Priority) -> Result<Self::Stream>;

@@ -1,5 +1,6 @@
 //! A buffer: device memory that follows the work from one device of its context to another.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -182,15 +183,22 @@ impl<A: UrAdapter> Buffer<A> {
         })
     }
 
-    /// Where it is on a device. The contents get there through [`bring_to`](Self::bring_to).
+    /// Where it is on a device. The contents get there through [`bring_all`](Self::bring_all).
     pub fn address_at(&self, site: &Site<A>) -> Result<Address> {
         let site = &self.own_site(site)?;
         Ok(self.storage.residence.lock().address(site, self.storage.size)?
             + self.origin.unwrap_or(0))
     }
 
-    /// Makes a device's copy the current one, and adds what work there must wait for to `after`.
-    pub fn bring_to(&self, site: &Site<A>, after: &mut Fences<A>) -> Result {
+    /// Makes a device's copies the current ones, and gives what work there must wait for.
+    pub fn bring_all(
+        buffers: &[impl Deref<Target = Handle<Self>>],
+        to: &Site<A>,
+    ) -> Result<Fences<A>> {
+        buffers.iter().filter_map(|buffer| buffer.bring_to(to).transpose()).collect()
+    }
+
+    fn bring_to(&self, site: &Site<A>) -> Result<Option<Arc<Fence<A>>>> {
         let site = &self.own_site(site)?;
         let Storage { residence, size, context, host } = &*self.storage;
         let mut residence = residence.lock();
@@ -210,8 +218,7 @@ impl<A: UrAdapter> Buffer<A> {
             residence.arrival = Some(recorder.fence()?);
         }
         residence.home = Some(site.index);
-        after.extend(residence.arrival.clone());
-        Ok(())
+        Ok(residence.arrival.clone())
     }
 }
 
@@ -234,7 +241,7 @@ impl<A: UrAdapter> Handle<Buffer<A>> {
         queue: &Handle<Queue<A>>,
         flags: ur_map_flags_t,
         (offset, size): (usize, usize),
-        order: &mut Order<'_, A>,
+        order: Order<'_, A>,
     ) -> Result<(Address, Option<Shared<Event<A>>>)> {
         self.check_range(offset, size)?;
         let (at, staging) = match self.storage.host {
@@ -257,7 +264,7 @@ impl<A: UrAdapter> Handle<Buffer<A>> {
         &self,
         queue: &Handle<Queue<A>>,
         at: Address,
-        order: &mut Order<'_, A>,
+        order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
         let mut mappings = self.mappings.lock();
         let index = mappings.iter().rposition(|mapping| mapping.at == at).ok_or_else(|| {

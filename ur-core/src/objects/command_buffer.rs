@@ -212,7 +212,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
     pub fn enqueue(
         &self,
         queue: &Handle<Queue<A>>,
-        order: &mut Order<'_, A>,
+        order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
         require!(
             self.is_at(&queue.site),
@@ -226,11 +226,9 @@ impl<A: UrAdapter> CommandBuffer<A> {
             Some(plan) => plan,
             None => plan.insert(self.plan(commands)?),
         };
-        plan.buffers
-            .iter()
-            .try_for_each(|buffer| buffer.bring_to(&self.site, &mut order.fences))?;
-        order.fences.extend(last_run.clone());
-        order.blocking = queue.blocks_on_launch;
+        let mut fences = Buffer::bring_all(&plan.buffers, &self.site)?;
+        fences.extend(last_run.clone());
+        let order = Order { fences: &fences, blocking: queue.blocks_on_launch, ..order };
         // Finding a buffer's address takes its lock, which comes before the queue's.
         let arguments = if plan.graph.is_some() { Vec::new() } else { self.arguments(commands)? };
         queue.enqueue(UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP, order, |recorder| {

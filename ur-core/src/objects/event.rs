@@ -14,7 +14,7 @@ use crate::{Error, Result, UrAdapter};
 pub struct Event<A: UrAdapter> {
     pub end: Arc<Fence<A>>,
     pub command: ur_command_t,
-    profile: Option<Profile<A>>,
+    profile: Option<Box<Profile<A>>>,
     origin: Origin<A>,
 }
 object!(Event, ur_event_handle_t_, "event", UR_RESULT_ERROR_INVALID_EVENT, b"EVNT");
@@ -32,8 +32,8 @@ pub(super) struct Profile<A: UrAdapter> {
 }
 
 impl<A: UrAdapter> Profile<A> {
-    pub fn new(queued: u64, start: Arc<Fence<A>>) -> Self {
-        Self { queued, start, start_time: OnceLock::new() }
+    pub fn new(queued: u64, start: Arc<Fence<A>>) -> Box<Self> {
+        Box::new(Self { queued, start, start_time: OnceLock::new() })
     }
 }
 
@@ -41,7 +41,7 @@ impl<A: UrAdapter> Event<A> {
     pub(super) fn of_command(
         queue: Shared<Queue<A>>,
         command: ur_command_t,
-        profile: Option<Profile<A>>,
+        profile: Option<Box<Profile<A>>>,
         end: Arc<Fence<A>>,
     ) -> Shared<Self> {
         Handle::new(Self { end, command, profile, origin: Origin::Queue(queue) })

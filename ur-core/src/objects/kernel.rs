@@ -11,7 +11,7 @@ use super::handle::object;
 use super::metadata::GroupLimits;
 use super::program::{Executable, Loaded};
 use super::shape::Bounds;
-use super::{Arguments, Event, Handle, Order, Program, Queue, Range, Shared, Site};
+use super::{Arguments, Buffer, Event, Handle, Order, Program, Queue, Range, Shared, Site};
 use crate::{
     Bytes, Detail, Error, KernelProperties, Launch, Parameter, Result, Shape, UrAdapter, require,
 };
@@ -82,7 +82,7 @@ impl<A: UrAdapter> Kernel<A> {
         queue: &Handle<Queue<A>>,
         request: &LaunchRequest,
         arguments: &Arguments<'_, A>,
-        order: &mut Order<'_, A>,
+        order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
         let function = self.function_at(&queue.site)?;
         let enqueued = function.enqueue(queue, request, arguments, order);
@@ -154,13 +154,15 @@ impl<A: UrAdapter> Function<A> {
         queue: &Handle<Queue<A>>,
         request: &LaunchRequest,
         arguments: &Arguments<'_, A>,
-        order: &mut Order<'_, A>,
+        order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
         let launch = self.launch(&queue.site, request, arguments)?;
-        for buffer in &arguments.buffers {
-            buffer.bring_to(&queue.site, &mut order.fences)?;
+        let mut order = Order { blocking: queue.blocks_on_launch, ..order };
+        let arrivals;
+        if !arguments.buffers.is_empty() {
+            arrivals = Buffer::bring_all(&arguments.buffers, &queue.site)?;
+            order.fences = &arrivals;
         }
-        order.blocking = queue.blocks_on_launch;
         queue.enqueue(
             UR_COMMAND_KERNEL_LAUNCH,
             order,

@@ -1,7 +1,9 @@
 //! Where a command stands among others.
 
+use std::sync::Arc;
+
 use super::{Event, Handle};
-use crate::runtime::{Fence, Fences, Recorder};
+use crate::runtime::{Fence, Recorder};
 use crate::{Result, UrAdapter};
 
 /// What a command waits for, and what its caller wants of it.
@@ -9,16 +11,12 @@ pub struct Order<'a, A: UrAdapter> {
     /// The user's wait list.
     pub events: &'a [&'a Handle<Event<A>>],
     /// What we have added to it.
-    pub fences: Fences<A>,
+    pub fences: &'a [Arc<Fence<A>>],
     pub wants_event: bool,
     pub blocking: bool,
 }
 
 impl<A: UrAdapter> Order<'_, A> {
-    pub fn waits_for_nothing(&self) -> bool {
-        self.events.is_empty() && self.fences.is_empty()
-    }
-
     #[inline]
     pub fn waits_for(&self, fits: impl Fn(&Fence<A>) -> bool) -> bool {
         self.events.iter().any(|event| fits(&event.end)) || self.fences.iter().any(|it| fits(it))

@@ -90,13 +90,18 @@ impl<A: UrAdapter> Queue<A> {
     }
 
     /// Picks the lane on which a command needs the fewest waits and holds up the least.
+    #[inline]
     fn choose(&self, lanes: &mut Lanes<A>, order: &Order<'_, A>) -> Result<usize> {
         let all = || lanes.all.iter().map(|(lane, _)| lane);
         // A chain stays on its lane, where the order costs nothing.
         let chained = all().position(|lane| order.waits_for(|fence| lane.ends_with(fence)));
-        if let Some(index) = chained.or_else(|| all().position(|lane| lane.is_known_idle())) {
-            return Ok(index);
-        }
+        let found = chained.or_else(|| all().position(|lane| lane.is_known_idle()));
+        found.map_or_else(|| self.next_lane(lanes), Ok)
+    }
+
+    /// A new lane while there is room for one, and then each in turn.
+    #[inline(never)]
+    fn next_lane(&self, lanes: &mut Lanes<A>) -> Result<usize> {
         if lanes.all.len() < MAX_LANES {
             let lane = Lane::create(&self.site.session().connection, priority(self.flags))?;
             lanes.all.push((lane, lanes.barrier.clone()));
@@ -109,6 +114,7 @@ impl<A: UrAdapter> Queue<A> {
 
 impl<A: UrAdapter> Lanes<A> {
     /// Takes a lane, behind the latest barrier.
+    #[inline]
     fn enter(&mut self, index: usize) -> Result<Recorder<'_, A>> {
         let (lane, barrier) = &mut self.all[index];
         let mut recorder = lane.lock();
@@ -127,89 +133,91 @@ impl<A: UrAdapter> Handle<Queue<A>> {
     pub fn enqueue(
         &self,
         command: ur_command_t,
-        order: &Order<'_, A>,
+        order: Order<'_, A>,
         work: impl FnOnce(&mut Recorder<'_, A>) -> Result,
     ) -> Result<Option<Shared<Event<A>>>> {
         // With one lane there is nothing to choose, and no need for the lock.
         let mut lanes = (!self.is_in_order()).then(|| self.lanes.lock());
         let mut recorder = match &mut lanes {
-            Some(lanes) => self.choose(lanes, order).and_then(|index| lanes.enter(index))?,
+            Some(lanes) => self.choose(lanes, &order).and_then(|index| lanes.enter(index))?,
             None => self.first_lane.lock(),
         };
-        order.wait_in(&mut recorder)?;
-        let profile = self.start_profile(command, order, &mut recorder)?;
+        let profile = self.start(command, &order, &mut recorder)?;
         work(&mut recorder)?;
-        if profile.is_none() && !order.wants_event && !order.blocking {
+        if !order.wants_event && !order.blocking {
             return Ok(None);
         }
-        let end = match profile.is_some() || order.blocking {
-            true => end_fence(&mut recorder, &profile)?,
-            false => recorder.pending_fence()?,
+        // Only an in-order queue has events that are likely to go unused.
+        let end = match self.is_in_order() && profile.is_none() && !order.blocking {
+            true => recorder.pending_fence()?,
+            false => end_fence(&mut recorder, profile.as_deref())?,
         };
         drop(recorder);
         drop(lanes);
-        self.conclude(command, order, profile, end)
+        self.conclude(command, &order, profile, end)
     }
 
     /// Adds a command that does nothing but wait: for its wait list, or else for all before it.
     pub fn wait(
         &self,
         command: ur_command_t,
-        order: &mut Order<'_, A>,
+        order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
-        if order.waits_for_nothing() && !self.is_in_order() {
-            order.fences = self.unfinished()?;
-        }
-        self.enqueue(command, order, |_| Ok(()))
+        let fences = &self.implied_waits(&order)?;
+        self.enqueue(command, Order { fences, ..order }, |_| Ok(()))
     }
 
     /// Like [`wait`](Self::wait), and all later commands wait for it.
-    pub fn barrier(&self, order: &mut Order<'_, A>) -> Result<Option<Shared<Event<A>>>> {
+    pub fn barrier(&self, order: Order<'_, A>) -> Result<Option<Shared<Event<A>>>> {
         const COMMAND: ur_command_t = UR_COMMAND_EVENTS_WAIT_WITH_BARRIER;
         if self.is_in_order() {
             return self.wait(COMMAND, order);
         }
-        if order.waits_for_nothing() {
-            order.fences = self.unfinished()?;
-        }
+        let order = Order { fences: &self.implied_waits(&order)?, ..order };
         let mut lanes = self.lanes.lock();
-        let index = self.choose(&mut lanes, order)?;
+        let index = self.choose(&mut lanes, &order)?;
         let mut recorder = lanes.enter(index)?;
-        order.wait_in(&mut recorder)?;
-        let profile = self.start_profile(COMMAND, order, &mut recorder)?;
-        let end = end_fence(&mut recorder, &profile)?;
+        let profile = self.start(COMMAND, &order, &mut recorder)?;
+        let end = end_fence(&mut recorder, profile.as_deref())?;
         drop(recorder);
         lanes.all.iter_mut().for_each(|(_, barrier)| *barrier = Some(end.clone()));
         lanes.barrier = Some(end.clone());
         drop(lanes);
-        self.conclude(COMMAND, order, profile, end)
+        self.conclude(COMMAND, &order, profile, end)
+    }
+
+    /// What an empty wait list stands for, beyond the order of a lane.
+    fn implied_waits(&self, order: &Order<'_, A>) -> Result<Fences<A>> {
+        match order.events.is_empty() && !self.is_in_order() {
+            true => self.unfinished(),
+            false => Ok(Fences::new()),
+        }
     }
 
     /// Adds whatever `work` submits to the queue's native stream. It runs with no lock held, since
     /// it calls us back for that stream.
     pub fn enqueue_native(
         &self,
-        order: &Order<'_, A>,
+        order: Order<'_, A>,
         work: impl FnOnce(),
     ) -> Result<Option<Shared<Event<A>>>> {
         const COMMAND: ur_command_t = UR_COMMAND_ENQUEUE_NATIVE_EXP;
         self.first_lane.expose()?;
-        let profile = self.lanes.lock().enter(0).and_then(|mut recorder| {
-            order.wait_in(&mut recorder)?;
-            self.start_profile(COMMAND, order, &mut recorder)
-        })?;
+        let profile = self.start(COMMAND, &order, &mut self.lanes.lock().enter(0)?)?;
         work();
-        let end = end_fence(&mut self.first_lane.lock(), &profile)?;
-        self.conclude(COMMAND, order, profile, end)
+        let end = end_fence(&mut self.first_lane.lock(), profile.as_deref())?;
+        self.conclude(COMMAND, &order, profile, end)
     }
 
+    /// Adds a command's waits, and then its start if it is profiled.
     #[inline(always)]
-    fn start_profile(
+    fn start(
         &self,
         command: ur_command_t,
         order: &Order<'_, A>,
         recorder: &mut Recorder<'_, A>,
-    ) -> Result<Option<Profile<A>>> {
+    ) -> Result<Option<Box<Profile<A>>>> {
+        order.wait_in(recorder)?;
         let is_timestamp = command == UR_COMMAND_TIMESTAMP_RECORDING_EXP;
         if !order.wants_event || !(self.is_profiled() || is_timestamp) {
             return Ok(None);
@@ -222,7 +230,7 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         &self,
         command: ur_command_t,
         order: &Order<'_, A>,
-        profile: Option<Profile<A>>,
+        profile: Option<Box<Profile<A>>>,
         end: Arc<Fence<A>>,
     ) -> Result<Option<Shared<Event<A>>>> {
         if order.blocking {
@@ -232,9 +240,10 @@ impl<A: UrAdapter> Handle<Queue<A>> {
     }
 }
 
+#[inline]
 fn end_fence<A: UrAdapter>(
     recorder: &mut Recorder<'_, A>,
-    profile: &Option<Profile<A>>,
+    profile: Option<&Profile<A>>,
 ) -> Result<Arc<Fence<A>>> {
     match profile {
         // With nothing added since the start, the start is also the end.

@@ -142,17 +142,15 @@ impl<A: UrAdapter> Transfers<A> {
         &self,
         queue: &Handle<Queue<A>>,
         command: ur_command_t,
-        order: &mut Order<'_, A>,
+        order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
-        self.buffers
-            .iter()
-            .try_for_each(|buffer| buffer.bring_to(&queue.site, &mut order.fences))?;
-        queue.enqueue(command, order, |recorder| self.record(recorder))
+        let fences = &Buffer::bring_all(&self.buffers, &queue.site)?;
+        queue.enqueue(command, Order { fences, ..order }, |recorder| self.record(recorder))
     }
 
     /// Runs them on no queue, and waits. Any buffer must be new, so that nothing comes before.
     pub fn run_now(&self, site: &Site<A>) -> Result {
-        self.buffers.iter().try_for_each(|buffer| buffer.bring_to(site, &mut Vec::new()))?;
+        Buffer::bring_all(&self.buffers, site)?;
         let lane = site.session().service_lane()?;
         let recorded = self.record(&mut lane.lock());
         lane.finish().and(recorded)
@@ -178,7 +176,7 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         to: Address,
         from: Address,
         size: usize,
-        order: &Order<'_, A>,
+        order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
         self.site.context.check_room([to, from], size)?;
         let copy = copy_between(to, from, size)?;

@@ -96,7 +96,20 @@ impl<A: UrAdapter> Connection<A> {
         lanes.iter().filter(|it| !it.is_idle()).filter_map(|it| it.lane.upgrade()).collect()
     }
 
-    pub(super) fn take_event(&self, timed: bool) -> Result<A::Event> {
+    /// Marks the end of a stream, with the caller's `spare` event or else with one of ours.
+    #[inline]
+    pub(super) fn record(
+        &self,
+        stream: &A::Stream,
+        spare: Option<A::Event>,
+        timed: bool,
+    ) -> Result<A::Event> {
+        let mut event = spare.map_or_else(|| self.take_event(timed), Ok)?;
+        self.call(|_| A::record_event(stream, &mut event)).map(|()| event)
+    }
+
+    #[inline(never)]
+    fn take_event(&self, timed: bool) -> Result<A::Event> {
         let spare = self.spare_events[usize::from(timed)].lock().pop();
         spare.map_or_else(|| self.call(|native| A::create_event(native, timed)), Ok)
     }

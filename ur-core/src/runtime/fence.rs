@@ -1,6 +1,6 @@
 //! A point in a lane that the host and other lanes can wait for.
 //!
-//! Recording a native event costs a fifteenth of a launch, and many events are released unused.
+//! Recording a native event adds a twentieth to a launch, and many events are released unused.
 //! So the fence at the very end of a lane may be *pending*: it is recorded when someone needs it,
 //! or else before more work is added, if anyone still holds it then. Both go through the fence's
 //! own cell, so they never overlap, and a query never waits for the lane's lock.
@@ -32,10 +32,10 @@ enum Origin {
 }
 
 impl<A: UrAdapter> Fence<A> {
-    /// A pending fence at the end of the timeline.
-    pub(super) fn new(timeline: &Arc<Timeline<A>>, timed: bool) -> Arc<Self> {
-        let (event, origin) = (OnceCell::new(), Origin::Spare { timed });
-        Arc::new(Self { event, origin, position: timeline.advance(), timeline: timeline.clone() })
+    /// A fence at the end of the timeline, with its recorded event, or else pending and untimed.
+    pub(super) fn new(timeline: &Arc<Timeline<A>>, event: Option<A::Event>, timed: bool) -> Self {
+        let (event, origin) = (cell_of(event), Origin::Spare { timed });
+        Self { event, origin, position: timeline.advance(), timeline: timeline.clone() }
     }
 
     /// Wraps the user's own event, which is on no lane of ours.
@@ -49,23 +49,23 @@ impl<A: UrAdapter> Fence<A> {
         self.origin == Origin::Spare { timed: true }
     }
 
-    /// Makes it a pending fence at the end of its timeline again, and gives the event that it had.
-    pub(super) fn renew(&mut self) -> Option<A::Event> {
-        self.position = self.timeline.advance();
+    pub(super) fn take_event(&mut self) -> Option<A::Event> {
         self.event.take()
     }
 
-    /// Records it in its lane's stream, unless that has been done.
+    /// Makes it a [`new`](Self::new) fence of its timeline.
+    pub(super) fn renew(&mut self, event: Option<A::Event>) {
+        self.event = cell_of(event);
+        self.position = self.timeline.advance();
+    }
+
+    /// Records it in its lane's stream, if it is pending.
     pub(super) fn record(
         &self,
         stream: &A::Stream,
         spare: impl FnOnce() -> Option<A::Event>,
     ) -> Result<&A::Event> {
-        self.event.get_or_try_init(|| {
-            let connection = self.connection();
-            let mut event = spare().map_or_else(|| connection.take_event(self.is_timed()), Ok)?;
-            connection.call(|_| A::record_event(stream, &mut event)).map(|()| event)
-        })
+        self.event.get_or_try_init(|| self.connection().record(stream, spare(), false))
     }
 
     /// The recorded event.
@@ -143,6 +143,10 @@ impl<A: UrAdapter> Fence<A> {
     pub fn since(&self, earlier: &Self) -> Result<i64> {
         self.connection().call(|_| A::elapsed(earlier.event()?, self.event()?))
     }
+}
+
+fn cell_of<T>(value: Option<T>) -> OnceCell<T> {
+    value.map_or_else(OnceCell::new, OnceCell::with_value)
 }
 
 impl<A: UrAdapter> Drop for Fence<A> {

@@ -96,39 +96,52 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
 
     /// A fence after all that was added so far.
     pub fn fence(&mut self) -> Result<Arc<Fence<A>>> {
-        let fence = self.pending_fence()?;
-        self.settle().map(|()| fence)
+        match self.fence_at_end() {
+            Some(fence) => self.settle().map(|()| fence),
+            None => self.new_fence(false),
+        }
     }
 
     /// A [`fence`](Self::fence) that may be left pending. Whoever holds it must keep the lane alive.
-    #[inline]
     pub fn pending_fence(&mut self) -> Result<Arc<Fence<A>>> {
-        if let Some(latest) = self.end.latest.as_ref().filter(|latest| self.ends_with(latest)) {
-            return Ok(latest.clone());
-        }
-        let (timeline, end) = (&self.lane.timeline, &mut *self.end);
-        let mut earlier = end.earlier.take();
-        match earlier.as_mut().and_then(Arc::get_mut).filter(|fence| !fence.is_timed()) {
-            Some(fence) => match (fence.renew(), &end.spare) {
-                (Some(event), Some(_)) => timeline.connection.return_event(event, false),
-                (Some(event), None) => end.spare = Some(event),
-                (None, _) => {}
-            },
-            None => earlier = None,
-        }
-        let fence = self.push(earlier.unwrap_or_else(|| Fence::new(timeline, false)));
-        // We would not hear of the user's next command.
-        if timeline.is_exposed() {
-            self.settle()?;
-        }
-        Ok(fence)
+        // If the user has the stream, we do not hear of the next command.
+        self.fence_at_end().map_or_else(|| self.new_fence(!self.lane.timeline.is_exposed()), Ok)
     }
 
     /// A new fence that tells the time.
     pub fn timed_fence(&mut self) -> Result<Arc<Fence<A>>> {
         self.settle()?;
-        let fence = self.push(Fence::new(&self.lane.timeline, true));
-        self.settle().map(|()| fence)
+        let Lane { stream, timeline, .. } = self.lane;
+        let event = timeline.connection.record(stream, None, true)?;
+        Ok(self.push(Arc::new(Fence::new(timeline, Some(event), true))))
+    }
+
+    fn fence_at_end(&self) -> Option<Arc<Fence<A>>> {
+        self.end.latest.as_ref().filter(|latest| self.ends_with(latest)).cloned()
+    }
+
+    #[inline(always)]
+    fn new_fence(&mut self, is_pending: bool) -> Result<Arc<Fence<A>>> {
+        let (Lane { stream, timeline, .. }, end) = (self.lane, &mut *self.end);
+        let mut earlier = end.earlier.take().filter(|fence| !fence.is_timed());
+        let mut unused = earlier.as_mut().and_then(Arc::get_mut);
+        let spare = unused.as_mut().and_then(|fence| fence.take_event());
+        let event = match (is_pending, spare) {
+            (false, spare) => Some(timeline.connection.record(stream, spare, false)?),
+            (true, None) => None,
+            (true, Some(spare)) => {
+                if let Some(extra) = end.spare.replace(spare) {
+                    timeline.connection.return_event(extra, false);
+                }
+                None
+            }
+        };
+        end.is_pending = is_pending;
+        match unused {
+            Some(fence) => fence.renew(event),
+            None => earlier = Some(Arc::new(Fence::new(timeline, event, false))),
+        }
+        Ok(self.push(earlier.expect("it was renewed or made")))
     }
 
     /// From now on the user may add work too.
@@ -139,7 +152,6 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
     #[inline]
     fn push(&mut self, fence: Arc<Fence<A>>) -> Arc<Fence<A>> {
         self.end.earlier = self.end.latest.replace(fence.clone());
-        self.end.is_pending = true;
         fence
     }
 
@@ -149,7 +161,7 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
             return Ok(());
         };
         if Arc::strong_count(latest) > 1 && *is_pending {
-            latest.record(&self.lane.stream, || spare.take_if(|_| !latest.is_timed()))?;
+            latest.record(&self.lane.stream, || spare.take())?;
         }
         // A holder that has just let go may have recorded it first.
         atomic::fence(Ordering::Acquire);

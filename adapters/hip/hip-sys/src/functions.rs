@@ -162,7 +162,6 @@ c_api::functions! {
         fn hipEventDestroy(event: hipEvent_t) -> hipError_t;
         fn hipEventRecord(event: hipEvent_t, stream: hipStream_t) -> hipError_t;
         fn hipEventQuery(event: hipEvent_t) -> hipError_t;
-        fn hipEventSynchronize(event: hipEvent_t) -> hipError_t;
         fn hipEventElapsedTime(
             milliseconds: *mut f32,
             from: hipEvent_t,
