@@ -263,7 +263,20 @@ impl Driver for Cuda {
         let purpose = Purpose::Launch;
         match cooperative {
             false => {
-                call!(cuLaunchKernel(f, gx, gy, gz, x, y, z, local, on, values, none), purpose)
+                // The driver spends some 20 ns less on this than on `cuLaunchKernel`.
+                let config = CUlaunchConfig {
+                    gridDimX: gx,
+                    gridDimY: gy,
+                    gridDimZ: gz,
+                    blockDimX: x,
+                    blockDimY: y,
+                    blockDimZ: z,
+                    sharedMemBytes: local,
+                    hStream: on,
+                    attrs: ptr::null_mut(),
+                    numAttrs: 0,
+                };
+                call!(cuLaunchKernelEx(&config, f, values, none), purpose)
             }
             true => {
                 call!(cuLaunchCooperativeKernel(f, gx, gy, gz, x, y, z, local, on, values), purpose)

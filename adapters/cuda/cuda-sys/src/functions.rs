@@ -203,6 +203,12 @@ c_api::functions! {
             parameters: *mut *mut c_void,
             extra: *mut *mut c_void,
         ) -> CUresult;
+        fn cuLaunchKernelEx(
+            config: *const CUlaunchConfig,
+            function: CUfunction,
+            parameters: *mut *mut c_void,
+            extra: *mut *mut c_void,
+        ) -> CUresult;
         fn cuLaunchCooperativeKernel(
             function: CUfunction,
             groups_x: c_uint,

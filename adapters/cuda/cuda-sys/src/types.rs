@@ -154,6 +154,18 @@ c_api::declare! {
             win32HandleMetaData: *mut c_void,
             allocFlags: CUmemAllocationFlags,
         }
+        CUlaunchConfig {
+            gridDimX: c_uint,
+            gridDimY: c_uint,
+            gridDimZ: c_uint,
+            blockDimX: c_uint,
+            blockDimY: c_uint,
+            blockDimZ: c_uint,
+            sharedMemBytes: c_uint,
+            hStream: CUstream,
+            attrs: *mut c_void,
+            numAttrs: c_uint,
+        }
         CUDA_MEMCPY2D {
             srcXInBytes: usize,
             srcY: usize,

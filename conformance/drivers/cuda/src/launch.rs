@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cuda_sys::CUresult;
+use cuda_sys::{CUlaunchConfig, CUresult};
 use simulated_device::memory::{Kind, Origin};
 use simulated_device::{Out, complain};
 use urus_compiler::Grid;
@@ -130,6 +130,27 @@ unsafe extern "C" fn cuLaunchKernel(
         };
         // SAFETY: the caller vouches for the arguments.
         unsafe { launch(Function::get(function)?, grid, stream, arguments, false) }
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLaunchKernelEx(
+    config: Option<&CUlaunchConfig>,
+    function: usize,
+    arguments: *const *const u8,
+    extra: usize,
+) -> CUresult {
+    call(|| {
+        let config = config.ok_or(INVALID_VALUE)?;
+        let is_plain = extra == 0 && config.numAttrs == 0;
+        demand!(is_plain, NOT_SUPPORTED, "`extra` and attributes are not simulated");
+        let grid = Grid {
+            groups: [config.gridDimX, config.gridDimY, config.gridDimZ],
+            group_size: [config.blockDimX, config.blockDimY, config.blockDimZ],
+            local_bytes: config.sharedMemBytes as usize,
+        };
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { launch(Function::get(function)?, grid, config.hStream.addr(), arguments, false) }
     })
 }
 

@@ -88,7 +88,7 @@ fn staging_is_bounded_and_small_work_is_one_driver_call() {
         let gpu = session.open(0);
         let (add, device, words) = (gpu.try_build().unwrap(), gpu.zeros(WORDS), vec![1u32; WORDS]);
         let watched = [
-            "cuLaunchKernel",
+            "cuLaunchKernelEx",
             "cuMemcpyAsync",
             "cuMemHostAlloc",
             "cuPointerGetAttributes",
