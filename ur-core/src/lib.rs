@@ -1,7 +1,8 @@
 //! The part of an adapter that does not depend on the vendor.
 //!
 //! An adapter implements [`UrAdapter`] and calls [`export_adapter!`]. This crate does the rest, and
-//! exports no symbol itself. A call passes through its modules in this order:
+//! exports no symbol itself. A call passes through its modules in this order, and none of them
+//! uses an earlier one:
 //!
 //! - `api`: the C edge, where raw pointers become references
 //! - `objects`: the UR objects, and the spec's rules for them

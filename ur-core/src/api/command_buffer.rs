@@ -1,6 +1,5 @@
 //! Entry points of command buffers.
 
-use super::enqueue::{Boxes, advise, prefetch};
 use super::launch::{buffer_argument, read_argument, read_extent};
 use super::prelude::*;
 use crate::Argument;
@@ -45,7 +44,7 @@ impl FromC<RawAppend> for Append<'_> {
 }
 
 impl Append<'_> {
-    fn transfer<A: UrAdapter>(
+    pub fn transfer<A: UrAdapter>(
         self,
         commands: &CommandBuffer<A>,
         transfers: Transfers<A>,
@@ -71,7 +70,7 @@ impl Append<'_> {
     }
 }
 
-type Commands<A> = Handle<CommandBuffer<A>>;
+pub(super) type Commands<A> = Handle<CommandBuffer<A>>;
 
 impl<A: UrAdapter> Api<A> {
     pub(super) fn urCommandBufferCreateExp(
@@ -182,7 +181,7 @@ impl<A: UrAdapter> Api<A> {
         let arguments =
             arguments.iter().map(|argument| Ok((argument.index, read_argument(argument)?)));
         let launch =
-            RecordedLaunch::new(kernel, &alternatives, range, arguments.collect::<Result<_>>()?)?;
+            RecordedLaunch::new(kernel, alternatives, range, arguments.collect::<Result<_>>()?)?;
         append.record(commands, |after| commands.append_launch(launch, after))
     }
 
@@ -192,145 +191,6 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         require!(!updates.is_empty(), UR_RESULT_ERROR_INVALID_SIZE, "there are no updates");
         commands.update(updates.iter().map(read_update).collect::<Result<_>>()?)
-    }
-
-    pub(super) fn urCommandBufferAppendUSMMemcpyExp(
-        commands: &Commands<A>,
-        At(to): At,
-        At(from): At,
-        size: usize,
-        append: Append<'_>,
-    ) -> Result {
-        require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
-        append.transfer(
-            commands,
-            Transfers::copy(&commands.site, Place::At(to), Place::At(from), size)?,
-        )
-    }
-
-    pub(super) fn urCommandBufferAppendUSMFillExp(
-        commands: &Commands<A>,
-        At(to): At,
-        pattern: &[u8],
-        size: usize,
-        append: Append<'_>,
-    ) -> Result {
-        append.transfer(commands, Transfers::fill(&commands.site, Place::At(to), pattern, size)?)
-    }
-
-    pub(super) fn urCommandBufferAppendUSMPrefetchExp(
-        commands: &Commands<A>,
-        At(at): At,
-        size: usize,
-        flags: ur_usm_migration_flags_t,
-        append: Append<'_>,
-    ) -> Result {
-        append.transfer(commands, prefetch(&commands.site, at, size, flags)?)
-    }
-
-    pub(super) fn urCommandBufferAppendUSMAdviseExp(
-        commands: &Commands<A>,
-        At(at): At,
-        size: usize,
-        advice: ur_usm_advice_flags_t,
-        append: Append<'_>,
-    ) -> Result {
-        append.transfer(commands, advise(&commands.site, at, size, advice)?)
-    }
-
-    pub(super) fn urCommandBufferAppendMemBufferCopyExp(
-        commands: &Commands<A>,
-        from: &Handle<Buffer<A>>,
-        to: &Handle<Buffer<A>>,
-        from_offset: usize,
-        to_offset: usize,
-        size: usize,
-        append: Append<'_>,
-    ) -> Result {
-        append.transfer(
-            commands,
-            Transfers::copy(
-                &commands.site,
-                Place::Buffer(to, to_offset),
-                Place::Buffer(from, from_offset),
-                size,
-            )?,
-        )
-    }
-
-    pub(super) fn urCommandBufferAppendMemBufferWriteExp(
-        commands: &Commands<A>,
-        buffer: &Handle<Buffer<A>>,
-        offset: usize,
-        size: usize,
-        At(from): At,
-        append: Append<'_>,
-    ) -> Result {
-        append.transfer(
-            commands,
-            Transfers::copy(&commands.site, Place::Buffer(buffer, offset), Place::At(from), size)?,
-        )
-    }
-
-    pub(super) fn urCommandBufferAppendMemBufferReadExp(
-        commands: &Commands<A>,
-        buffer: &Handle<Buffer<A>>,
-        offset: usize,
-        size: usize,
-        At(to): At,
-        append: Append<'_>,
-    ) -> Result {
-        append.transfer(
-            commands,
-            Transfers::copy(&commands.site, Place::At(to), Place::Buffer(buffer, offset), size)?,
-        )
-    }
-
-    pub(super) fn urCommandBufferAppendMemBufferCopyRectExp(
-        commands: &Commands<A>,
-        from: &Handle<Buffer<A>>,
-        to: &Handle<Buffer<A>>,
-        boxes: Boxes,
-        append: Append<'_>,
-    ) -> Result {
-        let (from, to) = boxes.at(Place::Buffer(from, 0), Place::Buffer(to, 0));
-        append.transfer(commands, Transfers::copy_box(&commands.site, to, from, boxes.region)?)
-    }
-
-    pub(super) fn urCommandBufferAppendMemBufferWriteRectExp(
-        commands: &Commands<A>,
-        buffer: &Handle<Buffer<A>>,
-        boxes: Boxes,
-        At(host): At,
-        append: Append<'_>,
-    ) -> Result {
-        let (to, from) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        append.transfer(commands, Transfers::copy_box(&commands.site, to, from, boxes.region)?)
-    }
-
-    pub(super) fn urCommandBufferAppendMemBufferReadRectExp(
-        commands: &Commands<A>,
-        buffer: &Handle<Buffer<A>>,
-        boxes: Boxes,
-        At(host): At,
-        append: Append<'_>,
-    ) -> Result {
-        let (from, to) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        append.transfer(commands, Transfers::copy_box(&commands.site, to, from, boxes.region)?)
-    }
-
-    pub(super) fn urCommandBufferAppendMemBufferFillExp(
-        commands: &Commands<A>,
-        buffer: &Handle<Buffer<A>>,
-        pattern: &[u8],
-        offset: usize,
-        size: usize,
-        append: Append<'_>,
-    ) -> Result {
-        append.transfer(
-            commands,
-            Transfers::fill_buffer(&commands.site, buffer, offset, pattern, size)?,
-        )
     }
 }
 

@@ -9,7 +9,7 @@ impl<A: UrAdapter> Api<A> {
         context: Out<ur_context_handle_t>,
     ) -> Result {
         check_flags(properties.map_or(0, |properties| properties.flags), UR_CONTEXT_FLAGS_MASK)?;
-        context.give(Context::create(&devices)?)
+        context.give(Context::create(devices)?)
     }
 
     pub(super) fn urContextRetain(_: Retain<Context<A>>) -> Result {
@@ -59,17 +59,13 @@ impl<A: UrAdapter> Api<A> {
         out: Out<ur_context_handle_t>,
     ) -> Result {
         let platform = adapter.native_platform("urContextCreateWithNativeHandle")?;
-        let candidates = if listed.is_empty() { platform.devices() } else { &listed[..] };
+        let candidates = if listed.is_empty() { platform.devices() } else { listed };
         for &device in candidates {
             let session = device.device.session()?;
             if device.platform.native_handle(Native::Context(&session.connection.native))? == native
             {
                 let found = [device];
-                return out.give(Context::create(if listed.is_empty() {
-                    &found
-                } else {
-                    &listed
-                })?);
+                return out.give(Context::create(if listed.is_empty() { &found } else { listed })?);
             }
         }
         Err(Error::unsupported("native contexts other than the one that the device already has"))

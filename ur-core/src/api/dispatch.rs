@@ -1,28 +1,39 @@
 //! Turns the list of entry points into C wrappers, and those into the dispatch tables.
 
 use std::ffi::{c_char, c_void};
-use std::sync::OnceLock;
 
 use ur_sys::*;
 
+use super::Api;
 use super::convert::{FromC, Ignored};
-use super::enqueue::Boxes;
-use super::{Api, fork};
+use super::transfers::Boxes;
 use crate::diagnostics::guard;
+use crate::objects::DISPATCH_TABLE;
+use crate::runtime::fork;
 use crate::{Error, Result, UrAdapter};
-
-static TABLE: OnceLock<ur_dditable_t> = OnceLock::new();
-
-/// The table that each of our handles starts with.
-#[inline]
-pub fn dispatch_table() -> &'static ur_dditable_t {
-    TABLE.get().expect("entry points are reached only through the table")
-}
 
 /// Makes `A` the adapter of this library.
 pub fn start<A: UrAdapter>() -> &'static ur_dditable_t {
     crate::diagnostics::start(A::IDENTITY.name);
-    TABLE.get_or_init(tables::<A>)
+    DISPATCH_TABLE.get_or_init(tables::<A>)
+}
+
+/// A forked child's answer to `call`, or `None` if the call touches nothing of the parent's.
+#[cold]
+fn answer_in_child(call: &str) -> Option<Result> {
+    if call == "urAdapterGetLastError" {
+        return None;
+    }
+    // What the child inherited is the parent's to free, and its exit handlers will ask.
+    if call.ends_with("Release") || call.ends_with("ReleaseExp") || call == "urUSMFree" {
+        return Some(Ok(()));
+    }
+    let description =
+        "this process is a fork of one that had started the adapter, which does not survive fork";
+    let error = Error::new(UR_RESULT_ERROR_INVALID_OPERATION, description);
+    Some(Err(error.advise(
+        "fork before the first UR call, or exec; in Python, use the \"spawn\" start method",
+    )))
 }
 
 /// Calls `Api::$name`. C arguments that only make sense together, such as a count and its array,
@@ -106,7 +117,7 @@ macro_rules! tables {
     ) => {
         $($(unsafe extern "C" fn $name<A: UrAdapter>($($arg: $ty),*) -> ur_result_t {
             guard(stringify!($name), || {
-                if fork::is_child() && let Some(answer) = fork::answer(stringify!($name)) {
+                if fork::is_child() && let Some(answer) = answer_in_child(stringify!($name)) {
                     return answer;
                 }
                 call!($name [] $($arg $arg)*)

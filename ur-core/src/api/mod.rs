@@ -17,7 +17,6 @@ mod dispatch;
 mod enqueue;
 mod event;
 pub mod export;
-mod fork;
 mod kernel;
 mod launch;
 mod platform;
@@ -25,12 +24,11 @@ mod pool;
 mod program;
 mod query;
 mod queue;
+mod recorded_transfers;
+mod transfers;
 mod usm;
 mod virtual_memory;
 mod waits;
-
-pub use dispatch::dispatch_table;
-pub use fork::watch_for_fork;
 
 struct Api<A>(std::marker::PhantomData<A>);
 

@@ -143,15 +143,7 @@ impl<A: UrAdapter> Api<A> {
         out: Out<*mut c_void>,
         event: MaybeOut<ur_event_handle_t>,
     ) -> Result {
-        allocate(
-            queue,
-            MemoryKind::Device,
-            pool,
-            size,
-            properties,
-            Waits::new(&after.0, event),
-            out,
-        )
+        allocate(queue, MemoryKind::Device, pool, size, properties, Waits::new(after.0, event), out)
     }
 
     pub(super) fn urEnqueueUSMSharedAllocExp(
@@ -163,15 +155,7 @@ impl<A: UrAdapter> Api<A> {
         out: Out<*mut c_void>,
         event: MaybeOut<ur_event_handle_t>,
     ) -> Result {
-        allocate(
-            queue,
-            MemoryKind::Shared,
-            pool,
-            size,
-            properties,
-            Waits::new(&after.0, event),
-            out,
-        )
+        allocate(queue, MemoryKind::Shared, pool, size, properties, Waits::new(after.0, event), out)
     }
 
     pub(super) fn urEnqueueUSMHostAllocExp(
@@ -183,7 +167,7 @@ impl<A: UrAdapter> Api<A> {
         out: Out<*mut c_void>,
         event: MaybeOut<ur_event_handle_t>,
     ) -> Result {
-        allocate(queue, MemoryKind::Host, pool, size, properties, Waits::new(&after.0, event), out)
+        allocate(queue, MemoryKind::Host, pool, size, properties, Waits::new(after.0, event), out)
     }
 
     /// Freed memory waits for all earlier work in any case, and so for the wait list.

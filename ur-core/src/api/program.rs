@@ -78,7 +78,7 @@ impl<A: UrAdapter> Api<A> {
         flags: ur_exp_program_flags_t,
         options: String,
     ) -> Result {
-        program.build(&indices(&program.context, &devices, flags)?, &options)
+        program.build(&indices(&program.context, devices, flags)?, &options)
     }
 
     pub(super) fn urProgramCompile(
@@ -97,7 +97,7 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         // An object may always have unresolved symbols.
         let flags = flags & !UR_EXP_PROGRAM_FLAG_ALLOW_UNRESOLVED_SYMBOLS;
-        program.compile(&indices(&program.context, &devices, flags)?, &options)
+        program.compile(&indices(&program.context, devices, flags)?, &options)
     }
 
     pub(super) fn urProgramLink(
@@ -113,7 +113,7 @@ impl<A: UrAdapter> Api<A> {
         } else {
             Ok(common)
         };
-        link(context, some, &inputs, &options, out)
+        link(context, some, inputs, &options, out)
     }
 
     pub(super) fn urProgramLinkExp(
@@ -124,7 +124,7 @@ impl<A: UrAdapter> Api<A> {
         options: String,
         out: Out<ur_program_handle_t>,
     ) -> Result {
-        link(context, indices(context, &devices, flags), &inputs, &options, out)
+        link(context, indices(context, devices, flags), inputs, &options, out)
     }
 
     pub(super) fn urProgramGetInfo(

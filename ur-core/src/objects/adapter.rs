@@ -7,7 +7,8 @@ use ur_sys::urus::URUS_VERDICT_PROBLEM;
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Device, Handle, PlatformDevice};
+use super::{Handle, PlatformDevice};
+use crate::runtime::{Device, fork};
 use crate::{Error, Findings, Native, Result, UrAdapter};
 
 pub struct Adapter<A: UrAdapter> {
@@ -35,7 +36,7 @@ impl<A: UrAdapter> Adapter<A> {
     /// libsycl would then give up on the other adapters too.
     pub fn discover(&self, call: &str) -> &Discovery<A> {
         self.discovery.get_or_init(|| {
-            crate::api::watch_for_fork();
+            fork::watch();
             let mut findings = Findings::default();
             let found = A::discover(&mut findings);
             for finding in &findings.0 {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ur_sys::*;
 use urus_compiler::Module;
 
-use super::Device;
+use crate::runtime::Device;
 use crate::{Code, Error, Result, UrAdapter, require};
 
 const MAGIC: &[u8] = b"URUSPROG";

@@ -6,8 +6,8 @@ use ur_sys::*;
 use super::handle::object;
 use super::usm::Usm;
 use super::virtual_memory::VirtualRanges;
-use super::{Device, Handle, Platform, PlatformDevice, Shared};
-use crate::runtime::{Memory, Retiring, Session, Sessions};
+use super::{Handle, Platform, PlatformDevice, Shared};
+use crate::runtime::{Device, Memory, Retiring, Session, Sessions};
 use crate::{Error, MemoryKind, Result, UrAdapter, require};
 
 pub struct Context<A: UrAdapter> {

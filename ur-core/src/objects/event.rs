@@ -1,14 +1,12 @@
 //! An event: a command's end, its times, and the callbacks that wait for it.
 
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
-use parking_lot::Mutex;
 use ur_sys::*;
 
 use super::handle::object;
 use super::{Context, Handle, Queue, Shared};
-use crate::runtime::Fence;
+use crate::runtime::{Fence, watch};
 use crate::{Error, Result, UrAdapter};
 
 pub struct Event<A: UrAdapter> {
@@ -119,43 +117,5 @@ impl<A: UrAdapter> Handle<Event<A>> {
         watch(Box::new(move || {
             event.end.has_passed() && callback.take().map(|callback| callback(&event)).is_some()
         }))
-    }
-}
-
-/// Says whether it is done.
-type Watch = Box<dyn FnMut() -> bool + Send>;
-
-/// The watches that the thread has not picked up, or `None` if there is no thread.
-static NEW_WATCHES: Mutex<Option<Vec<Watch>>> = Mutex::new(None);
-
-/// Polls on a thread that exists only while there is something to poll. A driver's own callbacks
-/// would hold the stream up, and may not call the driver.
-fn watch(watch: Watch) -> Result {
-    let mut new_watches = NEW_WATCHES.lock();
-    if new_watches.is_none() {
-        let thread = std::thread::Builder::new().name("urus-callbacks".into()).spawn(poll_watches);
-        thread.map_err(|error| {
-            Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, format!("cannot start a thread: {error}"))
-        })?;
-    }
-    new_watches.get_or_insert_default().push(watch);
-    Ok(())
-}
-
-fn poll_watches() {
-    const PAUSES: (Duration, Duration) = (Duration::from_micros(20), Duration::from_millis(1));
-    let (mut watches, mut pause) = (Vec::new(), PAUSES.0);
-    loop {
-        let mut new_watches = NEW_WATCHES.lock();
-        watches.append(new_watches.get_or_insert_default());
-        if watches.is_empty() {
-            *new_watches = None;
-            return;
-        }
-        drop(new_watches);
-        let before = watches.len();
-        watches.retain_mut(|watch| !watch());
-        pause = if watches.len() < before { PAUSES.0 } else { (pause * 2).min(PAUSES.1) };
-        std::thread::sleep(pause);
     }
 }

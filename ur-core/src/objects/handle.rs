@@ -1,12 +1,20 @@
 //! What a UR handle points to: a header that loaders and we can check, then the object.
 
 use std::ops::Deref;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use ur_sys::*;
 
 use crate::{Error, Result, require};
+
+/// The table that each of our handles starts with. The C edge fills it before any other call.
+pub static DISPATCH_TABLE: OnceLock<ur_dditable_t> = OnceLock::new();
+
+#[inline]
+fn dispatch_table() -> &'static ur_dditable_t {
+    DISPATCH_TABLE.get().expect("entry points are reached only through the table")
+}
 
 /// A kind of UR object.
 pub trait Object: Send + Sync + Sized + 'static {
@@ -54,7 +62,7 @@ pub struct Handle<T> {
 
 impl<T: Object> Handle<T> {
     pub fn new(object: T) -> Shared<T> {
-        let dispatch = crate::api::dispatch_table();
+        let dispatch = dispatch_table();
         Arc::new(Self { header: Header { dispatch, tag: T::TAG, references: 0.into() }, object })
     }
 
@@ -72,7 +80,7 @@ impl<T: Object> Handle<T> {
         require!(!raw.is_null(), UR_RESULT_ERROR_INVALID_NULL_HANDLE, "{name} is null");
         // SAFETY: every adapter's handles start with a pointer.
         let dispatch = unsafe { raw.cast::<*const ur_dditable_t>().read() };
-        let is_ours = std::ptr::eq(dispatch, crate::api::dispatch_table());
+        let is_ours = std::ptr::eq(dispatch, dispatch_table());
         require!(is_ours, T::INVALID, "{name} is not a handle of this adapter");
         // SAFETY: all of our handles start with a `Header`.
         let tag = unsafe { (*raw.cast::<Header>()).tag };

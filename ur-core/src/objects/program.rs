@@ -11,8 +11,8 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use ur_sys::*;
 
 use super::binary::Source;
+use super::function::Function;
 use super::handle::object;
-use super::kernel::Function;
 use super::{Context, Handle, Metadata, PlatformDevice, Shared, Site};
 use crate::runtime::{Connection, Retiring};
 use crate::{Address, Build, Detail, Error, Result, UrAdapter, require};

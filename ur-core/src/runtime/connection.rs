@@ -5,9 +5,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use ur_sys::UR_RESULT_ERROR_DEVICE_LOST;
 
-use super::Lane;
 use super::timeline::Timeline;
-use crate::objects::Device;
+use super::{Device, Lane};
 use crate::{Error, Result, UrAdapter};
 
 /// More spare events than this are destroyed.

@@ -5,7 +5,7 @@
 //!
 //! A thread that holds one of these takes only those further down:
 //!
-//! 1. a command buffer's recording, or a program's builds
+//! 1. a command buffer's recording, a program's builds, or a device's session or peers
 //! 2. a buffer's residence, or a context's virtual ranges
 //! 3. a queue's lanes, or the clock's anchor
 //! 4. one lane, never two
@@ -16,16 +16,23 @@
 
 mod clock;
 mod connection;
+mod device;
 mod fence;
+pub mod fork;
 mod heap;
 mod lane;
 mod recorder;
+mod retiring;
 mod session;
 mod timeline;
+mod watch;
 
 pub use clock::host_time;
 pub use connection::Connection;
+pub use device::Device;
 pub use fence::{Fence, Fences};
 pub use lane::Lane;
 pub use recorder::Recorder;
-pub use session::{Memory, Retiring, Session, Sessions};
+pub use retiring::{Memory, Retiring, Sessions};
+pub use session::Session;
+pub use watch::watch;

@@ -1,7 +1,6 @@
-//! An open device, and the freeing of what its work may still use.
+//! An open device: its memory, its own lanes, and what waits to be freed on it.
 
 use std::collections::VecDeque;
-use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -10,8 +9,7 @@ use ur_sys::*;
 
 use super::clock::Clock;
 use super::heap::{Block, Heap};
-use super::{Connection, Fence, Fences, Lane};
-use crate::objects::Device;
+use super::{Connection, Device, Fence, Fences, Lane};
 use crate::{Bytes, Error, MemoryKind, Priority, Result, UrAdapter};
 
 /// A device that is open for work. All UR contexts that have the device share it.
@@ -99,6 +97,13 @@ impl<A: UrAdapter> Session<A> {
         Ok(())
     }
 
+    /// Keeps a value until all of the fences have passed.
+    pub(super) fn retire(&self, value: Box<dyn Send>, weight: usize, after: Fences<A>) {
+        self.retired_weight.fetch_add(weight, Relaxed);
+        self.retired.lock().push_back(Retired { after, weight, _value: value });
+        self.reap();
+    }
+
     /// Frees what was retired and is no longer in use.
     #[inline]
     pub fn reap(&self) {
@@ -129,7 +134,11 @@ impl<A: UrAdapter> Session<A> {
         true
     }
 
-    fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Block<A>> {
+    pub(super) fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Block<A>> {
+        self.find_block(kind, size).map_err(|error| self.explain_allocation(error, kind, size))
+    }
+
+    fn find_block(&self, kind: MemoryKind, size: usize) -> Result<Block<A>> {
         self.connection.check()?;
         let class = self.heap.class_of(kind, size);
         if let Some(block) = self.heap.reuse(kind, class) {
@@ -173,91 +182,5 @@ fn is_exhaustion(error: &Error) -> bool {
 impl<A: UrAdapter> Drop for Session<A> {
     fn drop(&mut self) {
         while self.wait_for_oldest() {}
-    }
-}
-
-/// The open devices of one UR context: those whose work may use what the context owns.
-pub struct Sessions<A: UrAdapter>(Arc<[Arc<Session<A>>]>);
-
-/// Memory that is reused only once the work that may touch it has finished.
-pub type Memory<A> = Retiring<A, Block<A>>;
-
-impl<A: UrAdapter> Sessions<A> {
-    pub fn new(sessions: Vec<Arc<Session<A>>>) -> Self {
-        Self(sessions.into())
-    }
-
-    /// Allocates `size` bytes, which is not 0, on the device at `index`.
-    pub fn allocate(&self, index: usize, kind: MemoryKind, size: usize) -> Result<Memory<A>> {
-        let session = &self[index];
-        let block = session.allocate(kind, size);
-        let block = block.map_err(|error| session.explain_allocation(error, kind, size))?;
-        let weight = block.size;
-        Ok(Retiring { value: Some(block), weight, index, sessions: Self(self.0.clone()) })
-    }
-
-    /// Guards a resource of the device at `index`.
-    pub fn guard<T: Send + 'static>(&self, index: usize, value: T) -> Retiring<A, T> {
-        Retiring { value: Some(value), weight: 1, index, sessions: Self(self.0.clone()) }
-    }
-
-    /// Waits for all the work that the devices have been given so far.
-    pub fn finish(&self) -> Result {
-        self.iter().try_for_each(|session| session.finish())
-    }
-
-    /// Like [`Session::unfinished`], for a clean-up. `None` if there is no telling when work ends.
-    fn unfinished_or_wait(&self) -> Option<Fences<A>> {
-        let mut fences = Fences::new();
-        for session in self.iter() {
-            for lane in session.connection.busy_lanes() {
-                fences.extend(lane.unfinished_or_wait()?);
-            }
-        }
-        Some(fences)
-    }
-}
-
-impl<A: UrAdapter> Deref for Sessions<A> {
-    type Target = [Arc<Session<A>>];
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-/// A value that outlives its owner until the work submitted before the drop has finished. This
-/// keeps alive whatever work uses, at no cost to the submission.
-pub struct Retiring<A: UrAdapter, T: Send + 'static> {
-    /// `None` only while dropping.
-    value: Option<T>,
-    weight: usize,
-    index: usize,
-    sessions: Sessions<A>,
-}
-
-impl<A: UrAdapter, T: Send + 'static> Deref for Retiring<A, T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        self.value.as_ref().expect("the value is there until the drop")
-    }
-}
-
-impl<A: UrAdapter, T: Send + 'static> Drop for Retiring<A, T> {
-    fn drop(&mut self) {
-        let value = self.value.take();
-        let Some(after) = self.sessions.unfinished_or_wait() else {
-            // A leak does less harm than memory that is reused under running work.
-            return std::mem::forget(value);
-        };
-        if after.is_empty() {
-            return;
-        }
-        let session = &self.sessions[self.index];
-        let retired = Retired { after, weight: self.weight, _value: Box::new(value) };
-        session.retired_weight.fetch_add(self.weight, Relaxed);
-        session.retired.lock().push_back(retired);
-        session.reap();
     }
 }

@@ -1,0 +1,216 @@
+//! A kernel on one device, and the checks of its launches.
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use ur_sys::*;
+use urus_compiler::ParameterKind;
+
+use super::arguments::plain_sizes;
+use super::metadata::GroupLimits;
+use super::program::Executable;
+use super::shape::Bounds;
+use super::{Arguments, Buffer, Event, Handle, Order, Queue, Range, Shared, Site};
+use crate::{
+    Bytes, Detail, Error, KernelProperties, Launch, Parameter, Result, Shape, UrAdapter, require,
+};
+
+/// A kernel on one device.
+pub struct Function<A: UrAdapter> {
+    pub name: Arc<str>,
+    pub native: A::Function,
+    pub properties: KernelProperties,
+    pub declared: GroupLimits,
+    pub bounds: Bounds,
+    plain_sizes: Option<Box<[usize]>>,
+}
+
+/// What a launch asks for, beside its arguments.
+#[derive(Clone, Copy)]
+pub struct LaunchRequest {
+    pub range: Range,
+    pub cooperative: bool,
+    pub work_group_memory: usize,
+}
+
+impl<A: UrAdapter> Executable<A> {
+    pub(super) fn function(&self, name: &CStr, declared: GroupLimits) -> Result<Arc<Function<A>>> {
+        if let Some(function) = self.functions.lock().get(name) {
+            return Ok(function.clone());
+        }
+        let text = name.to_string_lossy();
+        let found = self.connection.call(|_| A::find_kernel(&self.module, name));
+        let (native, mut properties) =
+            found.detail("Kernel", || &text).map_err(|error| self.list_kernels(error))?;
+
+        let mut interfaces = self.spirv.iter().flat_map(|module| module.kernels());
+        if let Some(interface) = interfaces.find(|interface| interface.name == text) {
+            let parameter = |parameter: &urus_compiler::Parameter| match parameter.kind {
+                ParameterKind::Pointer => Parameter::Pointer,
+                ParameterKind::Local => Parameter::Local,
+                ParameterKind::Value => Parameter::Value(parameter.size),
+            };
+            properties.parameters = Some(interface.parameters.iter().map(parameter).collect());
+        }
+        let device = &self.connection.device.properties;
+        properties.required_group_size = properties.required_group_size.or(declared.required);
+        properties.required_sub_group_size =
+            properties.required_sub_group_size.or(declared.sub_group_size);
+        properties.max_group_size =
+            properties.max_group_size.min(declared.max_size.unwrap_or(usize::MAX));
+        let bounds = Bounds::new(device, &properties, declared.max_extent);
+        let parameters = properties.parameters.as_deref();
+        let plain_sizes = parameters.and_then(|it| plain_sizes(it, device.max_parameter_bytes));
+        let function = Arc::new(Function {
+            name: text.into(),
+            native,
+            properties,
+            declared,
+            bounds,
+            plain_sizes,
+        });
+        Ok(self.functions.lock().entry(name.to_owned()).or_insert_with(|| function.clone()).clone())
+    }
+
+    /// Adds the names that would have worked.
+    fn list_kernels(&self, error: Error) -> Error {
+        const SHOWN: usize = 8;
+        if error.result() != UR_RESULT_ERROR_INVALID_KERNEL_NAME {
+            return error;
+        }
+        let Ok(mut names) = A::kernel_names(&self.module) else { return error };
+        if names.len() > SHOWN {
+            let more = names.drain(SHOWN..).count();
+            names.push(format!("and {more} more"));
+        }
+        error.with(
+            "Program Has",
+            if names.is_empty() { "no kernels".into() } else { names.join("\n") },
+        )
+    }
+}
+
+impl<A: UrAdapter> Function<A> {
+    #[inline(always)]
+    pub(super) fn enqueue(
+        &self,
+        queue: &Handle<Queue<A>>,
+        request: &LaunchRequest,
+        arguments: &Arguments<'_, A>,
+        order: Order<'_, A>,
+    ) -> Result<Option<Shared<Event<A>>>> {
+        let launch = self.launch(&queue.site, request, arguments)?;
+        let mut order = Order { blocking: queue.blocks_on_launch, ..order };
+        let arrivals;
+        if !arguments.buffers.is_empty() {
+            arrivals = Buffer::bring_all(&arguments.buffers, &queue.site)?;
+            order.fences = &arrivals;
+        }
+        queue.enqueue(
+            UR_COMMAND_KERNEL_LAUNCH,
+            order,
+            #[inline(always)]
+            |recorder| match launch {
+                Some(launch) => recorder.launch(&self.name, launch),
+                None => Ok(()),
+            },
+        )
+    }
+
+    /// Checks a launch, before anything runs. An empty range gives nothing to run.
+    #[inline(always)]
+    pub fn launch<'a>(
+        &'a self,
+        site: &Site<A>,
+        request: &LaunchRequest,
+        arguments: &'a Arguments<'_, A>,
+    ) -> Result<Option<Launch<'a, A>>> {
+        let &LaunchRequest { range, cooperative, work_group_memory } = request;
+        let device = site.device();
+        let dynamic = match &self.plain_sizes {
+            Some(sizes) if arguments.have_sizes(sizes) => work_group_memory,
+            _ => arguments
+                .check(
+                    self.properties.parameters.as_deref(),
+                    device.properties.max_parameter_bytes,
+                )?
+                .saturating_add(work_group_memory),
+        };
+        let (total, limit) =
+            (dynamic.saturating_add(self.properties.local_memory), device.properties.local_memory);
+        if total > limit {
+            return Err(too_much_local_memory(total, limit));
+        }
+        if work_group_memory > 0 {
+            device.require(|has| has.work_group_memory, "work-group scratch memory")?;
+        }
+        if matches!(range.global, [0, _, _] | [_, 0, _] | [_, _, 0]) {
+            return Ok(None);
+        }
+        let shape = self.bounds.shape(&range)?;
+        if cooperative {
+            self.check_cooperative(site, shape, dynamic)?;
+        }
+        Ok(Some(Launch {
+            function: &self.native,
+            shape,
+            arguments: &arguments.values,
+            work_group_memory,
+            cooperative,
+        }))
+    }
+
+    #[cold]
+    fn check_cooperative(&self, site: &Site<A>, shape: Shape, local_bytes: usize) -> Result {
+        let groups = (0..3)
+            .map(|axis| shape.global[axis].div_ceil(shape.local[axis]))
+            .fold(1, usize::saturating_mul);
+        let limit = self.max_cooperative_groups(site, shape.local, local_bytes)?;
+        require!(
+            groups <= limit as usize,
+            UR_RESULT_ERROR_OUT_OF_RESOURCES,
+            "{groups} work-groups cannot run at once: {limit} can"
+        );
+        Ok(())
+    }
+
+    pub fn max_cooperative_groups(
+        &self,
+        site: &Site<A>,
+        group: [usize; 3],
+        local_bytes: usize,
+    ) -> Result<u32> {
+        site.device().require(|has| has.cooperative_launch, "cooperative launch")?;
+        let size = group.into_iter().fold(1, usize::saturating_mul);
+        require!(
+            size > 0,
+            UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE,
+            "the work-group {group:?} is empty"
+        );
+        if size > self.bounds.max_size || local_bytes > site.device().properties.local_memory {
+            return Ok(0);
+        }
+        site.session()
+            .connection
+            .call(|_| A::max_cooperative_groups(&self.native, group, local_bytes))
+    }
+
+    /// Adds the launch to its failure.
+    #[cold]
+    pub fn explain(&self, error: Error, site: &Site<A>, range: Range) -> Error {
+        let Range { dimensions, global, local, .. } = range;
+        let used = ..dimensions as usize;
+        let groups =
+            local.map_or_else(String::new, |local| format!(" in groups of {:?}", &local[used]));
+        let launch = format!("{:?} work-items{groups}", &global[used]);
+        error.with("Device", site.device()).with("Kernel", &self.name).with("Launch", launch)
+    }
+}
+
+#[cold]
+fn too_much_local_memory(needed: usize, limit: usize) -> Error {
+    let (needed, limit) = (Bytes(needed as u64), Bytes(limit as u64));
+    let description = format!("a work-group needs {needed} of local memory, and can have {limit}");
+    Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, description)
+        .advise("use smaller tiles or work-groups")
+}
