@@ -43,10 +43,18 @@
 #define atomic_fadd_f32(address, reach, value) ATOMIC(atomicAdd, f32, address, reach, value)
 #define atomic_fadd_f64(address, reach, value) ATOMIC(atomicAdd, f64, address, reach, value)
 
-// For atomics on halves. Sixteen bits have no other atomic, and no wider scope.
+// Sixteen bits have no other atomic, and no wider scope.
 #define atomic_compare_swap_u16(address, reach, expected, value) atomicCAS((u16 *)(address), (u16)(expected), (u16)(value))
 #define second(a, b) (b)
 RETRYING_u16(atomic_swap_u16, second)
+RETRYING_u16(atomic_add_u16, add_u16)
+RETRYING_u16(atomic_and_u16, bit_and)
+RETRYING_u16(atomic_or_u16, bit_or)
+RETRYING_u16(atomic_xor_u16, bit_xor)
+RETRYING_u16(atomic_u_min_u16, u_min_u16)
+RETRYING_u16(atomic_u_max_u16, u_max_u16)
+RETRYING_u16(atomic_s_min_u16, s_min_u16)
+RETRYING_u16(atomic_s_max_u16, s_max_u16)
 
 #define popcount_u32(a) __popc(a)
 #define popcount_u64(a) __popcll(a)

@@ -8,6 +8,7 @@ mod launch;
 mod link;
 mod read;
 mod run;
+mod short_atomics;
 mod text;
 
 use std::sync::Arc;

@@ -21,15 +21,15 @@ static HOST: LazyLock<Program> = LazyLock::new(|| build("compiler/tests/kernels/
 static REPORTS: LazyLock<Program> =
     LazyLock::new(|| build("compiler/tests/kernels/reports", &[], 32));
 
-fn line(items: usize, group: usize) -> Shape {
+pub fn line(items: usize, group: usize) -> Shape {
     shape([items, 1, 1], [group, 1, 1])
 }
 
-fn address<T>(values: &mut [T]) -> Argument<'static> {
+pub fn address<T>(values: &mut [T]) -> Argument<'static> {
     Address(values.as_mut_ptr() as usize)
 }
 
-fn run(
+pub fn run(
     program: &Program,
     name: &str,
     shape: Shape,
