@@ -99,17 +99,6 @@ extern "C" fn cuStreamSynchronize(stream: usize) -> CUresult {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuStreamQuery(stream: usize) -> CUresult {
-    call(|| {
-        let stream = Stream::get(stream)?;
-        demand!(!stream.is_capturing(), STREAM_CAPTURE_UNSUPPORTED, "the stream is capturing");
-        let is_idle = stream.queue.poll();
-        health(stream.device())?;
-        if is_idle { Ok(()) } else { Err(NOT_READY) }
-    })
-}
-
-#[unsafe(no_mangle)]
 unsafe extern "C" fn cuLaunchHostFunc(stream: usize, function: CUhostFn, data: usize) -> CUresult {
     call(|| {
         let function = function.ok_or_else(|| breach!(INVALID_VALUE, "the function is null"))?;
