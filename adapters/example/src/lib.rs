@@ -75,10 +75,6 @@ impl UrAdapter for Example {
         Ok(())
     }
 
-    fn free_memory(_context: &()) -> Result<Option<u64>> {
-        Ok(None)
-    }
-
     fn create_stream(_context: &(), _: Priority) -> Result<()> {
         Ok(())
     }

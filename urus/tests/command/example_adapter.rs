@@ -8,7 +8,7 @@ const EXAMPLE: &str = "libur_adapter_example.so";
 fn it_passes_the_suite() {
     let (text, stderr) = exits(0, urus(&["conform", "--adapter"]).arg(built(EXAMPLE)));
     let (passed, _) = text.lines().last().unwrap().split_once(" passed, 0 failed").unwrap();
-    assert!(passed.parse::<u32>().unwrap() > 80 && stderr.is_empty(), "{text}{stderr}");
+    assert!(passed.parse::<u32>().unwrap() > 90 && stderr.is_empty(), "{text}{stderr}");
 }
 
 #[test]
