@@ -1,7 +1,7 @@
 //! Measures what a loader adds to a call: the same cheap call through its export and straight
 //! through the adapter's table, in alternating batches.
 //!
-//! `cargo run --release -p ur-loader --example dispatch_cost -- PREFIX/lib/libur_loader.so.0`
+//! `cargo run --release -p ur-loader-sys --example dispatch_cost -- PREFIX/lib/libur_loader.so.0`
 
 use std::hint::black_box;
 use std::ptr::null_mut;
