@@ -11,5 +11,6 @@ macro_rules! for_cuda_and_hip {
 mod bench;
 mod copies;
 mod dpnp;
+mod events;
 mod native_commands;
 mod native_images;
