@@ -1,4 +1,7 @@
 //! The launch entry point, and the reading of ranges and arguments that it shares with others.
+//!
+//! The path from here to the driver is `inline(always)`, with its rare cases kept out of line:
+//! separate calls would spend hundreds of instructions on moving the launch from one to the next.
 
 use super::prelude::*;
 use crate::Argument;

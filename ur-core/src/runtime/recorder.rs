@@ -17,7 +17,7 @@ pub struct Recorder<'a, A: UrAdapter> {
 /// What a lane's lock guards.
 pub(super) struct End<A: UrAdapter> {
     latest: Option<Arc<Fence<A>>>,
-    /// Whether `latest` may be pending.
+    /// Whether `latest` may be pending, with no work after it.
     is_pending: bool,
     /// The fence before `latest`, and the untimed event of one before that. In a chain of commands
     /// nobody holds these any more, so they serve again, with no allocation and no further lock.
@@ -157,15 +157,14 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
 
     /// Records the pending fence, if anyone but the lane holds it.
     fn settle(&mut self) -> Result {
-        let End { latest: Some(latest), is_pending, spare, .. } = &mut *self.end else {
+        let End { latest: Some(latest), is_pending: true, spare, .. } = &mut *self.end else {
             return Ok(());
         };
-        if Arc::strong_count(latest) > 1 && *is_pending {
+        if Arc::strong_count(latest) > 1 {
             latest.record(&self.lane.stream, || spare.take())?;
         }
         // A holder that has just let go may have recorded it first.
         atomic::fence(Ordering::Acquire);
-        *is_pending = false;
         Ok(())
     }
 
@@ -173,6 +172,7 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
     fn add(&mut self, add: impl FnOnce(&A::Stream) -> Result) -> Result {
         if self.end.is_pending {
             self.settle()?;
+            self.end.is_pending = false;
         }
         let Lane { stream, timeline, .. } = self.lane;
         let added = timeline.connection.check().and_then(
