@@ -13,6 +13,8 @@ c_api::declare! {
         CUgraph => CUgraph_st;
         CUgraphExec => CUgraphExec_st;
         CUarray => CUarray_st;
+        // The header has no name for this pointer.
+        CUlaunchAttributes => CUlaunchAttribute_st;
     }
     aliases {
         CUdevice = c_int;
@@ -163,7 +165,7 @@ c_api::declare! {
             blockDimZ: c_uint,
             sharedMemBytes: c_uint,
             hStream: CUstream,
-            attrs: *mut c_void,
+            attrs: CUlaunchAttributes,
             numAttrs: c_uint,
         }
         CUDA_MEMCPY2D {

@@ -7,6 +7,7 @@ const PREAMBLE: &str = "
 #include <cuda.h>
 #include <nvrtc.h>
 typedef __typeof__(((CUmemAllocationProp *)0)->allocFlags) CUmemAllocationFlags;
+typedef CUlaunchAttribute *CUlaunchAttributes;
 ";
 
 #[test]
