@@ -203,6 +203,14 @@ impl<T: Object> FromC<(usize, *mut *mut T::Opaque)> for Handles<'_, T> {
     }
 }
 
+/// A copy of the array, for an entry point that writes an output first: that may be in the array.
+impl<T: Object> FromC<(usize, *const *mut T::Opaque)> for Vec<&Handle<T>> {
+    unsafe fn from_c(raw: (usize, *const *mut T::Opaque), name: &'static str) -> Result<Self> {
+        // SAFETY: the trait's contract.
+        unsafe { Handles::from_c(raw, name) }.map(<[_]>::to_vec)
+    }
+}
+
 /// Where a result goes.
 pub struct Out<T>(NonNull<T>);
 

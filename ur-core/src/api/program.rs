@@ -102,7 +102,7 @@ impl<A: UrAdapter> Api<A> {
 
     pub(super) fn urProgramLink(
         context: &Handle<Context<A>>,
-        inputs: Handles<'_, Program<A>>,
+        inputs: Vec<&Handle<Program<A>>>,
         options: String,
         out: Out<ur_program_handle_t>,
     ) -> Result {
@@ -113,18 +113,18 @@ impl<A: UrAdapter> Api<A> {
         } else {
             Ok(common)
         };
-        link(context, some, inputs, &options, out)
+        link(context, some, &inputs, &options, out)
     }
 
     pub(super) fn urProgramLinkExp(
         context: &Handle<Context<A>>,
         devices: Handles<'_, PlatformDevice<A>>,
         flags: ur_exp_program_flags_t,
-        inputs: Handles<'_, Program<A>>,
+        inputs: Vec<&Handle<Program<A>>>,
         options: String,
         out: Out<ur_program_handle_t>,
     ) -> Result {
-        link(context, indices(context, devices, flags), inputs, &options, out)
+        link(context, indices(context, devices, flags), &inputs, &options, out)
     }
 
     pub(super) fn urProgramGetInfo(

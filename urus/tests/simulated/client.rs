@@ -13,7 +13,7 @@ use crate::vendors::{Vendor, loader_file};
 static LOADER: LazyLock<Library> = LazyLock::new(|| Library::open([loader_file()]).unwrap());
 pub static UR: LazyLock<Functions> = LazyLock::new(|| Functions::load(&LOADER).unwrap());
 
-const KERNELS: &[u8] = include_bytes!("../../../conformance/kernels/basics.spv");
+pub const KERNELS: &[u8] = include_bytes!("../../../conformance/kernels/basics.spv");
 
 /// Makes a UR call, and gives its result.
 macro_rules! ur {

@@ -12,5 +12,6 @@ mod bench;
 mod copies;
 mod dpnp;
 mod events;
+mod linking;
 mod native_commands;
 mod native_images;
