@@ -26,10 +26,12 @@ impl<A: UrAdapter> Api<A> {
             let read = read_arguments(&queue.site, &given[taken..], &mut arguments);
             read.map_err(|error| error.with("Kernel", kernel.name.to_string_lossy()))?;
         }
-        waits.run(
+        let function = kernel.function_at(&queue.site)?;
+        let enqueued = waits.run(
             #[inline(always)]
-            |order| kernel.enqueue(queue, &request, &arguments, order),
-        )
+            |order| function.enqueue(queue, &request, &arguments, order),
+        );
+        enqueued.map_err(|error| function.explain(error, &queue.site, range))
     }
 }
 

@@ -110,13 +110,18 @@ impl<'a, A: UrAdapter> Arguments<'a, A> {
 
 /// The size of each parameter, if all take plain bytes and together they fit the device.
 pub(super) fn plain_sizes(parameters: &[Parameter], max_bytes: usize) -> Option<Box<[usize]>> {
-    let size = |parameter: &Parameter| match *parameter {
-        Parameter::Value(size) | Parameter::Sized(size) => Some(size).filter(|&size| size > 0),
-        Parameter::Pointer => Some(POINTER),
-        Parameter::Local | Parameter::Unknown => None,
-    };
+    let size = |&parameter| plain_size(parameter).filter(|&size| size > 0);
     let sizes: Box<[_]> = parameters.iter().map(size).collect::<Option<_>>()?;
     (sizes.iter().copied().fold(0, usize::saturating_add) <= max_bytes).then_some(sizes)
+}
+
+/// The bytes that a parameter takes, if that is known and it is not local memory.
+fn plain_size(parameter: Parameter) -> Option<usize> {
+    match parameter {
+        Parameter::Value(size) | Parameter::Sized(size) => Some(size),
+        Parameter::Pointer => Some(POINTER),
+        Parameter::Local | Parameter::Unknown => None,
+    }
 }
 
 fn missing(index: usize, count: usize) -> Error {
@@ -126,11 +131,7 @@ fn missing(index: usize, count: usize) -> Error {
 /// Gives the bytes that the argument takes up.
 fn check_value(index: usize, given: usize, parameter: Parameter) -> Result<usize> {
     require!(parameter != Parameter::Local, WRONG_KIND, "argument {index} must be local memory");
-    let size = match parameter {
-        Parameter::Value(size) | Parameter::Sized(size) => size,
-        Parameter::Pointer | Parameter::Local => POINTER,
-        Parameter::Unknown => given,
-    };
+    let size = plain_size(parameter).unwrap_or(given);
     require!(
         given == size,
         WRONG_SIZE,

@@ -92,7 +92,7 @@ impl<A: UrAdapter> Executable<A> {
 
 impl<A: UrAdapter> Function<A> {
     #[inline(always)]
-    pub(super) fn enqueue(
+    pub fn enqueue(
         &self,
         queue: &Handle<Queue<A>>,
         request: &LaunchRequest,

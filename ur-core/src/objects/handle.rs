@@ -101,10 +101,9 @@ impl<T: Object> Handle<T> {
         }
     }
 
-    /// Gives the user one more reference, and says how many they had.
-    pub fn retain(&self) -> u32 {
-        std::mem::forget(self.share());
-        self.header.references.fetch_add(1, Ordering::Relaxed)
+    /// Gives the user one more reference.
+    pub fn retain(&self) {
+        Self::hand_over(self.share());
     }
 
     /// Turns a count of the `Arc` into one more reference of the user's.
@@ -118,7 +117,7 @@ impl<T: Object> Handle<T> {
     pub fn release(&self) -> Result<(Shared<T>, bool)> {
         let references = &self.header.references;
         match references.fetch_update(Ordering::AcqRel, Ordering::Acquire, |n| n.checked_sub(1)) {
-            // SAFETY: `retain` or `hand_over` left this count of the `Arc` to the reference that we just took.
+            // SAFETY: `hand_over` left this count of the `Arc` to the reference that we just took.
             Ok(before) => Ok((unsafe { Arc::from_raw(self) }, before == 1)),
             Err(_) => Err(Error::new(
                 T::INVALID,

@@ -8,7 +8,7 @@ use ur_sys::*;
 use super::function::Function;
 use super::handle::object;
 use super::program::Loaded;
-use super::{Arguments, Event, Handle, LaunchRequest, Order, Program, Queue, Shared, Site};
+use super::{Handle, Program, Shared, Site};
 use crate::{Error, Result, UrAdapter};
 
 pub struct Kernel<A: UrAdapter> {
@@ -51,18 +51,5 @@ impl<A: UrAdapter> Kernel<A> {
     pub fn function_at(&self, site: &Site<A>) -> Result<&Function<A>> {
         site.require_context(&self.program.context, "kernel")?;
         self.function(site.index)
-    }
-
-    #[inline(always)]
-    pub fn enqueue(
-        &self,
-        queue: &Handle<Queue<A>>,
-        request: &LaunchRequest,
-        arguments: &Arguments<'_, A>,
-        order: Order<'_, A>,
-    ) -> Result<Option<Shared<Event<A>>>> {
-        let function = self.function_at(&queue.site)?;
-        let enqueued = function.enqueue(queue, request, arguments, order);
-        enqueued.map_err(|error| function.explain(error, &queue.site, request.range))
     }
 }

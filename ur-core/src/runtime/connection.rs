@@ -34,7 +34,7 @@ impl<A: UrAdapter> Connection<A> {
     }
 
     /// Calls the backend, unless the device is lost, and adds to a failure what we know.
-    #[inline]
+    #[inline(always)]
     pub fn call<T>(&self, call: impl FnOnce(&A::Context) -> Result<T>) -> Result<T> {
         self.check()?;
         call(&self.native).map_err(|error| self.explain(error))
@@ -63,7 +63,7 @@ impl<A: UrAdapter> Connection<A> {
     }
 
     #[cold]
-    pub(super) fn explain(&self, error: Error) -> Error {
+    fn explain(&self, error: Error) -> Error {
         let mut error = error.with("Device", self.device);
         if error.result() != UR_RESULT_ERROR_DEVICE_LOST {
             return error;

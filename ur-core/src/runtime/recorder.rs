@@ -175,9 +175,9 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
             self.end.is_pending = false;
         }
         let Lane { stream, timeline, .. } = self.lane;
-        let added = timeline.connection.check().and_then(
+        let added = timeline.connection.call(
             #[inline(always)]
-            |()| add(stream).map_err(|error| timeline.connection.explain(error)),
+            |_| add(stream),
         );
         // Counted even if it failed, since a part of it may be running. Counted only now, so that
         // a `finish` that sees the new count also finds the work in the stream.
