@@ -21,6 +21,14 @@ pub enum TranslateError {
     /// A valid feature that we do not translate, by name.
     #[error("{0} is not supported")]
     Unsupported(String),
+    /// One kernel cannot be translated. The others of its program may be.
+    #[error("kernel {name:?}: {reason}")]
+    Kernel {
+        /// The kernel's name.
+        name: String,
+        /// What it reaches that we cannot translate.
+        reason: Box<TranslateError>,
+    },
     /// An import that is used and that no module exports.
     #[error("undefined symbol {0:?}: no linked module exports it")]
     Unresolved(String),

@@ -5,9 +5,9 @@ use thiserror::Error;
 use crate::{KernelInterface, ParameterKind, host};
 
 /// The size of `Launch` in the prelude, which ends every parameter block.
-const LAUNCH_BYTES: usize = 72;
+const LAUNCH_BYTES: usize = 80;
 /// The size of its 64-bit fields, which come first.
-const LAUNCH_WIDE_BYTES: usize = 56;
+const LAUNCH_WIDE_BYTES: usize = 64;
 /// The alignment of each local argument: that of the widest vector.
 const LOCAL_ALIGN: usize = 128;
 /// Some kernels read a little past their local arguments, which Intel's devices forgive.
@@ -65,6 +65,8 @@ pub struct Kernel {
     pub sub_group_size: u32,
     /// The size of its own local variables.
     pub static_local_bytes: usize,
+    /// The device's address of its program's [`Globals`](crate::Globals), which the adapter sets.
+    pub globals: usize,
     /// What it takes to run it, if it was built for the host.
     pub host: host::Needs,
     /// It cannot see its work-group, so any local size will do: work-items past the global size
@@ -81,6 +83,8 @@ pub struct Global {
     pub name: String,
     /// The C identifier to look up in the image.
     pub symbol: String,
+    /// Where it is in the block of [`Globals`](crate::Globals).
+    pub offset: usize,
     /// In bytes.
     pub size: usize,
 }
@@ -160,7 +164,8 @@ impl Kernel {
             block[self.offsets[index]..][..bytes.len()].copy_from_slice(bytes);
         }
 
-        write_launch(&mut block[self.launch_offset..], shape, report, groups, folded, shifts);
+        let addresses = [report, self.globals];
+        write_launch(&mut block[self.launch_offset..], shape, addresses, groups, folded, shifts);
 
         let spare_bytes = shape.local.into_iter().fold(spare_bytes, usize::saturating_mul);
         Ok(Grid {
@@ -199,13 +204,13 @@ impl Kernel {
 fn write_launch(
     launch: &mut [u8],
     shape: &Shape,
-    report: usize,
+    addresses: [usize; 2],
     groups: [usize; 3],
     folded: [u32; 3],
     shifts: Shifts,
 ) {
     let (wide, narrow) = launch.split_at_mut(LAUNCH_WIDE_BYTES);
-    let addresses = shape.offset.into_iter().chain(shape.global).chain([report]);
+    let addresses = shape.offset.into_iter().chain(shape.global).chain(addresses);
     for (slot, value) in wide.as_chunks_mut().0.iter_mut().zip(addresses) {
         *slot = value.to_ne_bytes();
     }

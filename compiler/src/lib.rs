@@ -12,10 +12,12 @@ pub mod cache;
 pub mod dump;
 mod emit;
 mod error;
+mod globals;
 pub mod host;
 mod ir;
 mod kernel;
 pub mod limits;
+mod linked;
 mod lower;
 mod module;
 mod options;
@@ -29,7 +31,9 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 pub use error::{BuildError, Malformed, TranslateError};
+pub use globals::Globals;
 pub use kernel::{Argument, Global, Grid, Kernel, PackError, Shape};
+pub use linked::Linked;
 pub use module::{KernelInterface, Module, Parameter, ParameterKind, SpecConstant};
 pub use options::Options;
 pub use target::{Compiled, Target, Toolchain};
@@ -66,6 +70,10 @@ pub fn translate(
 ) -> Result<Translation, TranslateError> {
     let mut budget = limits::Budget::new(modules.iter().map(|it| it.bytes().len() / 4).sum());
     let mut program = lower::lower(modules, constants, &mut budget)?;
+    let bodies = program.entries.iter().map(|entry| &entry.body);
+    if let Some(failure) = bodies.chain(&program.functions).find_map(|it| it.failure.clone()) {
+        return Err(failure);
+    }
     let called = passes::run(&mut program, &mut budget)?;
     emit::emit(program, &called, target)
 }

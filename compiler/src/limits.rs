@@ -21,15 +21,20 @@ pub const GROWTH: usize = 2 << 20;
 pub const GROWTH_PER_WORD: usize = 32;
 
 /// What is left of [`GROWTH`]. It keeps time and memory linear in the size of the input.
-pub(crate) struct Budget(usize);
+pub(crate) struct Budget(Option<usize>);
 
 impl Budget {
     pub fn new(words: usize) -> Self {
-        Self(GROWTH + GROWTH_PER_WORD * words)
+        Self(Some(GROWTH + GROWTH_PER_WORD * words))
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.0.is_none()
     }
 
     pub fn spend(&mut self, operations: usize) -> Result<(), TranslateError> {
-        self.0 = self.0.checked_sub(operations).ok_or_else(|| {
+        self.0 = self.0.and_then(|left| left.checked_sub(operations));
+        self.0.ok_or_else(|| {
             let limit = format!("{GROWTH} operations and {GROWTH_PER_WORD} more for each word");
             TranslateError::Unsupported(format!("a program that expands to over {limit}"))
         })?;

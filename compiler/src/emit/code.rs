@@ -200,6 +200,7 @@ impl Code {
             Value::Address(object, offset) => {
                 let base = match object {
                     Object::Global(number) => format!("(ptr)&variable{number}"),
+                    Object::Shared => "shared_variables()".into(),
                     Object::Local(number) => format!("local{number}"),
                     Object::Private(number) => format!("private{number}"),
                     Object::Argument(number) => format!("ARGUMENT(argument{number})"),

@@ -35,6 +35,7 @@ pub(crate) fn emit(
         globals.extend(global.names.iter().map(|name| Global {
             name: name.clone(),
             symbol: symbol.clone(),
+            offset: 0,
             size,
         }));
     }
@@ -42,9 +43,9 @@ pub(crate) fn emit(
         code.function(number, &program.functions[number]);
     }
     let mut kernels = Vec::new();
-    for (number, mut entry) in std::mem::take(&mut program.entries).into_iter().enumerate() {
+    for mut entry in std::mem::take(&mut program.entries) {
         let locals = Locals::new(&program, &entry.body, target);
-        let mut kernel = describe(&entry, number, locals.bytes, target)?;
+        let mut kernel = describe(&entry, locals.bytes, target)?;
         match target {
             Target::Host { .. } => {
                 kernel.host = host::kernel(&mut code, &mut entry, &kernel, &locals)
@@ -60,13 +61,8 @@ pub(crate) fn emit(
     Ok(Translation { source, kernels, globals })
 }
 
-fn describe(
-    entry: &Entry,
-    number: usize,
-    local_bytes: u64,
-    target: Target,
-) -> Result<Kernel, TranslateError> {
-    let Entry { interface, arguments, body } = entry;
+fn describe(entry: &Entry, local_bytes: u64, target: Target) -> Result<Kernel, TranslateError> {
+    let Entry { number, interface, arguments, body } = entry;
     let sub_group_size = interface.required_sub_group_size.unwrap_or(target.sub_group_size());
     let widest =
         if let Target::Host { .. } = target { MAX_SUB_GROUP_SIZE } else { target.sub_group_size() };
@@ -89,7 +85,8 @@ fn describe(
     };
     Ok(Kernel {
         interface: interface.clone(),
-        symbol: symbol(&interface.name, number),
+        symbol: symbol(&interface.name, *number),
+        globals: 0,
         offsets,
         launch_offset: end.next_multiple_of(8) as usize,
         sub_group_size,

@@ -52,6 +52,8 @@ impl Value {
 pub(crate) enum Object {
     /// In [`Program::globals`].
     Global(usize),
+    /// The block of [`Globals`](crate::Globals).
+    Shared,
     /// In [`Program::locals`].
     Local(usize),
     /// In [`Function::variables`].
@@ -272,6 +274,8 @@ pub(crate) struct Function {
     pub variables: Vec<Layout>,
     /// The first is the entry, and nothing jumps to it.
     pub blocks: Vec<Block>,
+    /// Why it has no blocks. It fails only the kernels that reach it.
+    pub failure: Option<crate::TranslateError>,
 }
 
 impl Function {
@@ -336,6 +340,7 @@ impl Function {
 }
 
 /// The bytes of one kernel argument.
+#[derive(Clone)]
 pub(crate) struct Argument {
     pub layout: Layout,
     /// Its type, unless it is a vector or a struct.
@@ -345,12 +350,16 @@ pub(crate) struct Argument {
 }
 
 /// A kernel. Its body has no parameters: it loads from its [`Object::Argument`]s.
+#[derive(Clone)]
 pub(crate) struct Entry {
+    /// Its place among the linked kernels.
+    pub number: usize,
     pub interface: KernelInterface,
     pub arguments: Vec<Argument>,
     pub body: Function,
 }
 
+#[derive(Clone)]
 pub(crate) struct Global {
     pub layout: Layout,
     /// The constants and addresses that it starts with, by offset. The rest is zero.

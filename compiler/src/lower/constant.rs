@@ -91,8 +91,9 @@ impl Lower<'_, '_> {
                 && let id = instruction.word(1)?
                 && self.linker.resolve(self.symbol(id)).is_ok()
                 && !self.host_names(id)?.is_empty()
+                && let Err(error) = self.lookup(id)
             {
-                self.lookup(id)?;
+                self.linker.failed(error)?;
             }
         }
         Ok(())

@@ -44,6 +44,11 @@ impl Lower<'_, '_> {
         }
         let callee = self.symbol(interface.function);
         self.call(callee, values, declared.result_type)?;
-        Ok(Entry { interface, arguments, body: self.function })
+        Ok(Entry {
+            number: self.linker.program.entries.len(),
+            interface,
+            arguments,
+            body: self.function,
+        })
     }
 }

@@ -117,6 +117,17 @@ impl<'m> Linker<'m> {
         }
     }
 
+    /// What stands for a function that uses something unsupported. Any other error is the link's.
+    pub fn failed(&mut self, error: TranslateError) -> Result<Function> {
+        self.nesting = 0;
+        match error {
+            TranslateError::Unsupported(_) if !self.budget.is_spent() => {
+                Ok(Function { failure: Some(error), ..Function::default() })
+            }
+            _ => Err(error),
+        }
+    }
+
     /// The place of a function in the program. Its body is lowered later.
     pub fn function(&mut self, symbol: Symbol) -> usize {
         *self.functions.entry(symbol).or_insert_with(|| {

@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 use spirv::{Op, StorageClass};
 
-use crate::ir::{Function, Program, Scalar, Value};
+use crate::ir::{Entry, Function, Program, Scalar, Value};
 use crate::limits::Budget;
 use crate::module::{self, Id, Instruction};
 use crate::{Module, TranslateError};
@@ -53,13 +53,18 @@ pub(crate) fn lower(
             if !names.insert(interface.name.clone()) {
                 return Err(TranslateError::Duplicate(interface.name));
             }
-            let entry = Lower::new(&mut linker, number).kernel(interface)?;
+            let entry = Lower::new(&mut linker, number).kernel(interface.clone());
+            let entry = entry.or_else(|error| {
+                let (number, body) = (linker.program.entries.len(), linker.failed(error)?);
+                Ok::<_, TranslateError>(Entry { number, interface, arguments: Vec::new(), body })
+            })?;
             linker.program.entries.push(entry);
         }
         Lower::new(&mut linker, number).named_globals()?;
     }
     while let Some((Symbol { unit, id }, slot)) = linker.pending.pop() {
-        linker.program.functions[slot] = Lower::new(&mut linker, unit).function(id)?;
+        let function = Lower::new(&mut linker, unit).function(id);
+        linker.program.functions[slot] = function.or_else(|error| linker.failed(error))?;
     }
     Ok(linker.program)
 }

@@ -75,7 +75,9 @@ fn callees_first(program: &Program) -> Vec<usize> {
 fn depends_on_launch(function: &Function) -> bool {
     function.queries().next().is_some()
         || function.collectives().next().is_some()
-        || function.operands().any(|value| matches!(value, Value::Address(Object::Local(_), _)))
+        || function
+            .operands()
+            .any(|value| matches!(value, Value::Address(Object::Local(_) | Object::Shared, _)))
         || function.blocks.iter().any(|block| block.exit.default == Next::Halt)
         || !fits_on_stack(function)
 }

@@ -7,6 +7,7 @@ mod blocks;
 mod coalesce;
 mod convergence;
 mod dead_code;
+mod extract;
 mod flatten;
 mod forward;
 mod inline;
@@ -16,6 +17,7 @@ mod storage;
 mod uniformity;
 mod unroll;
 
+pub(crate) use extract::extract;
 pub(crate) use plan::{Course, Plan, Step, Storage, Variables};
 
 use crate::TranslateError;

@@ -24,7 +24,7 @@ typedef int flag;
 // The hidden last parameter of every kernel, as `Kernel::pack` writes it.
 typedef struct {
   u64 offset[3], size[3];
-  ptr report;
+  ptr report, globals;
   u32 groups_y, groups_z;
   // There is an offset, an excess of threads, a folded grid, or an id of over 32 bits.
   u32 irregular;
@@ -35,6 +35,7 @@ typedef struct {
 #define global_size(axis) launch.size[axis]
 #define work_dimensions() launch.dimensions
 #define report_buffer() launch.report
+#define shared_variables() launch.globals
 #define sub_group_width() width
 
 // Narrow integers are widened as unsigned, because C would widen them to int and overflow.

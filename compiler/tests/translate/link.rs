@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use urus_compiler::{Module, TranslateError, translate};
+use spirv::Op;
+use urus_compiler::{Linked, Module, TranslateError, translate};
 
+use crate::assemble::*;
 use crate::{TARGETS, fixture, translate_for};
 
 #[test]
@@ -22,4 +24,17 @@ fn a_constant_of_the_wrong_size_is_refused() {
     let modules = [Arc::new(Module::read(&fixture("compiler/tests/kernels/operations")).unwrap())];
     let error = translate(&modules, &[(5, vec![1; 8])], TARGETS[0]).unwrap_err();
     assert_eq!(error, TranslateError::ConstantSize { id: 5, expected: 4, given: 8 });
+}
+
+#[test]
+fn a_kernel_that_cannot_be_translated_fails_alone_and_by_name() {
+    let module = |name, op| Assembler::new(name).kernel(|it, _| it.op(op, &[]));
+    let modules = [module("draws", Op::EmitVertex), module("idles", Op::Nop)];
+    let linked = Linked::new(&modules.map(|it| Arc::new(Module::read(&it).unwrap())), &[]).unwrap();
+    assert_eq!(linked.kernels().len(), 2);
+    for target in TARGETS {
+        let error = linked.translate(0, target).unwrap_err();
+        assert_eq!(error.to_string(), "kernel \"draws\": OpEmitVertex is not supported");
+        assert_eq!(linked.translate(1, target).unwrap().kernels[0].interface.name, "idles");
+    }
 }

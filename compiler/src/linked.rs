@@ -1,0 +1,72 @@
+//! Linked modules, from which kernels are translated one at a time.
+
+use std::sync::Arc;
+
+use crate::ir::Program;
+use crate::limits::Budget;
+use crate::{
+    Globals, KernelInterface, Module, Target, TranslateError, Translation, emit, lower, passes,
+};
+
+/// Modules that have been linked and specialised. Many threads may translate from it at once.
+pub struct Linked {
+    program: Program,
+    kernels: Vec<KernelInterface>,
+    globals: Globals,
+    /// The size of the modules, which bounds how far a kernel may grow.
+    words: usize,
+}
+
+impl Linked {
+    /// Finds every link error and malformed instruction. What is valid but not supported only
+    /// fails the kernels that reach it, when they are translated.
+    pub fn new(
+        modules: &[Arc<Module>],
+        constants: &[(u32, Vec<u8>)],
+    ) -> Result<Self, TranslateError> {
+        let words = modules.iter().map(|it| it.bytes().len() / 4).sum();
+        let mut program = lower::lower(modules, constants, &mut Budget::new(words))?;
+        let globals = Globals::gather(&mut program)?;
+        let kernels = program.entries.iter().map(|entry| entry.interface.clone()).collect();
+        Ok(Self { program, kernels, globals, words })
+    }
+
+    /// The kernels, those that cannot be translated included.
+    pub fn kernels(&self) -> &[KernelInterface] {
+        &self.kernels
+    }
+
+    /// The variables that the kernels share.
+    pub fn globals(&self) -> &Globals {
+        &self.globals
+    }
+
+    /// Writes `kernels()[index]` alone as source for `target`.
+    pub fn translate(&self, index: usize, target: Target) -> Result<Translation, TranslateError> {
+        self.translate_together(&[index], target).map_err(|reason| TranslateError::Kernel {
+            name: self.kernels[index].name.clone(),
+            reason: reason.into(),
+        })
+    }
+
+    /// Writes all the kernels as one source for `target`.
+    pub fn translate_all(&self, target: Target) -> Result<Translation, TranslateError> {
+        self.translate_together(&Vec::from_iter(0..self.kernels.len()), target)
+    }
+
+    fn translate_together(
+        &self,
+        kernels: &[usize],
+        target: Target,
+    ) -> Result<Translation, TranslateError> {
+        let mut program = passes::extract(&self.program, kernels)?;
+        let called = passes::run(&mut program, &mut Budget::new(self.words))?;
+        emit::emit(program, &called, target)
+    }
+}
+
+impl std::fmt::Debug for Linked {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Linked").field("kernels", &self.kernels).finish_non_exhaustive()
+    }
+}
