@@ -29,6 +29,9 @@
 //! # Ok::<(), urus::Error>(())
 //! ```
 
+#[cfg(feature = "command")]
+#[doc(hidden)]
+pub mod command;
 mod device;
 mod error;
 mod event;

@@ -1,0 +1,7 @@
+//! Tests of the whole system, from outside. Those that need a vendor's packages are ignored.
+
+mod command;
+mod manual;
+mod simulated;
+mod support;
+mod sycl;

@@ -1,0 +1,35 @@
+//! The GPU adapters over their test drivers. `docs/test-drivers.md` describes the drivers.
+
+/// Makes a test for each vendor of each of these functions, which take a [`vendors::Vendor`].
+macro_rules! for_each_vendor {
+    ($($test:ident),* $(,)?) => {
+        for_each_vendor!(@vendor cuda CUDA $($test)*);
+        for_each_vendor!(@vendor hip HIP $($test)*);
+        for_each_vendor!(@vendor level_zero LEVEL_ZERO $($test)*);
+    };
+    (@vendor $module:ident $vendor:ident $($test:ident)*) => {
+        mod $module {$(
+            #[test]
+            #[ignore = "needs scripts/install-packages"]
+            fn $test() {
+                super::$test(&crate::simulated::vendors::$vendor)
+            }
+        )*}
+    };
+}
+
+#[macro_use]
+mod client;
+mod machine;
+mod matrix;
+mod vendors;
+
+mod codes;
+mod discovery;
+mod gpu;
+mod level_zero;
+mod memory;
+mod reporting;
+mod scenarios;
+mod strictness;
+mod suite;

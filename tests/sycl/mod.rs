@@ -1,0 +1,5 @@
+//! SYCL programs, on Intel's unmodified runtime.
+
+mod dpnp;
+mod dpnp_suite;
+mod older_runtimes;

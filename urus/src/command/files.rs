@@ -1,0 +1,87 @@
+//! Finds the libraries that belong to this very command.
+//!
+//! Where cargo built it, they are cargo's own. A release build also carries them, since
+//! `cargo install` installs nothing else, and anywhere else it unpacks them into the user's cache.
+
+use std::fs::{self, Permissions};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use crate::libraries;
+use anyhow::{Context, Result, ensure};
+use c_api::env;
+
+/// `include_bytes!` would fail under `cargo check`, which builds no library. The assembler reads
+/// the files only in a real build, and cargo makes that again whenever one of them changes.
+macro_rules! carry {
+    ($($library:ident)*) => {
+        $(std::arch::global_asm!(
+            concat!(
+                // In a section of its own, the linker drops it from a program that uses only the API.
+                ".pushsection .rodata.", stringify!($library), ",\"a\"\n",
+                ".balign 8\n.globl ", stringify!($library), "\n",
+                stringify!($library), ": .quad 3f - 2f\n",
+                "2: .incbin \"", env!("OUT_DIR"), "/lib/", stringify!($library), ".so.0\"\n",
+                "3: .popsection"
+            ),
+            options(raw),
+        );)*
+
+        /// The carried libraries, with their names.
+        fn carried() -> Vec<(&'static str, &'static [u8])> {
+            unsafe extern "C" {
+                $(static $library: usize;)*
+            }
+            // SAFETY: each symbol is a length, followed by that many bytes that never change.
+            vec![$((concat!(stringify!($library), ".so.0"), unsafe {
+                std::slice::from_raw_parts((&raw const $library).add(1).cast(), $library)
+            })),*]
+        }
+    };
+}
+
+#[cfg(carries_libraries)]
+carry!(libur_loader libur_adapter_cuda libur_adapter_hip libur_adapter_level_zero libur_adapter_native_cpu);
+#[cfg(not(carries_libraries))]
+carry!();
+
+/// The folder with the loader and the adapters, under their real names.
+pub fn folder() -> Result<PathBuf> {
+    let carried = carried();
+    let built = libraries::folder();
+    let is_where_built = std::env::current_exe()?.parent() == built.ancestors().nth(4);
+    if (is_where_built || carried.is_empty()) && built.join(libraries::LOADER).exists() {
+        return Ok(built.to_owned());
+    }
+    ensure!(!carried.is_empty(), "this is a debug build, whose libraries are gone: use --release");
+
+    let mut hasher = DefaultHasher::new();
+    carried.hash(&mut hasher);
+    let cache = env::cache_folder()
+        .context("there is nowhere to unpack the libraries: set HOME or XDG_CACHE_HOME")?;
+    let folder = cache.join(format!("urus/libraries/{:016x}", hasher.finish()));
+    for (name, bytes) in carried {
+        let file = folder.join(name);
+        if !fs::read(&file).is_ok_and(|unpacked| unpacked == bytes) {
+            write(&file, bytes, 0o755)
+                .context("cannot unpack the libraries; XDG_CACHE_HOME names another place")?;
+        }
+    }
+    Ok(folder)
+}
+
+/// Replaces a file in one step, so that a program which has the old one loaded is not hurt.
+pub fn write(file: &Path, bytes: &[u8], mode: u32) -> Result<()> {
+    let replace = || -> Result<()> {
+        let folder = file.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        let permissions = Permissions::from_mode(mode);
+        let mut new = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+        new.write_all(bytes)?;
+        new.persist(file).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    replace().with_context(|| format!("cannot write {}", file.display()))
+}

@@ -1,0 +1,123 @@
+//! `urus run`.
+
+use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use crate::libraries;
+use anyhow::{Result, bail, ensure};
+use c_api::env;
+use clap::ValueEnum;
+
+use super::sycl::{self, Loader};
+use super::{exit, files};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  urus run -- python -c 'import dpctl; dpctl.lsplatform()'")]
+pub struct Args {
+    /// Give the program only this adapter of ours, and no other device; may be repeated
+    #[arg(long, ignore_case = true)]
+    adapter: Vec<Adapter>,
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "snake_case")]
+enum Adapter {
+    Cuda,
+    Hip,
+    #[value(alias = "level-zero")]
+    LevelZero,
+    #[value(alias = "native_cpu")]
+    Host,
+}
+
+impl Adapter {
+    /// The name in its file's name.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Cuda => "cuda",
+            Self::Hip => "hip",
+            Self::LevelZero => "level_zero",
+            Self::Host => "native_cpu",
+        }
+    }
+}
+
+const FORCE_LOAD: &str = "UR_ADAPTERS_FORCE_LOAD";
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let folder = files::folder()?;
+    let [program, arguments @ ..] = &args.command[..] else { bail!("there is no command") };
+    let mut command = Command::new(program);
+    command.args(arguments);
+
+    // Intel's loader looks beside itself before it looks here, so its own adapters stay in use,
+    // and ours take the names that are left.
+    command.env("LD_LIBRARY_PATH", list([folder.clone()], ":", env::trusted("LD_LIBRARY_PATH"))?);
+    // It would drop our adapters by their file names for a selector such as `opencl:gpu`.
+    if !env::is_set("UR_LOADER_PRELOAD_FILTER") {
+        command.env("UR_LOADER_PRELOAD_FILTER", "0");
+    }
+    let file = |adapter: &Adapter| libraries::adapter(&folder, adapter.name());
+    if !args.adapter.is_empty() {
+        command.env(FORCE_LOAD, list(args.adapter.iter().map(file), ",", None)?);
+    } else if let Some(theirs) = env::trusted(FORCE_LOAD) {
+        // Nothing is searched for then, so ours are named too, unless their names are taken.
+        let is_new = |ours: &PathBuf| {
+            let name = ours.file_stem().unwrap_or_default().to_string_lossy();
+            !theirs.to_string_lossy().contains(&*name)
+        };
+        let ours = Adapter::value_variants().iter().map(file).filter(is_new);
+        command.env(FORCE_LOAD, list(ours, ",", Some(theirs.clone()))?);
+    }
+
+    let runtime = sycl::Runtime::of(program);
+    if let Some(allowed) = runtime.as_ref().and_then(sycl::Runtime::allowlist) {
+        command.env(sycl::ALLOWLIST, allowed + "|PlatformName:{{Urus.*}}");
+    }
+    match runtime {
+        // The library path is not enough where the runtime's own RPATH comes before it.
+        Some(sycl::Runtime { loader: Loader::Replaceable, .. }) => {
+            command.env("LD_PRELOAD", list([preload(&folder)], ":", env::trusted("LD_PRELOAD"))?);
+        }
+        Some(sycl::Runtime { loader: Loader::TooOld, file, release }) => {
+            bail!("{} is of oneAPI {release}, and Urus needs 2025.3 or later", file.display());
+        }
+        _ => {}
+    }
+
+    let error = command.exec();
+    let code = if error.kind() == ErrorKind::NotFound { 127 } else { 126 };
+    Ok(exit::failure(code, format_args!("cannot run {}: {error}", program.display())))
+}
+
+/// `LD_PRELOAD` cannot hold a space, and then the library path has to find the loader.
+fn preload(folder: &Path) -> PathBuf {
+    let has_space = folder.as_os_str().as_bytes().contains(&b' ');
+    if has_space { libraries::LOADER.into() } else { folder.join(libraries::LOADER) }
+}
+
+/// A variable's value: our paths, then what it held.
+fn list(
+    ours: impl IntoIterator<Item = PathBuf>,
+    separator: &str,
+    theirs: Option<OsString>,
+) -> Result<OsString> {
+    let mut entries = Vec::new();
+    for path in ours {
+        ensure!(
+            !path.to_string_lossy().contains(separator),
+            "{} has a {separator:?} in it, so a list of paths cannot hold it",
+            path.display()
+        );
+        entries.push(path.into_os_string());
+    }
+    entries.extend(theirs);
+    Ok(entries.join(OsStr::new(separator)))
+}

@@ -1,0 +1,5 @@
+//! The `urus` command.
+
+fn main() -> std::process::ExitCode {
+    urus::command::main()
+}
