@@ -17,7 +17,7 @@ pub struct Driver {
     context: Handle,
 }
 
-macro_rules! call {
+macro_rules! cuda_call {
     ($api:expr, $function:ident($($argument:expr),*)) => {{
         // SAFETY: outputs go to locals. For handles and addresses, see `Runtime`.
         let CUresult(code) = unsafe { ($api.$function)($($argument),*) };
@@ -29,7 +29,7 @@ macro_rules! call {
 macro_rules! get {
     ($api:expr, $function:ident($($argument:expr),*)) => {{
         let mut output = Default::default();
-        call!($api, $function(&mut output $(, $argument)*));
+        cuda_call!($api, $function(&mut output $(, $argument)*));
         output
     }};
 }
@@ -37,7 +37,7 @@ macro_rules! get {
 impl Driver {
     pub fn open() -> Result<Self> {
         let api = Cuda::load(&Library::open(["libcuda.so.1"])?)?;
-        call!(api, cuInit(0));
+        cuda_call!(api, cuInit(0));
         let device = get!(api, cuDeviceGet(0));
         let context = get!(api, cuDevicePrimaryCtxRetain(device)) as Handle;
         let this = Self { api, device, context };
@@ -54,7 +54,7 @@ impl Driver {
     /// The GPU and the driver's version.
     pub fn describe(&self) -> Result<String> {
         let mut name = [0u8; 256];
-        call!(self.api, cuDeviceGetName(name.as_mut_ptr().cast(), 255, self.device));
+        cuda_call!(self.api, cuDeviceGetName(name.as_mut_ptr().cast(), 255, self.device));
         let name = CStr::from_bytes_until_nul(&name)?.to_string_lossy();
         let version: c_int = get!(self.api, cuDriverGetVersion());
         Ok(format!("{name}, CUDA {}.{}", version / 1000, version % 1000 / 10))
@@ -77,7 +77,7 @@ impl Runtime for Driver {
     }
 
     fn enter(&self) -> Result<()> {
-        call!(self.api, cuCtxSetCurrent(self.context as _));
+        cuda_call!(self.api, cuCtxSetCurrent(self.context as _));
         Ok(())
     }
 
@@ -108,17 +108,17 @@ impl Runtime for Driver {
 
     fn release(&self, object: Object) -> Result<()> {
         match object {
-            Object::Queue(stream) => call!(self.api, cuStreamDestroy_v2(stream as _)),
-            Object::Memory { at, on_host: true } => call!(self.api, cuMemFreeHost(at as _)),
-            Object::Memory { at, on_host: false } => call!(self.api, cuMemFree_v2(at as _)),
-            Object::Program(module) => call!(self.api, cuModuleUnload(module as _)),
+            Object::Queue(stream) => cuda_call!(self.api, cuStreamDestroy_v2(stream as _)),
+            Object::Memory { at, on_host: true } => cuda_call!(self.api, cuMemFreeHost(at as _)),
+            Object::Memory { at, on_host: false } => cuda_call!(self.api, cuMemFree_v2(at as _)),
+            Object::Program(module) => cuda_call!(self.api, cuModuleUnload(module as _)),
             Object::Kernel(_) | Object::Recording(_) | Object::Event(_) => {}
         }
         Ok(())
     }
 
     fn copy(&self, queue: Handle, to: usize, from: usize, size: usize) -> Result<()> {
-        call!(self.api, cuMemcpyAsync(to as _, from as _, size, queue as _));
+        cuda_call!(self.api, cuMemcpyAsync(to as _, from as _, size, queue as _));
         Ok(())
     }
 
@@ -131,7 +131,7 @@ impl Runtime for Driver {
     ) -> Result<Option<Handle>> {
         let [[gx, gy], [x, y]] = [launch.groups, launch.local].map(|it| it.map(|n| n as u32));
         let (kernel, values) = (launch.kernel as _, launch.for_driver.as_ptr().cast_mut());
-        call!(
+        cuda_call!(
             self.api,
             cuLaunchKernel(kernel, gx, gy, 1, x, y, 1, 0, queue as _, values, null_mut())
         );
@@ -143,7 +143,7 @@ impl Runtime for Driver {
     }
 
     fn finish(&self, queue: Handle) -> Result<()> {
-        call!(self.api, cuStreamSynchronize(queue as _));
+        cuda_call!(self.api, cuStreamSynchronize(queue as _));
         Ok(())
     }
 }

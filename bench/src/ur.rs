@@ -34,7 +34,7 @@ pub struct Ur {
     context: Handle,
 }
 
-macro_rules! call {
+macro_rules! ur_call {
     ($api:expr, $function:ident($($argument:expr),* $(,)?)) => {{
         // SAFETY: outputs go to locals. For handles and addresses, see `Runtime`.
         let result = unsafe { ($api.$function)($($argument),*) };
@@ -46,7 +46,7 @@ macro_rules! call {
 macro_rules! create {
     ($api:expr, $function:ident($($argument:expr),*)) => {{
         let mut handle = null_mut();
-        call!($api, $function($($argument,)* &mut handle));
+        ur_call!($api, $function($($argument,)* &mut handle));
         handle as Handle
     }};
 }
@@ -55,10 +55,10 @@ macro_rules! create {
 macro_rules! list {
     ($api:expr, $function:ident($($argument:expr),*)) => {{
         let mut count = 0;
-        call!($api, $function($($argument,)* 0, null_mut(), &mut count));
+        ur_call!($api, $function($($argument,)* 0, null_mut(), &mut count));
         let mut handles: Vec<Handle> = vec![0; count as usize];
         if count > 0 {
-            call!($api, $function($($argument,)* count, handles.as_mut_ptr().cast(), null_mut()));
+            ur_call!($api, $function($($argument,)* count, handles.as_mut_ptr().cast(), null_mut()));
         }
         handles
     }};
@@ -67,7 +67,7 @@ macro_rules! list {
 impl Ur {
     pub fn open(loader: &Path, wanted: Wanted) -> Result<Self> {
         let api = Functions::load(&Library::open([loader])?)?;
-        call!(api, urLoaderInit(0, null_mut()));
+        ur_call!(api, urLoaderInit(0, null_mut()));
         let adapters = list!(api, urAdapterGet());
         let device = first_device(&api, &adapters, wanted)?;
         let device = device.with_context(|| format!("it has no {} device", wanted.name))?;
@@ -80,7 +80,7 @@ impl Ur {
         let text = |query| {
             let mut text = [0u8; 256];
             let (size, output) = (text.len(), text.as_mut_ptr().cast());
-            call!(self.api, urDeviceGetInfo(self.device as _, query, size, output, null_mut()));
+            ur_call!(self.api, urDeviceGetInfo(self.device as _, query, size, output, null_mut()));
             Ok(CStr::from_bytes_until_nul(&text)?.to_string_lossy().trim().to_owned())
         };
         Ok(format!(
@@ -91,11 +91,11 @@ impl Ur {
     }
 
     fn close(&self) -> Result<()> {
-        call!(self.api, urContextRelease(self.context as _));
+        ur_call!(self.api, urContextRelease(self.context as _));
         for &adapter in &self.adapters {
-            call!(self.api, urAdapterRelease(adapter as _));
+            ur_call!(self.api, urAdapterRelease(adapter as _));
         }
-        call!(self.api, urLoaderTearDown());
+        ur_call!(self.api, urLoaderTearDown());
         Ok(())
     }
 }
@@ -104,7 +104,7 @@ fn first_device(api: &Functions, adapters: &[Handle], wanted: Wanted) -> Result<
     let is_wanted = |adapter: Handle| {
         let mut backend = UR_BACKEND_UNKNOWN;
         let (size, output) = (size_of_val(&backend), (&raw mut backend).cast());
-        call!(
+        ur_call!(
             api,
             urAdapterGetInfo(adapter as _, UR_ADAPTER_INFO_BACKEND, size, output, null_mut())
         );
@@ -180,7 +180,7 @@ impl Runtime for Ur {
                 )
             }
         };
-        call!(self.api, urProgramBuild(context, program as _, null()));
+        ur_call!(self.api, urProgramBuild(context, program as _, null()));
         Ok(program)
     }
 
@@ -195,7 +195,7 @@ impl Runtime for Ur {
         let buffer =
             create!(api, urCommandBufferCreateExp(self.context as _, self.device as _, &in_order));
         for _ in 0..count {
-            call!(
+            ur_call!(
                 api,
                 urCommandBufferAppendKernelLaunchWithArgsExp(
                     buffer as _,
@@ -218,24 +218,24 @@ impl Runtime for Ur {
                 )
             );
         }
-        call!(api, urCommandBufferFinalizeExp(buffer as _));
+        ur_call!(api, urCommandBufferFinalizeExp(buffer as _));
         Ok(Some(buffer))
     }
 
     fn release(&self, object: Object) -> Result<()> {
         match object {
-            Object::Queue(queue) => call!(self.api, urQueueRelease(queue as _)),
-            Object::Memory { at, .. } => call!(self.api, urUSMFree(self.context as _, at as _)),
-            Object::Program(program) => call!(self.api, urProgramRelease(program as _)),
-            Object::Kernel(kernel) => call!(self.api, urKernelRelease(kernel as _)),
-            Object::Recording(buffer) => call!(self.api, urCommandBufferReleaseExp(buffer as _)),
-            Object::Event(event) => call!(self.api, urEventRelease(event as _)),
+            Object::Queue(queue) => ur_call!(self.api, urQueueRelease(queue as _)),
+            Object::Memory { at, .. } => ur_call!(self.api, urUSMFree(self.context as _, at as _)),
+            Object::Program(program) => ur_call!(self.api, urProgramRelease(program as _)),
+            Object::Kernel(kernel) => ur_call!(self.api, urKernelRelease(kernel as _)),
+            Object::Recording(buffer) => ur_call!(self.api, urCommandBufferReleaseExp(buffer as _)),
+            Object::Event(event) => ur_call!(self.api, urEventRelease(event as _)),
         }
         Ok(())
     }
 
     fn copy(&self, queue: Handle, to: usize, from: usize, size: usize) -> Result<()> {
-        call!(
+        ur_call!(
             self.api,
             urEnqueueUSMMemcpy(queue as _, false, to as _, from as _, size, 0, null(), null_mut())
         );
@@ -252,7 +252,7 @@ impl Runtime for Ur {
         let (waits, mut event) =
             (after.as_ref().map_or(null(), |it| (&raw const *it).cast()), null_mut());
         let output = if wants_event { &raw mut event } else { null_mut() };
-        call!(
+        ur_call!(
             self.api,
             urEnqueueKernelLaunchWithArgsExp(
                 queue as _,
@@ -273,7 +273,7 @@ impl Runtime for Ur {
     }
 
     fn replay(&self, queue: Handle, recording: Handle) -> Result<()> {
-        call!(
+        ur_call!(
             self.api,
             urEnqueueCommandBufferExp(queue as _, recording as _, 0, null(), null_mut())
         );
@@ -281,7 +281,7 @@ impl Runtime for Ur {
     }
 
     fn finish(&self, queue: Handle) -> Result<()> {
-        call!(self.api, urQueueFinish(queue as _));
+        ur_call!(self.api, urQueueFinish(queue as _));
         Ok(())
     }
 }

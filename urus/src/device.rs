@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use ur_sys::*;
 
 use crate::Result;
-use crate::loader::{Loader, call};
+use crate::loader::{Loader, loader_call};
 use crate::owned::Owned;
 
 /// A device, as one platform offers it. A GPU of NVIDIA's or AMD's is on two: a native platform
@@ -47,11 +47,14 @@ impl Device {
         let mut devices = Vec::new();
         // SAFETY: the adapter is live, and `list` gives the room that it says.
         for platform in list(|capacity, room, count| unsafe {
-            call!(loader, urPlatformGet(adapter.handle, capacity, room, count))
+            loader_call!(loader, urPlatformGet(adapter.handle, capacity, room, count))
         })? {
             // SAFETY: the adapter keeps its platforms alive, and `list` gives the room.
             let handles = list(|capacity, room, count| unsafe {
-                call!(loader, urDeviceGet(platform, UR_DEVICE_TYPE_ALL, capacity, room, count))
+                loader_call!(
+                    loader,
+                    urDeviceGet(platform, UR_DEVICE_TYPE_ALL, capacity, room, count)
+                )
             })?;
             let device = |handle| Shared {
                 handle,
@@ -117,7 +120,7 @@ impl Device {
         // SAFETY: the platform is live, and `list` gives the room that it says.
         let selected = list(|capacity, room, count| unsafe {
             let all = UR_DEVICE_TYPE_ALL;
-            call!(self.loader(), urDeviceGetSelected(platform, all, capacity, room, count))
+            loader_call!(self.loader(), urDeviceGetSelected(platform, all, capacity, room, count))
         })?;
         Ok(selected.contains(&handle))
     }
@@ -134,7 +137,7 @@ impl Device {
         let mut handle = null_mut();
         // SAFETY: the list is one live device, and the new reference is ours.
         let context = unsafe {
-            call!(self.loader(), urContextCreate(1, &self.0.handle, null(), &mut handle))?;
+            loader_call!(self.loader(), urContextCreate(1, &self.0.handle, null(), &mut handle))?;
             Owned::new(self.loader(), handle, |ur| ur.urContextRelease, self.clone())
         };
         *shared = Arc::downgrade(&context);
@@ -148,14 +151,17 @@ impl Device {
     fn info(&self, name: ur_device_info_t) -> Result<Vec<u8>> {
         // SAFETY: the device is live, and `bytes` gives the room that it says.
         bytes(|size, room, needed| unsafe {
-            call!(self.loader(), urDeviceGetInfo(self.0.handle, name, size, room, needed))
+            loader_call!(self.loader(), urDeviceGetInfo(self.0.handle, name, size, room, needed))
         })
     }
 
     fn platform_info(&self, name: ur_platform_info_t) -> Result<Vec<u8>> {
         // SAFETY: the platform is live, and `bytes` gives the room that it says.
         bytes(|size, room, needed| unsafe {
-            call!(self.loader(), urPlatformGetInfo(self.0.platform, name, size, room, needed))
+            loader_call!(
+                self.loader(),
+                urPlatformGetInfo(self.0.platform, name, size, room, needed)
+            )
         })
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ur_sys::*;
 
 use crate::Result;
-use crate::loader::call;
+use crate::loader::loader_call;
 use crate::owned::Owned;
 
 /// The end of a command. Dropping it neither waits for the command nor cancels it.
@@ -22,7 +22,7 @@ impl Event {
     /// Waits for the command, and gives its failure.
     pub fn wait(&self) -> Result {
         // SAFETY: the list is one live event.
-        unsafe { call!(self.event.loader, urEventWait(1, &self.event.handle)) }
+        unsafe { loader_call!(self.event.loader, urEventWait(1, &self.event.handle)) }
     }
 
     /// Whether the command has ended, so that [`wait`](Self::wait) returns at once.
@@ -31,7 +31,7 @@ impl Event {
         let (size, place) = (size_of_val(&status), (&raw mut status).cast());
         // SAFETY: the event is live, and the place has the size given.
         unsafe {
-            call!(
+            loader_call!(
                 self.event.loader,
                 urEventGetInfo(self.event.handle, name, size, place, null_mut())
             )

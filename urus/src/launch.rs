@@ -4,7 +4,7 @@ use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
-use crate::loader::call;
+use crate::loader::loader_call;
 use crate::memory::Allocation;
 use crate::{Event, Kernel, Memory, Pod, Queue, Result};
 
@@ -99,7 +99,7 @@ impl Queue {
         // SAFETY: the handles are live, the lists outlast the call, and the caller vouches for
         // the kernel.
         self.submit(&used, |(count, waits, event)| unsafe {
-            call!(
+            loader_call!(
                 self.queue.loader,
                 urEnqueueKernelLaunchWithArgsExp(
                     self.queue.handle,

@@ -12,13 +12,13 @@ use ur_sys::*;
 use crate::{Error, Result};
 
 /// Makes a UR call through a [`Loader`]. It is unsafe.
-macro_rules! call {
+macro_rules! loader_call {
     ($loader:expr, $function:ident($($argument:expr),* $(,)?)) => {{
         let loader: &$crate::loader::Loader = &$loader;
         loader.check(stringify!($function), (loader.functions.$function)($($argument),*))
     }};
 }
-pub(crate) use call;
+pub(crate) use loader_call;
 
 /// It is initialised until it is dropped.
 pub struct Loader {

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use ur_sys::*;
 
 use crate::device::Context;
-use crate::loader::call;
+use crate::loader::loader_call;
 use crate::{Device, Error, Event, Pod, Result};
 
 /// An array on a device, made by a [`Queue`](crate::Queue) and usable by any queue of that device.
@@ -44,7 +44,7 @@ impl<T: Pod> Memory<T> {
         let mut address = null_mut();
         // SAFETY: the handles are live. An empty array gets a byte, since UR refuses none.
         unsafe {
-            call!(
+            loader_call!(
                 context.loader,
                 urUSMDeviceAlloc(
                     context.handle,
@@ -95,6 +95,8 @@ impl Drop for Allocation {
         // The runtime logs a failure, and a failed command no longer uses the memory.
         self.uses.get_mut().iter().for_each(|event| _ = event.wait());
         // SAFETY: this context made the allocation, and no command uses it now.
-        let _ = unsafe { call!(self.context.loader, urUSMFree(self.context.handle, self.address)) };
+        let _ = unsafe {
+            loader_call!(self.context.loader, urUSMFree(self.context.handle, self.address))
+        };
     }
 }

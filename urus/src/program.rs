@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ur_sys::*;
 
 use crate::device::Context;
-use crate::loader::call;
+use crate::loader::loader_call;
 use crate::owned::Owned;
 use crate::{Device, Error, Result};
 
@@ -32,7 +32,7 @@ impl Program {
         let (start, size) = (module.as_ptr().cast(), module.len());
         // SAFETY: the context is live, and the module has the size given.
         unsafe {
-            call!(
+            loader_call!(
                 context.loader,
                 urProgramCreateWithIL(context.handle, start, size, null(), &mut handle)
             )?;
@@ -50,7 +50,7 @@ impl Program {
             (&mut device.handle(), &mut image.len(), &mut image.as_ptr());
         // SAFETY: the handles are live, and each list has one entry.
         unsafe {
-            call!(
+            loader_call!(
                 context.loader,
                 urProgramCreateWithBinary(
                     context.handle,
@@ -73,7 +73,7 @@ impl Program {
         unsafe {
             let program =
                 Owned::new(&context.loader, handle, |ur| ur.urProgramRelease, context.clone());
-            call!(context.loader, urProgramBuild(context.handle, handle, null()))?;
+            loader_call!(context.loader, urProgramBuild(context.handle, handle, null()))?;
             Ok(Self { program, context })
         }
     }
@@ -85,7 +85,7 @@ impl Program {
         let (loader, mut handle) = (&self.program.loader, null_mut());
         // SAFETY: the program is live, and the new reference is ours.
         let kernel = unsafe {
-            call!(loader, urKernelCreate(self.program.handle, name.as_ptr(), &mut handle))?;
+            loader_call!(loader, urKernelCreate(self.program.handle, name.as_ptr(), &mut handle))?;
             Owned::new(loader, handle, |ur| ur.urKernelRelease, self.program.clone())
         };
         Ok(Kernel { kernel, context: self.context.clone() })

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use ur_sys::*;
 
 use crate::device::Context;
-use crate::loader::call;
+use crate::loader::loader_call;
 use crate::memory::Allocation;
 use crate::owned::Owned;
 use crate::{Device, Error, Event, Memory, Pod, Result, Transfer};
@@ -34,7 +34,10 @@ impl Queue {
         let loader = &context.loader;
         // SAFETY: the handles are live, and the new reference is ours.
         let queue = unsafe {
-            call!(loader, urQueueCreate(context.handle, device.handle(), null(), &mut handle))?;
+            loader_call!(
+                loader,
+                urQueueCreate(context.handle, device.handle(), null(), &mut handle)
+            )?;
             Owned::new(loader, handle, |ur| ur.urQueueRelease, context.clone())
         };
         Ok(Self { queue, device: device.clone(), context, turn: Mutex::default() })
@@ -104,7 +107,7 @@ impl Queue {
         // SAFETY: the memory has this size, and the pattern is copied before the call returns.
         self.submit(&[&memory.allocation], |(count, waits, event)| unsafe {
             let queue = self.queue.handle;
-            call!(
+            loader_call!(
                 self.queue.loader,
                 urEnqueueUSMFill(queue, to, size_of::<T>(), pattern, size, count, waits, event)
             )
@@ -114,7 +117,7 @@ impl Queue {
     /// Waits for all its commands.
     pub fn finish(&self) -> Result {
         // SAFETY: the queue is live.
-        unsafe { call!(self.queue.loader, urQueueFinish(self.queue.handle)) }
+        unsafe { loader_call!(self.queue.loader, urQueueFinish(self.queue.handle)) }
     }
 
     /// # Safety
@@ -133,7 +136,7 @@ impl Queue {
         // SAFETY: the caller's promise.
         self.submit(used, |(count, waits, event)| unsafe {
             let queue = self.queue.handle;
-            call!(
+            loader_call!(
                 self.queue.loader,
                 urEnqueueUSMMemcpy(queue, blocks, to, from, size, count, waits, event)
             )
@@ -144,7 +147,10 @@ impl Queue {
     pub(crate) fn mark(&self) -> Result<Event> {
         // SAFETY: the queue is live.
         self.submit(&[], |(count, waits, event)| unsafe {
-            call!(self.queue.loader, urEnqueueEventsWait(self.queue.handle, count, waits, event))
+            loader_call!(
+                self.queue.loader,
+                urEnqueueEventsWait(self.queue.handle, count, waits, event)
+            )
         })
     }
 

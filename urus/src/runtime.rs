@@ -10,7 +10,7 @@ use ur_loader_sys::urus_adapter_t;
 use ur_sys::ur_adapter_handle_t_;
 use ur_sys::urus::{URUS_VERDICT_ABSENT, URUS_VERDICT_GOOD, urus_verdict_t};
 
-use crate::loader::{Loader, call, text};
+use crate::loader::{Loader, loader_call, text};
 use crate::owned::Owned;
 use crate::{Device, DeviceType, Error, Result, libraries};
 
@@ -38,8 +38,8 @@ impl Runtime {
             unsafe {
                 let (loader, adapters) = &mut *data.cast::<(&Arc<Loader>, Vec<Adapter>)>();
                 let found = &*found;
-                let is_held =
-                    !found.handle.is_null() && call!(loader, urAdapterRetain(found.handle)).is_ok();
+                let is_held = !found.handle.is_null()
+                    && loader_call!(loader, urAdapterRetain(found.handle)).is_ok();
                 adapters.push(Adapter {
                     name: text(found.name),
                     path: OsStr::from_bytes(CStr::from_ptr(found.path).to_bytes()).into(),

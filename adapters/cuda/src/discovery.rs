@@ -7,7 +7,7 @@ use c_api::LoadError;
 use cuda_sys::*;
 use ur_core::sys::*;
 use ur_core::{DeviceProperties, Error, Findings, Purpose, Result};
-use ur_gpu::{Device, Facts, ask, call, no_device_findings, node_findings, text_of};
+use ur_gpu::{Device, Facts, ask, driver_call, no_device_findings, node_findings, text_of};
 use urus_nvrtc::Nvrtc;
 
 use crate::api::{self, LIBRARY, check, status};
@@ -76,8 +76,12 @@ fn describe(device: CUdevice, driver: &str) -> Result<(Device<Cuda>, DevicePrope
     let number = |which| ask!(cuDeviceGetAttribute(_, which, device)).map(|it: c_int| it as u32);
     let flag = |which| number(which).map(|value| value != 0);
     let (mut name, mut pci_address) = ([0; 256], [0; 32]);
-    call!(cuDeviceGetName(name.as_mut_ptr(), name.len() as c_int, device))?;
-    call!(cuDeviceGetPCIBusId(pci_address.as_mut_ptr(), pci_address.len() as c_int, device))?;
+    driver_call!(cuDeviceGetName(name.as_mut_ptr(), name.len() as c_int, device))?;
+    driver_call!(cuDeviceGetPCIBusId(
+        pci_address.as_mut_ptr(),
+        pci_address.len() as c_int,
+        device
+    ))?;
     let uuid: CUuuid = ask!(cuDeviceGetUuid_v2(_, device))?;
     let major = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
     let minor = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;

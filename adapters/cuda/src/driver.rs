@@ -80,10 +80,10 @@ impl Driver for Cuda {
 
     fn release_context(id: i32, context: ContextHandle) -> Result {
         let left = ask!(cuCtxGetCurrent(_)).and_then(|current| match current == context.get() {
-            true => call!(cuCtxSetCurrent(ptr::null_mut())),
+            true => driver_call!(cuCtxSetCurrent(ptr::null_mut())),
             false => Ok(()),
         });
-        left.and(call!(cuDevicePrimaryCtxRelease_v2(id)))
+        left.and(driver_call!(cuDevicePrimaryCtxRelease_v2(id)))
     }
 
     /// Asks every time, since any other library on this thread may have switched.
@@ -92,7 +92,7 @@ impl Driver for Cuda {
         if ask!(cuCtxGetCurrent(_))? == context.get() {
             return Ok(());
         }
-        call!(cuCtxSetCurrent(context.get()))
+        driver_call!(cuCtxSetCurrent(context.get()))
     }
 
     fn priority_range() -> Result<(i32, i32)> {
@@ -113,11 +113,11 @@ impl Driver for Cuda {
 
     fn destroy(object: Object) -> Result {
         match object {
-            Object::Stream(stream) => call!(cuStreamDestroy_v2(stream.get())),
-            Object::Event(event) => call!(cuEventDestroy_v2(event.get())),
-            Object::Module(module) => call!(cuModuleUnload(module.get())),
-            Object::Graph(graph) => call!(cuGraphDestroy(graph.get())),
-            Object::Executable(graph) => call!(cuGraphExecDestroy(graph.get())),
+            Object::Stream(stream) => driver_call!(cuStreamDestroy_v2(stream.get())),
+            Object::Event(event) => driver_call!(cuEventDestroy_v2(event.get())),
+            Object::Module(module) => driver_call!(cuModuleUnload(module.get())),
+            Object::Graph(graph) => driver_call!(cuGraphDestroy(graph.get())),
+            Object::Executable(graph) => driver_call!(cuGraphExecDestroy(graph.get())),
         }
     }
 
@@ -136,8 +136,8 @@ impl Driver for Cuda {
 
     unsafe fn free(kind: MemoryKind, at: Address) -> Result {
         match kind {
-            MemoryKind::Host => call!(cuMemFreeHost(at as _)),
-            MemoryKind::Device | MemoryKind::Shared => call!(cuMemFree_v2(at as _)),
+            MemoryKind::Host => driver_call!(cuMemFreeHost(at as _)),
+            MemoryKind::Device | MemoryKind::Shared => driver_call!(cuMemFree_v2(at as _)),
         }
     }
 
@@ -149,7 +149,7 @@ impl Driver for Cuda {
         let (mut side, mut is_managed) = (CUmemorytype(0), 0 as c_uint);
         let mut which = [CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED];
         let mut outputs = [(&raw mut side).cast(), (&raw mut is_managed).cast()];
-        call!(cuPointerGetAttributes(2, which.as_mut_ptr(), outputs.as_mut_ptr(), at as _))?;
+        driver_call!(cuPointerGetAttributes(2, which.as_mut_ptr(), outputs.as_mut_ptr(), at as _))?;
         Ok(match side {
             _ if is_managed != 0 => Place::Shared,
             CU_MEMORYTYPE_HOST => Place::Pinned,
@@ -160,11 +160,11 @@ impl Driver for Cuda {
 
     unsafe fn register_host(at: Address, size: usize) -> Result {
         let everywhere = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
-        call!(cuMemHostRegister_v2(at as _, size, everywhere), Purpose::HostMemory)
+        driver_call!(cuMemHostRegister_v2(at as _, size, everywhere), Purpose::HostMemory)
     }
 
     fn unregister_host(at: Address) -> Result {
-        call!(cuMemHostUnregister(at as _))
+        driver_call!(cuMemHostUnregister(at as _))
     }
 
     fn export_memory(at: Address) -> Result<IpcHandle> {
@@ -178,7 +178,7 @@ impl Driver for Cuda {
     }
 
     fn close_imported_memory(at: Address) -> Result {
-        call!(cuIpcCloseMemHandle(at as _))
+        driver_call!(cuIpcCloseMemHandle(at as _))
     }
 
     unsafe fn virtual_memory(id: i32, step: VirtualMemory) -> Result<usize> {
@@ -202,11 +202,11 @@ impl Driver for Cuda {
     }
 
     fn synchronize_stream(stream: StreamHandle) -> Result {
-        call!(cuStreamSynchronize(stream.get()))
+        driver_call!(cuStreamSynchronize(stream.get()))
     }
 
     unsafe fn copy(stream: StreamHandle, to: Address, from: Address, size: usize) -> Result {
-        call!(cuMemcpyAsync(to as _, from as _, size, stream.get()))
+        driver_call!(cuMemcpyAsync(to as _, from as _, size, stream.get()))
     }
 
     unsafe fn copy_rows(
@@ -234,14 +234,18 @@ impl Driver for Cuda {
             Height: rows,
             ..Default::default()
         };
-        call!(cuMemcpy2DAsync_v2(&copy, stream.get()))
+        driver_call!(cuMemcpy2DAsync_v2(&copy, stream.get()))
     }
 
     unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, size: usize) -> Result {
         match pattern {
-            Pattern::U8(value) => call!(cuMemsetD8Async(to as _, value, size, stream.get())),
-            Pattern::U16(value) => call!(cuMemsetD16Async(to as _, value, size / 2, stream.get())),
-            Pattern::U32(value) => call!(cuMemsetD32Async(to as _, value, size / 4, stream.get())),
+            Pattern::U8(value) => driver_call!(cuMemsetD8Async(to as _, value, size, stream.get())),
+            Pattern::U16(value) => {
+                driver_call!(cuMemsetD16Async(to as _, value, size / 2, stream.get()))
+            }
+            Pattern::U32(value) => {
+                driver_call!(cuMemsetD32Async(to as _, value, size / 4, stream.get()))
+            }
         }
     }
 
@@ -276,16 +280,19 @@ impl Driver for Cuda {
                     attrs: ptr::null_mut(),
                     numAttrs: 0,
                 };
-                call!(cuLaunchKernelEx(&config, f, values, none), purpose)
+                driver_call!(cuLaunchKernelEx(&config, f, values, none), purpose)
             }
             true => {
-                call!(cuLaunchCooperativeKernel(f, gx, gy, gz, x, y, z, local, on, values), purpose)
+                driver_call!(
+                    cuLaunchCooperativeKernel(f, gx, gy, gz, x, y, z, local, on, values),
+                    purpose
+                )
             }
         }
     }
 
     unsafe fn call_host(stream: StreamHandle, task: HostTask) -> Result {
-        call!(cuLaunchHostFunc(stream.get(), Some(task.function), task.data as _))
+        driver_call!(cuLaunchHostFunc(stream.get(), Some(task.function), task.data as _))
     }
 
     fn create_event(timed: bool) -> Result<EventHandle> {
@@ -294,11 +301,11 @@ impl Driver for Cuda {
     }
 
     fn record_event(stream: StreamHandle, event: EventHandle) -> Result {
-        call!(cuEventRecord(event.get(), stream.get()))
+        driver_call!(cuEventRecord(event.get(), stream.get()))
     }
 
     fn wait_event(stream: StreamHandle, event: EventHandle) -> Result {
-        call!(cuStreamWaitEvent(stream.get(), event.get(), 0))
+        driver_call!(cuStreamWaitEvent(stream.get(), event.get(), 0))
     }
 
     fn query_event(event: EventHandle) -> Result<bool> {
@@ -309,7 +316,7 @@ impl Driver for Cuda {
     }
 
     fn synchronize_event(event: EventHandle) -> Result {
-        call!(cuEventSynchronize(event.get()))
+        driver_call!(cuEventSynchronize(event.get()))
     }
 
     fn elapsed(from: EventHandle, to: EventHandle) -> Result<f32> {
@@ -317,12 +324,12 @@ impl Driver for Cuda {
     }
 
     fn begin_capture(stream: StreamHandle) -> Result {
-        call!(cuStreamBeginCapture_v2(stream.get(), CU_STREAM_CAPTURE_MODE_RELAXED))
+        driver_call!(cuStreamBeginCapture_v2(stream.get(), CU_STREAM_CAPTURE_MODE_RELAXED))
     }
 
     fn end_capture(stream: StreamHandle) -> Result<GraphHandle> {
         let mut graph = ptr::null_mut();
-        call!(cuStreamEndCapture(stream.get(), &mut graph)).map(|()| GraphHandle::new(graph))
+        driver_call!(cuStreamEndCapture(stream.get(), &mut graph)).map(|()| GraphHandle::new(graph))
     }
 
     fn instantiate(graph: GraphHandle) -> Result<ExecutableHandle> {
@@ -330,7 +337,7 @@ impl Driver for Cuda {
     }
 
     unsafe fn launch_graph(stream: StreamHandle, graph: ExecutableHandle) -> Result {
-        call!(cuGraphLaunch(graph.get(), stream.get()))
+        driver_call!(cuGraphLaunch(graph.get(), stream.get()))
     }
 
     fn load_compiled(image: &[u8], log: &mut String) -> Result<ModuleHandle> {
@@ -407,7 +414,7 @@ impl Driver for Cuda {
 
     fn allow_local_memory(function: FunctionHandle, bytes: usize) -> Result {
         let limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-        call!(cuFuncSetAttribute(function.get(), limit, bytes as c_int))
+        driver_call!(cuFuncSetAttribute(function.get(), limit, bytes as c_int))
     }
 
     fn occupancy(function: FunctionHandle, group_size: usize, local_bytes: usize) -> Result<u32> {

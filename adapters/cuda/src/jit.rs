@@ -8,7 +8,7 @@ use std::sync::Arc;
 use cuda_sys::*;
 use ur_core::sys::UR_RESULT_ERROR_INVALID_BINARY;
 use ur_core::{Purpose, Result};
-use ur_gpu::{ModuleHandle, ask, call, elf, text_of};
+use ur_gpu::{ModuleHandle, ask, driver_call, elf, text_of};
 
 use crate::api::{check, status};
 use crate::image::{Format, ptx_text};
@@ -43,9 +43,9 @@ pub fn link_and_load(
     }
     let linked = with_options(options, log, |count, keys, values| {
         let mut state = ptr::null_mut();
-        call!(cuLinkCreate_v2(count, keys, values, &mut state))?;
+        driver_call!(cuLinkCreate_v2(count, keys, values, &mut state))?;
         let linked = link(state, images, purpose);
-        let destroyed = call!(cuLinkDestroy(state));
+        let destroyed = driver_call!(cuLinkDestroy(state));
         linked.and_then(|cubin| destroyed.map(|()| cubin))
     })?;
     load(&linked, "", Purpose::LoadImage, log)
@@ -62,10 +62,13 @@ fn link(state: CUlinkState, images: &[Arc<[u8]>], purpose: Purpose) -> Result<Ve
         let image = terminated(image);
         let (bytes, size) = (image.as_ptr().cast_mut().cast(), image.len());
         let (keys, values) = (ptr::null_mut(), ptr::null_mut());
-        call!(cuLinkAddData_v2(state, kind, bytes, size, name.as_ptr(), 0, keys, values), purpose)?;
+        driver_call!(
+            cuLinkAddData_v2(state, kind, bytes, size, name.as_ptr(), 0, keys, values),
+            purpose
+        )?;
     }
     let (mut cubin, mut size) = (ptr::null_mut(), 0);
-    call!(cuLinkComplete(state, &mut cubin, &mut size), purpose).map_err(|error| {
+    driver_call!(cuLinkComplete(state, &mut cubin, &mut size), purpose).map_err(|error| {
         // Each image was good when it was added, so it is the link that is bad.
         match (error.result(), purpose) {
             (UR_RESULT_ERROR_INVALID_BINARY, Purpose::Build(failure)) => error.into_result(failure),

@@ -2,7 +2,7 @@
 
 use cuda_sys::*;
 use ur_core::{Purpose, Result, VirtualMemory};
-use ur_gpu::{ask, call, protection};
+use ur_gpu::{ask, driver_call, protection};
 
 use crate::api::{check, status};
 use crate::driver::location;
@@ -27,16 +27,18 @@ pub fn carry_out(device: CUdevice, step: VirtualMemory) -> Result<usize> {
             ask!(cuMemAddressReserve(_, size, 0, near as _, 0)).map(|at| at as usize)
         }
         VirtualMemory::Unreserve { at, size } => {
-            call!(cuMemAddressFree(at as _, size)).map(nothing)
+            driver_call!(cuMemAddressFree(at as _, size)).map(nothing)
         }
         VirtualMemory::CreatePhysical { size } => {
             ask!(cuMemCreate(_, size, &physical, 0), Purpose::DeviceMemory).map(|it| it as usize)
         }
-        VirtualMemory::ReleasePhysical { handle } => call!(cuMemRelease(handle as _)).map(nothing),
-        VirtualMemory::Map { at, size, handle, offset } => {
-            call!(cuMemMap(at as _, size, offset, handle as _, 0)).map(nothing)
+        VirtualMemory::ReleasePhysical { handle } => {
+            driver_call!(cuMemRelease(handle as _)).map(nothing)
         }
-        VirtualMemory::Unmap { at, size } => call!(cuMemUnmap(at as _, size)).map(nothing),
+        VirtualMemory::Map { at, size, handle, offset } => {
+            driver_call!(cuMemMap(at as _, size, offset, handle as _, 0)).map(nothing)
+        }
+        VirtualMemory::Unmap { at, size } => driver_call!(cuMemUnmap(at as _, size)).map(nothing),
         VirtualMemory::SetAccess { at, size, access } => {
             let levels = [
                 CU_MEM_ACCESS_FLAGS_PROT_NONE,
@@ -44,7 +46,7 @@ pub fn carry_out(device: CUdevice, step: VirtualMemory) -> Result<usize> {
                 CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
             ];
             let flags = protection(access, levels);
-            call!(cuMemSetAccess(at as _, size, &CUmemAccessDesc { location, flags }, 1))
+            driver_call!(cuMemSetAccess(at as _, size, &CUmemAccessDesc { location, flags }, 1))
                 .map(nothing)
         }
     }

@@ -3,11 +3,11 @@
 //! Both macros need two names in scope: `status!(function(arguments))`, which makes the call, and
 //! `check(status, name, purpose)`, which turns its status into a [`Result`](ur_core::Result).
 
-/// Calls the vendor's library: `call!(function(arguments)[, purpose])`.
+/// Calls the vendor's library: `driver_call!(function(arguments)[, purpose])`.
 #[macro_export]
-macro_rules! call {
+macro_rules! driver_call {
     ($function:ident $arguments:tt) => {
-        $crate::call!($function $arguments, ::ur_core::Purpose::General)
+        $crate::driver_call!($function $arguments, ::ur_core::Purpose::General)
     };
     ($function:ident $arguments:tt, $purpose:expr) => {
         check(status!($function $arguments), stringify!($function), $purpose)
@@ -19,6 +19,13 @@ macro_rules! call {
 macro_rules! ask {
     ($function:ident(_ $(, $argument:expr)*) $(, $purpose:expr)?) => {{
         let mut output = Default::default();
-        $crate::call!($function(&mut output $(, $argument)*) $(, $purpose)?).map(|()| output)
+        $crate::driver_call!($function(&mut output $(, $argument)*) $(, $purpose)?).map(|()| output)
     }};
+}
+
+/// The name that adapters written against 0.1 know.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! call {
+    ($($call:tt)*) => { $crate::driver_call!($($call)*) };
 }

@@ -7,7 +7,7 @@ use c_api::{Library, LoadError};
 use hip_sys::*;
 use ur_core::sys::*;
 use ur_core::{DeviceProperties, Error, Findings, Purpose, Result};
-use ur_gpu::{Device, Facts, ask, call, no_device_findings, node_findings, text_of};
+use ur_gpu::{Device, Facts, ask, driver_call, no_device_findings, node_findings, text_of};
 use urus_comgr::{Comgr, rocm_files};
 
 use crate::api::{self, Status, check, status};
@@ -108,7 +108,7 @@ pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Hip>, DevicePrope
 fn describe(id: c_int, driver: &str) -> Result<(Device<Hip>, DeviceProperties)> {
     let device: hipDeviceProp_tR0600 = ask!(hipGetDevicePropertiesR0600(_, id))?;
     let mut pci_address = [0; 32];
-    call!(hipDeviceGetPCIBusId(pci_address.as_mut_ptr(), pci_address.len() as c_int, id))?;
+    driver_call!(hipDeviceGetPCIBusId(pci_address.as_mut_ptr(), pci_address.len() as c_int, id))?;
     let virtual_memory = hipDeviceAttributeVirtualMemoryManagementSupported;
     let architecture = text_of(&device.gcnArchName);
 

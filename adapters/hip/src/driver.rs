@@ -80,7 +80,7 @@ impl Driver for Hip {
         if ask!(hipGetDevice(_))? == device_of(context) {
             return Ok(());
         }
-        call!(hipSetDevice(device_of(context)))
+        driver_call!(hipSetDevice(device_of(context)))
     }
 
     fn priority_range() -> Result<(i32, i32)> {
@@ -103,11 +103,11 @@ impl Driver for Hip {
 
     fn destroy(object: Object) -> Result {
         match object {
-            Object::Stream(stream) => call!(hipStreamDestroy(stream.get())),
-            Object::Event(event) => call!(hipEventDestroy(event.get())),
-            Object::Module(module) => call!(hipModuleUnload(module.get())),
-            Object::Graph(graph) => call!(hipGraphDestroy(graph.get())),
-            Object::Executable(graph) => call!(hipGraphExecDestroy(graph.get())),
+            Object::Stream(stream) => driver_call!(hipStreamDestroy(stream.get())),
+            Object::Event(event) => driver_call!(hipEventDestroy(event.get())),
+            Object::Module(module) => driver_call!(hipModuleUnload(module.get())),
+            Object::Graph(graph) => driver_call!(hipGraphDestroy(graph.get())),
+            Object::Executable(graph) => driver_call!(hipGraphExecDestroy(graph.get())),
         }
     }
 
@@ -125,8 +125,8 @@ impl Driver for Hip {
 
     unsafe fn free(kind: MemoryKind, at: Address) -> Result {
         match kind {
-            MemoryKind::Host => call!(hipHostFree(at as _)),
-            MemoryKind::Device | MemoryKind::Shared => call!(hipFree(at as _)),
+            MemoryKind::Host => driver_call!(hipHostFree(at as _)),
+            MemoryKind::Device | MemoryKind::Shared => driver_call!(hipFree(at as _)),
         }
     }
 
@@ -153,11 +153,11 @@ impl Driver for Hip {
 
     unsafe fn register_host(at: Address, size: usize) -> Result {
         let everywhere = hipHostRegisterPortable | hipHostRegisterMapped;
-        call!(hipHostRegister(at as _, size, everywhere), Purpose::HostMemory)
+        driver_call!(hipHostRegister(at as _, size, everywhere), Purpose::HostMemory)
     }
 
     fn unregister_host(at: Address) -> Result {
-        call!(hipHostUnregister(at as _))
+        driver_call!(hipHostUnregister(at as _))
     }
 
     fn export_memory(at: Address) -> Result<IpcHandle> {
@@ -171,7 +171,7 @@ impl Driver for Hip {
     }
 
     fn close_imported_memory(at: Address) -> Result {
-        call!(hipIpcCloseMemHandle(at as _))
+        driver_call!(hipIpcCloseMemHandle(at as _))
     }
 
     unsafe fn virtual_memory(id: i32, step: VirtualMemory) -> Result<usize> {
@@ -187,7 +187,7 @@ impl Driver for Hip {
             Advice::AccessedBy(true) => hipMemAdviseSetAccessedBy,
             Advice::AccessedBy(false) => hipMemAdviseUnsetAccessedBy,
         };
-        call!(hipMemAdvise(at as _, size, advice, id.unwrap_or(hipCpuDeviceId)))
+        driver_call!(hipMemAdvise(at as _, size, advice, id.unwrap_or(hipCpuDeviceId)))
     }
 
     fn create_stream(priority: i32) -> Result<StreamHandle> {
@@ -195,13 +195,13 @@ impl Driver for Hip {
     }
 
     fn synchronize_stream(stream: StreamHandle) -> Result {
-        call!(hipStreamSynchronize(stream.get()))
+        driver_call!(hipStreamSynchronize(stream.get()))
     }
 
     unsafe fn copy(stream: StreamHandle, to: Address, from: Address, size: usize) -> Result {
         seams::in_pieces(&[to, from], size, |offset, size| {
             let (to, from) = ((to + offset) as _, (from + offset) as _);
-            call!(hipMemcpyAsync(to, from, size, hipMemcpyDefault, stream.get()))
+            driver_call!(hipMemcpyAsync(to, from, size, hipMemcpyDefault, stream.get()))
         })
     }
 
@@ -223,22 +223,24 @@ impl Driver for Hip {
             });
         }
         let (to, from, kind, on) = (to as _, from as _, hipMemcpyDefault, stream.get());
-        call!(hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, rows, kind, on))
+        driver_call!(hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, rows, kind, on))
     }
 
     unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, size: usize) -> Result {
         seams::in_pieces(&[to], size, |offset, size| {
             let (to, on) = ((to + offset) as _, stream.get());
             match pattern {
-                Pattern::U8(value) => call!(hipMemsetD8Async(to, value, size, on)),
-                Pattern::U16(value) => call!(hipMemsetD16Async(to, value, size / 2, on)),
-                Pattern::U32(value) => call!(hipMemsetD32Async(to, value as c_int, size / 4, on)),
+                Pattern::U8(value) => driver_call!(hipMemsetD8Async(to, value, size, on)),
+                Pattern::U16(value) => driver_call!(hipMemsetD16Async(to, value, size / 2, on)),
+                Pattern::U32(value) => {
+                    driver_call!(hipMemsetD32Async(to, value as c_int, size / 4, on))
+                }
             }
         })
     }
 
     unsafe fn prefetch(stream: StreamHandle, at: Address, size: usize, id: Option<i32>) -> Result {
-        call!(hipMemPrefetchAsync(at as _, size, id.unwrap_or(hipCpuDeviceId), stream.get()))
+        driver_call!(hipMemPrefetchAsync(at as _, size, id.unwrap_or(hipCpuDeviceId), stream.get()))
     }
 
     #[inline(always)]
@@ -253,11 +255,11 @@ impl Driver for Hip {
             (function.get(), local_bytes as _, stream.get(), ptr::null_mut());
         let purpose = Purpose::Launch;
         match cooperative {
-            false => call!(
+            false => driver_call!(
                 hipModuleLaunchKernel(f, gx, gy, gz, x, y, z, local, on, values, none),
                 purpose
             ),
-            true => call!(
+            true => driver_call!(
                 hipModuleLaunchCooperativeKernel(f, gx, gy, gz, x, y, z, local, on, values),
                 purpose
             ),
@@ -265,7 +267,7 @@ impl Driver for Hip {
     }
 
     unsafe fn call_host(stream: StreamHandle, task: HostTask) -> Result {
-        call!(hipLaunchHostFunc(stream.get(), Some(task.function), task.data as _))
+        driver_call!(hipLaunchHostFunc(stream.get(), Some(task.function), task.data as _))
     }
 
     fn create_event(timed: bool) -> Result<EventHandle> {
@@ -274,11 +276,11 @@ impl Driver for Hip {
     }
 
     fn record_event(stream: StreamHandle, event: EventHandle) -> Result {
-        call!(hipEventRecord(event.get(), stream.get()))
+        driver_call!(hipEventRecord(event.get(), stream.get()))
     }
 
     fn wait_event(stream: StreamHandle, event: EventHandle) -> Result {
-        call!(hipStreamWaitEvent(stream.get(), event.get(), 0))
+        driver_call!(hipStreamWaitEvent(stream.get(), event.get(), 0))
     }
 
     fn query_event(event: EventHandle) -> Result<bool> {
@@ -307,12 +309,13 @@ impl Driver for Hip {
     }
 
     fn begin_capture(stream: StreamHandle) -> Result {
-        call!(hipStreamBeginCapture(stream.get(), hipStreamCaptureModeRelaxed))
+        driver_call!(hipStreamBeginCapture(stream.get(), hipStreamCaptureModeRelaxed))
     }
 
     fn end_capture(stream: StreamHandle) -> Result<GraphHandle> {
         let mut graph = ptr::null_mut();
-        call!(hipStreamEndCapture(stream.get(), &mut graph)).map(|()| GraphHandle::new(graph))
+        driver_call!(hipStreamEndCapture(stream.get(), &mut graph))
+            .map(|()| GraphHandle::new(graph))
     }
 
     fn instantiate(graph: GraphHandle) -> Result<ExecutableHandle> {
@@ -320,7 +323,7 @@ impl Driver for Hip {
     }
 
     unsafe fn launch_graph(stream: StreamHandle, graph: ExecutableHandle) -> Result {
-        call!(hipGraphLaunch(graph.get(), stream.get()))
+        driver_call!(hipGraphLaunch(graph.get(), stream.get()))
     }
 
     fn load_compiled(image: &[u8], _: &mut String) -> Result<ModuleHandle> {

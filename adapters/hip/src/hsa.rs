@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use c_api::Library;
 use hsa_sys::*;
 use ur_core::{Error, Findings, NativeError, Purpose, Result};
-use ur_gpu::{call, text_of};
+use ur_gpu::{driver_call, text_of};
 use urus_comgr::rocm_files;
 
 use crate::Adapter;
@@ -59,22 +59,26 @@ fn describe_agents(hsa: &Hsa, findings: &mut Findings) -> Result {
     }
     let isa_name = |&isa: &hsa_isa_t| {
         let mut length = 0u32;
-        call!(hsa_isa_get_info_alt(isa, HSA_ISA_INFO_NAME_LENGTH, (&raw mut length).cast()))?;
+        driver_call!(hsa_isa_get_info_alt(
+            isa,
+            HSA_ISA_INFO_NAME_LENGTH,
+            (&raw mut length).cast()
+        ))?;
         let mut name = vec![0 as c_char; length as usize + 1];
-        call!(hsa_isa_get_info_alt(isa, HSA_ISA_INFO_NAME, name.as_mut_ptr().cast()))?;
+        driver_call!(hsa_isa_get_info_alt(isa, HSA_ISA_INFO_NAME, name.as_mut_ptr().cast()))?;
         Ok(text_of(&name))
     };
     let mut describe = || {
         let (mut agents, mut has_gpu) = (Vec::<hsa_agent_t>::new(), false);
-        call!(hsa_iterate_agents(collect, (&raw mut agents).cast()))?;
+        driver_call!(hsa_iterate_agents(collect, (&raw mut agents).cast()))?;
         for agent in agents {
             let (mut name, mut kind) = ([0 as c_char; 64], HSA_DEVICE_TYPE_CPU);
-            call!(hsa_agent_get_info(agent, HSA_AGENT_INFO_NAME, name.as_mut_ptr().cast()))?;
-            call!(hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, (&raw mut kind).cast()))?;
+            driver_call!(hsa_agent_get_info(agent, HSA_AGENT_INFO_NAME, name.as_mut_ptr().cast()))?;
+            driver_call!(hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, (&raw mut kind).cast()))?;
             let mut text = format!("the HSA runtime has the agent {}", text_of(&name));
             if kind == HSA_DEVICE_TYPE_GPU {
                 let mut isas = Vec::<hsa_isa_t>::new();
-                call!(hsa_agent_iterate_isas(agent, collect, (&raw mut isas).cast()))?;
+                driver_call!(hsa_agent_iterate_isas(agent, collect, (&raw mut isas).cast()))?;
                 let names = isas.iter().map(isa_name).collect::<Result<Vec<_>>>()?;
                 text += &format!(", a GPU with the ISA {}", names.join(" and "));
                 has_gpu = true;
@@ -88,5 +92,5 @@ fn describe_agents(hsa: &Hsa, findings: &mut Findings) -> Result {
         }
         Ok(())
     };
-    describe().and(call!(hsa_shut_down()))
+    describe().and(driver_call!(hsa_shut_down()))
 }

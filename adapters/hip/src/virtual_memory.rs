@@ -2,7 +2,7 @@
 
 use hip_sys::*;
 use ur_core::{Purpose, Result, VirtualMemory};
-use ur_gpu::{ask, call, protection};
+use ur_gpu::{ask, driver_call, protection};
 
 use crate::api::{check, status};
 use crate::seams;
@@ -24,19 +24,21 @@ pub fn carry_out(id: i32, step: VirtualMemory) -> Result<usize> {
             Ok(ask!(hipMemAddressReserve(_, size, 0, near as _, 0))? as usize)
         }
         VirtualMemory::Unreserve { at, size } => {
-            call!(hipMemAddressFree(at as _, size)).map(nothing)
+            driver_call!(hipMemAddressFree(at as _, size)).map(nothing)
         }
         VirtualMemory::CreatePhysical { size } => {
             Ok(ask!(hipMemCreate(_, size, &physical, 0), Purpose::DeviceMemory)? as usize)
         }
-        VirtualMemory::ReleasePhysical { handle } => call!(hipMemRelease(handle as _)).map(nothing),
+        VirtualMemory::ReleasePhysical { handle } => {
+            driver_call!(hipMemRelease(handle as _)).map(nothing)
+        }
         VirtualMemory::Map { at, size, handle, offset } => {
-            call!(hipMemMap(at as _, size, offset, handle as _, 0))
+            driver_call!(hipMemMap(at as _, size, offset, handle as _, 0))
                 .map(|()| seams::add(at))
                 .map(nothing)
         }
         VirtualMemory::Unmap { at, size } => {
-            call!(hipMemUnmap(at as _, size)).map(|()| seams::remove(at)).map(nothing)
+            driver_call!(hipMemUnmap(at as _, size)).map(|()| seams::remove(at)).map(nothing)
         }
         VirtualMemory::SetAccess { at, size, access } => {
             let levels = [
@@ -45,7 +47,7 @@ pub fn carry_out(id: i32, step: VirtualMemory) -> Result<usize> {
                 hipMemAccessFlagsProtReadWrite,
             ];
             let access = hipMemAccessDesc { location, flags: protection(access, levels) };
-            call!(hipMemSetAccess(at as _, size, &access, 1)).map(nothing)
+            driver_call!(hipMemSetAccess(at as _, size, &access, 1)).map(nothing)
         }
     }
 }

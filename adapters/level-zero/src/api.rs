@@ -27,7 +27,7 @@ pub struct Api {
 }
 
 impl Api {
-    /// Opens the loader, for [`call!`] to use.
+    /// Opens the loader, for [`ze_call!`] to use.
     pub fn load() -> std::result::Result<(), LoadError> {
         let library = Library::open([LOADER])?;
         let api = Self { ze: Ze::load(&library)?, recent: Recent::load(&library)? };
@@ -42,9 +42,9 @@ impl Api {
 
 /// Calls a function of the loader, and turns its status into a [`Result`]. A [`Purpose`] may follow.
 /// An optional function is named with its table, and fails as unsupported if it is missing.
-macro_rules! call {
+macro_rules! ze_call {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        call!($function($($argument),*), ur_core::Purpose::General)
+        ze_call!($function($($argument),*), ur_core::Purpose::General)
     };
     ($function:ident($($argument:expr),* $(,)?), $purpose:expr) => {{
         let status = ($crate::api::Api::get().ze.$function)($($argument),*);
@@ -59,7 +59,7 @@ macro_rules! call {
     }};
 }
 
-/// Like [`call!`], for a function that may answer "not ready". Gives whether it was ready.
+/// Like [`ze_call!`], for a function that may answer "not ready". Gives whether it was ready.
 macro_rules! poll {
     ($function:ident($($argument:expr),*)) => {
         match ($crate::api::Api::get().ze.$function)($($argument),*) {
@@ -77,7 +77,7 @@ macro_rules! owned {
     };
 }
 
-pub(crate) use {call, owned, poll};
+pub(crate) use {owned, poll, ze_call};
 
 #[inline]
 #[track_caller]

@@ -7,7 +7,7 @@ use ur_core::{Address, Command, HostTask, Pitched, Result, Transfer};
 use ze_sys::*;
 
 use crate::LevelZero;
-use crate::api::{NO_EVENT, Owned, call};
+use crate::api::{NO_EVENT, Owned, ze_call};
 use crate::context::Context;
 
 /// The advice that Level Zero has a twin for. The last two came with version 1.7.
@@ -52,7 +52,7 @@ impl CommandList {
     /// Makes later commands wait for all earlier ones.
     pub fn barrier(&mut self) -> Result {
         // SAFETY: the list is live, and ours alone.
-        unsafe { call!(zeCommandListAppendBarrier(self.handle(), NO_EVENT, 0, null_mut())) }
+        unsafe { ze_call!(zeCommandListAppendBarrier(self.handle(), NO_EVENT, 0, null_mut())) }
     }
 
     /// # Safety
@@ -65,7 +65,7 @@ impl CommandList {
                 Command::Transfer(transfer) => self.transfer(transfer),
                 Command::Launch(ref launch) => launch.function.launch(list, launch),
                 Command::HostTask(HostTask { function, data }) => {
-                    call!(recent.zeCommandListAppendHostFunction(
+                    ze_call!(recent.zeCommandListAppendHostFunction(
                         list,
                         Some(function),
                         data as _,
@@ -75,7 +75,7 @@ impl CommandList {
                         null_mut(),
                     ))
                 }
-                Command::Graph(graph) => call!(ze.zeCommandListImmediateAppendCommandListsExp(
+                Command::Graph(graph) => ze_call!(ze.zeCommandListImmediateAppendCommandListsExp(
                     list,
                     1,
                     &mut graph.handle(),
@@ -94,7 +94,7 @@ impl CommandList {
             match transfer {
                 Transfer::Copy { to, from, size } => self.copy(to, from, size),
                 Transfer::CopyBox { to, from, extent } => self.copy_box(to, from, extent),
-                Transfer::Fill { to, pattern, size } => call!(zeCommandListAppendMemoryFill(
+                Transfer::Fill { to, pattern, size } => ze_call!(zeCommandListAppendMemoryFill(
                     list,
                     to as _,
                     pattern.as_ptr().cast(),
@@ -107,13 +107,13 @@ impl CommandList {
                 // Level Zero moves shared memory to the host only when the host touches it.
                 Transfer::Prefetch { to_host: true, .. } => Ok(()),
                 Transfer::Prefetch { at, size, .. } => {
-                    call!(zeCommandListAppendMemoryPrefetch(list, at as _, size))
+                    ze_call!(zeCommandListAppendMemoryPrefetch(list, at as _, size))
                 }
                 Transfer::Advise { at, size, advice } => {
                     let is_recent = self.context.device.driver.speaks(ZE_API_VERSION_1_7);
                     let known = if is_recent { &ADVICE[..] } else { &ADVICE[..ADVICE.len() - 2] };
                     for (_, hint) in known.iter().filter(|(flag, _)| advice & flag != 0) {
-                        call!(zeCommandListAppendMemAdvise(list, device, at as _, size, *hint))?;
+                        ze_call!(zeCommandListAppendMemAdvise(list, device, at as _, size, *hint))?;
                     }
                     Ok(())
                 }
@@ -125,7 +125,7 @@ impl CommandList {
         let (list, to, from) = (self.handle(), to as _, from as _);
         // SAFETY: as for `append`.
         unsafe {
-            call!(zeCommandListAppendMemoryCopy(list, to, from, size, NO_EVENT, 0, null_mut()))
+            ze_call!(zeCommandListAppendMemoryCopy(list, to, from, size, NO_EVENT, 0, null_mut()))
         }
     }
 
@@ -168,7 +168,7 @@ impl CommandList {
         let region = ze_copy_region_t { width, height, depth, ..Default::default() };
         // SAFETY: as for `append`.
         unsafe {
-            call!(zeCommandListAppendMemoryCopyRegion(
+            ze_call!(zeCommandListAppendMemoryCopyRegion(
                 self.handle(),
                 to.at as _,
                 &region,

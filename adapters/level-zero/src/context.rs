@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use ur_core::Result;
 use ze_sys::*;
 
-use crate::api::{Owned, call, owned};
+use crate::api::{Owned, owned, ze_call};
 use crate::device::Device;
 use crate::driver::Driver;
 use crate::event_pool::EventPool;
@@ -41,7 +41,7 @@ impl DriverContext {
         let mut handle = ptr::null_mut();
         // SAFETY: the driver is live, and the new handle is ours.
         let handle = unsafe {
-            call!(zeContextCreate(driver.handle.0, &Tagged::tagged(), &mut handle))?;
+            ze_call!(zeContextCreate(driver.handle.0, &Tagged::tagged(), &mut handle))?;
             owned!(handle, zeContextDestroy)
         };
         let events = Mutex::new(EventPool::new(handle.get()));

@@ -9,7 +9,7 @@ use ur_core::{Address, Command, Error, MemoryKind, Pitched, Priority, Result, Tr
 use ze_sys::*;
 
 use crate::LevelZero;
-use crate::api::call;
+use crate::api::ze_call;
 use crate::context::Context;
 use crate::device::Device;
 use crate::stream::Stream;
@@ -91,7 +91,9 @@ fn packed(at: Address, [width, height, _]: [usize; 3]) -> Pitched {
 fn owner(context: &Context, at: Address) -> Result<Option<ze_device_handle_t>> {
     let (mut memory, mut device) = (ze_memory_allocation_properties_t::tagged(), ptr::null_mut());
     // SAFETY: the context is live, and the query takes any address.
-    unsafe { call!(zeMemGetAllocProperties(context.handle(), at as _, &mut memory, &mut device)) }?;
+    unsafe {
+        ze_call!(zeMemGetAllocProperties(context.handle(), at as _, &mut memory, &mut device))
+    }?;
     Ok((memory.r#type == ZE_MEMORY_TYPE_DEVICE).then_some(device))
 }
 

@@ -6,7 +6,7 @@ use ur_core::{PeerSupport, Result};
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::api::{Handle, call};
+use crate::api::{Handle, ze_call};
 use crate::clock::Clock;
 use crate::driver::Driver;
 
@@ -38,7 +38,7 @@ impl Device {
         let mut basic =
             ze_device_properties_t { pNext: ptr::from_mut(&mut usable).cast(), ..Tagged::tagged() };
         // SAFETY: the driver has the extension that is chained to the query.
-        unsafe { call!(zeDeviceGetProperties(self.handle.0, &mut basic)) }?;
+        unsafe { ze_call!(zeDeviceGetProperties(self.handle.0, &mut basic)) }?;
         Ok(Some(usable.currUsableMemSize))
     }
 
@@ -47,8 +47,8 @@ impl Device {
         let mut link = ze_device_p2p_properties_t::tagged();
         // SAFETY: both devices belong to the one driver in use.
         unsafe {
-            call!(zeDeviceCanAccessPeer(self.handle.0, peer.handle.0, &mut connected))?;
-            call!(zeDeviceGetP2PProperties(self.handle.0, peer.handle.0, &mut link))?;
+            ze_call!(zeDeviceCanAccessPeer(self.handle.0, peer.handle.0, &mut connected))?;
+            ze_call!(zeDeviceGetP2PProperties(self.handle.0, peer.handle.0, &mut link))?;
         }
         let has = |flag| connected != 0 && link.flags & flag != 0;
         Ok(PeerSupport {

@@ -5,7 +5,7 @@ use std::ptr;
 use ur_core::{DeviceProperties, Findings, Result};
 use ze_sys::*;
 
-use crate::api::{Api, LOADER, call, list};
+use crate::api::{Api, LOADER, list, ze_call};
 use crate::device::Device;
 use crate::driver::Driver;
 use crate::{doctor, properties};
@@ -46,12 +46,12 @@ fn start(findings: &mut Findings) -> Result<Vec<ze_driver_handle_t>> {
     }
     findings.good(format!("{LOADER} loads"));
     // SAFETY: the call takes only flags.
-    let drivers = match unsafe { call!(zeInit(ZE_INIT_FLAG_GPU_ONLY)) } {
+    let drivers = match unsafe { ze_call!(zeInit(ZE_INIT_FLAG_GPU_ONLY)) } {
         // This is how the loader says that it has no driver, or a driver that it has no GPU.
         Err(error) if error.is_shutdown() => Vec::new(),
         Err(error) => return Err(error),
         // SAFETY: `list` passes room for `count` entries.
-        Ok(()) => list(ptr::null_mut(), |count, out| unsafe { call!(zeDriverGet(count, out)) })?,
+        Ok(()) => list(ptr::null_mut(), |count, out| unsafe { ze_call!(zeDriverGet(count, out)) })?,
     };
     if drivers.is_empty() {
         findings.absent("Level Zero finds no driver, or no GPU", doctor::INSTALL);
@@ -62,7 +62,7 @@ fn start(findings: &mut Findings) -> Result<Vec<ze_driver_handle_t>> {
 fn gpus(driver: &'static Driver) -> Result<Vec<(Device, DeviceProperties)>> {
     // SAFETY: the driver is live, and `list` passes room for `count` entries.
     let handles = list(ptr::null_mut(), |count, out| unsafe {
-        call!(zeDeviceGet(driver.handle.0, count, out))
+        ze_call!(zeDeviceGet(driver.handle.0, count, out))
     })?;
     // SAFETY: the driver has just given these handles.
     let describe = |handle| unsafe { properties::describe(driver, handle) }.transpose();

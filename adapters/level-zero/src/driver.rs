@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use ur_core::Result;
 use ze_sys::*;
 
-use crate::api::{Handle, call, list, text};
+use crate::api::{Handle, list, text, ze_call};
 
 /// A Level Zero driver, and what it can do.
 pub struct Driver {
@@ -26,11 +26,11 @@ impl Driver {
         let mut ipc = ze_driver_ipc_properties_t::tagged();
         // SAFETY: the handle is a driver's, and each output is of the type that its query writes.
         let extensions = unsafe {
-            call!(zeDriverGetApiVersion(handle, &mut api))?;
-            call!(zeDriverGetProperties(handle, &mut properties))?;
-            call!(zeDriverGetIpcProperties(handle, &mut ipc))?;
+            ze_call!(zeDriverGetApiVersion(handle, &mut api))?;
+            ze_call!(zeDriverGetProperties(handle, &mut properties))?;
+            ze_call!(zeDriverGetIpcProperties(handle, &mut ipc))?;
             list(Default::default(), |count, out| {
-                call!(zeDriverGetExtensionProperties(handle, count, out))
+                ze_call!(zeDriverGetExtensionProperties(handle, count, out))
             })?
         };
         let version = properties.driverVersion;

@@ -14,7 +14,7 @@ use ur_core::sys::*;
 use ur_core::{Error, Result};
 use ze_sys::*;
 
-use crate::api::{Owned, call, owned, poll};
+use crate::api::{Owned, owned, poll, ze_call};
 use crate::clock::{Clock, Reading};
 use crate::context::{Context, DriverContext};
 use crate::event_pool::Slot;
@@ -126,7 +126,7 @@ impl Point {
     pub fn wait(&self) -> Result {
         if !self.was_seen() {
             // SAFETY: the event lives as long as the point.
-            unsafe { call!(zeEventHostSynchronize(self.handle(), u64::MAX)) }?;
+            unsafe { ze_call!(zeEventHostSynchronize(self.handle(), u64::MAX)) }?;
             self.note_reached();
         }
         Ok(())

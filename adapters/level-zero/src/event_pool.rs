@@ -5,7 +5,7 @@ use std::ptr;
 use ur_core::{Address, Error, Purpose, Result};
 use ze_sys::*;
 
-use crate::api::{Handle, Owned, call, owned};
+use crate::api::{Handle, Owned, owned, ze_call};
 
 const EVENTS_PER_BLOCK: u32 = 256;
 
@@ -40,7 +40,7 @@ impl EventPool {
     pub fn take(&mut self) -> Result<Slot> {
         if let Some(slot) = self.free.pop() {
             // SAFETY: no command refers to an event that was given back.
-            unsafe { call!(zeEventHostReset(slot.event.get())) }?;
+            unsafe { ze_call!(zeEventHostReset(slot.event.get())) }?;
             return Ok(slot);
         }
         match self.blocks.last_mut() {
@@ -66,9 +66,9 @@ impl Block {
         let (size, align) = (size_of::<[u64; EVENTS_PER_BLOCK as usize]>(), align_of::<u64>());
         // SAFETY: the context is live and the new pool is ours. With no devices named, all see it.
         let pool = unsafe {
-            call!(zeEventPoolCreate(context, &description, 0, ptr::null_mut(), &mut pool))?;
+            ze_call!(zeEventPoolCreate(context, &description, 0, ptr::null_mut(), &mut pool))?;
             let pool = owned!(pool, zeEventPoolDestroy);
-            call!(
+            ze_call!(
                 zeMemAllocHost(context, &Tagged::tagged(), size, align, &mut timestamps),
                 Purpose::HostMemory
             )?;
@@ -88,7 +88,7 @@ impl Block {
         let mut event = ptr::null_mut();
         // SAFETY: the index is inside the pool and unused, and the new event is ours.
         let event = unsafe {
-            call!(zeEventCreate(self.pool.get(), &description, &mut event))?;
+            ze_call!(zeEventCreate(self.pool.get(), &description, &mut event))?;
             owned!(event, zeEventDestroy)
         };
         let timestamp = self.timestamps + self.made as usize * size_of::<u64>();
@@ -100,7 +100,7 @@ impl Block {
 impl Drop for Block {
     fn drop(&mut self) {
         // SAFETY: the memory is this block's, and no slot that points into it is left.
-        let freed = unsafe { call!(zeMemFree(self.context.0, self.timestamps as _)) };
+        let freed = unsafe { ze_call!(zeMemFree(self.context.0, self.timestamps as _)) };
         freed.unwrap_or_else(Error::report);
     }
 }

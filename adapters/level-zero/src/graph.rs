@@ -6,7 +6,7 @@ use ur_core::{Node, Result};
 use ze_sys::*;
 
 use crate::LevelZero;
-use crate::api::{Api, call, owned};
+use crate::api::{Api, owned, ze_call};
 use crate::command_list::CommandList;
 use crate::context::Context;
 use crate::detour::Detour;
@@ -38,7 +38,7 @@ pub unsafe fn record(
     let mut handle = ptr::null_mut();
     // SAFETY: the context and device are live, and the new list is ours.
     let mut list = unsafe {
-        call!(zeCommandListCreate(native, device, &description, &mut handle))?;
+        ze_call!(zeCommandListCreate(native, device, &description, &mut handle))?;
         CommandList::new(owned!(handle, zeCommandListDestroy), context)
     };
     let mut first_unordered = 0;
@@ -52,6 +52,6 @@ pub unsafe fn record(
     }
     list.barrier()?;
     // SAFETY: the list is live, and ours alone.
-    unsafe { call!(zeCommandListClose(handle)) }?;
+    unsafe { ze_call!(zeCommandListClose(handle)) }?;
     Ok(Some(list))
 }

@@ -10,7 +10,7 @@ use ur_core::{Argument, Detail, Error, KernelProperties, Launch, Parameter, Purp
 use ze_sys::*;
 
 use crate::LevelZero;
-use crate::api::{NO_EVENT, Owned, call, owned};
+use crate::api::{NO_EVENT, Owned, owned, ze_call};
 use crate::device::Device;
 use crate::module::Module;
 
@@ -31,7 +31,7 @@ impl Kernel {
         // SAFETY: the module is live, the name is a C string, and the new kernel is ours.
         let handle = module.search(UR_RESULT_ERROR_INVALID_KERNEL_NAME, |part| unsafe {
             let mut kernel = null_mut();
-            call!(zeKernelCreate(part, &description, &mut kernel), Purpose::FindKernel)?;
+            ze_call!(zeKernelCreate(part, &description, &mut kernel), Purpose::FindKernel)?;
             Ok(owned!(kernel, zeKernelDestroy))
         })?;
         // A kernel may follow pointers that are in a struct or in memory, to any kind of USM.
@@ -41,8 +41,8 @@ impl Kernel {
         let mut native = ze_kernel_properties_t::tagged();
         // SAFETY: the kernel is live, and no other thread has seen it.
         unsafe {
-            call!(zeKernelSetIndirectAccess(handle.get(), anywhere))?;
-            call!(zeKernelGetProperties(handle.get(), &mut native))?;
+            ze_call!(zeKernelSetIndirectAccess(handle.get(), anywhere))?;
+            ze_call!(zeKernelGetProperties(handle.get(), &mut native))?;
         }
         let properties = properties(&native, module.device);
         let kernel = Self {
@@ -80,11 +80,11 @@ impl Kernel {
         // SAFETY: the kernel is locked, and the caller vouches for the list and the arguments.
         unsafe {
             match launch.cooperative {
-                false => call!(
+                false => ze_call!(
                     zeCommandListAppendLaunchKernel(list, kernel, &groups, NO_EVENT, 0, null_mut()),
                     Purpose::Launch
                 ),
-                true => call!(
+                true => ze_call!(
                     zeCommandListAppendLaunchCooperativeKernel(
                         list,
                         kernel,
@@ -105,7 +105,7 @@ impl Kernel {
         let mut groups = 0;
         // SAFETY: the kernel is live and locked.
         unsafe {
-            call!(zeKernelSuggestMaxCooperativeGroupCount(native.handle.get(), &mut groups))
+            ze_call!(zeKernelSuggestMaxCooperativeGroupCount(native.handle.get(), &mut groups))
         }?;
         if local_bytes == 0 {
             return Ok(groups);
@@ -127,14 +127,17 @@ impl Native {
         };
         // SAFETY: the kernel is locked, and `value` is null or has `size` bytes.
         unsafe {
-            call!(zeKernelSetArgumentValue(self.handle.get(), index, size, value), Purpose::Launch)
+            ze_call!(
+                zeKernelSetArgumentValue(self.handle.get(), index, size, value),
+                Purpose::Launch
+            )
         }
     }
 
     fn set_group_size(&mut self, size: [usize; 3]) -> Result {
         let [x, y, z] = size.map(|side| side.try_into().unwrap_or(u32::MAX));
         // SAFETY: the kernel is live and locked.
-        unsafe { call!(zeKernelSetGroupSize(self.handle.get(), x, y, z), Purpose::Launch) }
+        unsafe { ze_call!(zeKernelSetGroupSize(self.handle.get(), x, y, z), Purpose::Launch) }
     }
 
     fn set_offset(&mut self, offset: [usize; 3], device: &Device) -> Result {
@@ -150,7 +153,7 @@ impl Native {
             return Err(Error::new(UR_RESULT_ERROR_INVALID_VALUE, text));
         };
         // SAFETY: the kernel is live and locked.
-        unsafe { call!(ze.zeKernelSetGlobalOffsetExp(self.handle.get(), x, y, z)) }?;
+        unsafe { ze_call!(ze.zeKernelSetGlobalOffsetExp(self.handle.get(), x, y, z)) }?;
         self.offset = offset;
         Ok(())
     }

@@ -10,7 +10,7 @@ use ur_core::{
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::api::call;
+use crate::api::ze_call;
 use crate::context::Context;
 
 impl Context {
@@ -31,12 +31,12 @@ impl Context {
         unsafe {
             match kind {
                 MemoryKind::Host => {
-                    call!(
+                    ze_call!(
                         zeMemAllocHost(context, &on_host, size, align, &mut at),
                         Purpose::HostMemory
                     )
                 }
-                MemoryKind::Shared => call!(
+                MemoryKind::Shared => ze_call!(
                     zeMemAllocShared(
                         context,
                         &on_device,
@@ -49,12 +49,12 @@ impl Context {
                     Purpose::DeviceMemory
                 ),
                 MemoryKind::Device => {
-                    call!(
+                    ze_call!(
                         zeMemAllocDevice(context, &on_device, size, align, device, &mut at),
                         Purpose::DeviceMemory
                     )?;
                     // Drivers overcommit. Without this, a full device would fail some later launch.
-                    call!(
+                    ze_call!(
                         zeContextMakeMemoryResident(context, device, at, size),
                         Purpose::DeviceMemory
                     )
@@ -71,7 +71,7 @@ impl Context {
     /// No work may still use the memory.
     pub unsafe fn free(&self, at: Address) -> Result {
         // SAFETY: the caller vouches that the memory is unused; the driver checks the address.
-        unsafe { call!(zeMemFree(self.handle(), at as _)) }
+        unsafe { ze_call!(zeMemFree(self.handle(), at as _)) }
     }
 
     /// # Safety
@@ -94,7 +94,7 @@ impl Context {
         let mut same = ptr::null_mut();
         // SAFETY: the driver has the chained extension, and the caller vouches for the memory.
         unsafe {
-            call!(
+            ze_call!(
                 zeMemAllocHost(self.handle(), &description, size, page, &mut same),
                 Purpose::HostMemory
             )
@@ -105,7 +105,7 @@ impl Context {
     pub fn export(&self, allocation: Address) -> Result<Vec<u8>> {
         let mut handle = ze_ipc_mem_handle_t::default();
         // SAFETY: the context is live, and the driver checks the address.
-        unsafe { call!(zeMemGetIpcHandle(self.handle(), allocation as _, &mut handle)) }?;
+        unsafe { ze_call!(zeMemGetIpcHandle(self.handle(), allocation as _, &mut handle)) }?;
         Ok(handle.data.map(|byte| byte as u8).to_vec())
     }
 
@@ -120,14 +120,14 @@ impl Context {
         let mut at = ptr::null_mut();
         // SAFETY: the context and device are live, and the driver checks the handle.
         unsafe {
-            call!(zeMemOpenIpcHandle(self.handle(), self.device_handle(), handle, 0, &mut at))
+            ze_call!(zeMemOpenIpcHandle(self.handle(), self.device_handle(), handle, 0, &mut at))
         }?;
         Ok(at as Address)
     }
 
     pub fn close_import(&self, at: Address) -> Result {
         // SAFETY: the context is live, and the driver checks the address.
-        unsafe { call!(zeMemCloseIpcHandle(self.handle(), at as _)) }
+        unsafe { ze_call!(zeMemCloseIpcHandle(self.handle(), at as _)) }
     }
 
     /// # Safety
@@ -142,33 +142,38 @@ impl Context {
             match step {
                 // The page size grows with the allocation, and a smaller one is refused.
                 VirtualMemory::Granularity { size, .. } => {
-                    call!(zeVirtualMemQueryPageSize(context, device, size.max(1), out))
+                    ze_call!(zeVirtualMemQueryPageSize(context, device, size.max(1), out))
                 }
                 VirtualMemory::Reserve { near, size } => {
-                    call!(zeVirtualMemReserve(context, near as _, size, out.cast()))
+                    ze_call!(zeVirtualMemReserve(context, near as _, size, out.cast()))
                 }
                 VirtualMemory::Unreserve { at, size } => {
-                    call!(zeVirtualMemFree(context, at as _, size))
+                    ze_call!(zeVirtualMemFree(context, at as _, size))
                 }
                 VirtualMemory::CreatePhysical { size } => {
                     let mut description = ze_physical_mem_desc_t { size, ..Tagged::tagged() };
-                    call!(
+                    ze_call!(
                         zePhysicalMemCreate(context, device, &mut description, out.cast()),
                         Purpose::DeviceMemory
                     )
                 }
                 VirtualMemory::ReleasePhysical { handle } => {
-                    call!(zePhysicalMemDestroy(context, handle as _))
+                    ze_call!(zePhysicalMemDestroy(context, handle as _))
                 }
                 VirtualMemory::Map { at, size, handle, offset } => {
                     let none = ZE_MEMORY_ACCESS_ATTRIBUTE_NONE;
-                    call!(zeVirtualMemMap(context, at as _, size, handle as _, offset, none))
+                    ze_call!(zeVirtualMemMap(context, at as _, size, handle as _, offset, none))
                 }
                 VirtualMemory::Unmap { at, size } => {
-                    call!(zeVirtualMemUnmap(context, at as _, size))
+                    ze_call!(zeVirtualMemUnmap(context, at as _, size))
                 }
                 VirtualMemory::SetAccess { at, size, access } => {
-                    call!(zeVirtualMemSetAccessAttribute(context, at as _, size, attribute(access)))
+                    ze_call!(zeVirtualMemSetAccessAttribute(
+                        context,
+                        at as _,
+                        size,
+                        attribute(access)
+                    ))
                 }
             }
         }?;

@@ -8,7 +8,7 @@ use ur_core::sys::*;
 use ur_core::{Address, Build, Code, Error, Purpose, Result};
 use ze_sys::*;
 
-use crate::api::{Owned, call, list, owned, text};
+use crate::api::{Owned, list, owned, text, ze_call};
 use crate::context::Context;
 use crate::device::Device;
 
@@ -46,7 +46,7 @@ impl Module {
             // SAFETY: `list` passes room for `count` entries, which become the module's C strings.
             unsafe {
                 let found = list(ptr::null(), |count, out| {
-                    call!(zeModuleGetKernelNames(part.get(), count, out))
+                    ze_call!(zeModuleGetKernelNames(part.get(), count, out))
                 })?;
                 names.extend(
                     found.iter().map(|&name| CStr::from_ptr(name).to_string_lossy().into()),
@@ -62,7 +62,7 @@ impl Module {
             let (mut at, mut size) = (ptr::null_mut(), 0);
             // SAFETY: the module is live, and the name is a C string.
             unsafe {
-                call!(
+                ze_call!(
                     zeModuleGetGlobalPointer(part, name.as_ptr(), &mut size, &mut at),
                     Purpose::FindGlobal
                 )
@@ -197,7 +197,7 @@ impl Builder<'_> {
         // SAFETY: the caller vouches for the description, and the new module is ours.
         self.logged(|log| unsafe {
             let mut module = ptr::null_mut();
-            call!(zeModuleCreate(context, device, description, &mut module, log), purpose)?;
+            ze_call!(zeModuleCreate(context, device, description, &mut module, log), purpose)?;
             Ok(owned!(module, zeModuleDestroy))
         })
     }
@@ -209,7 +209,7 @@ impl Builder<'_> {
         for &module in &handles {
             let mut properties = ze_module_properties_t::tagged();
             // SAFETY: the module is live.
-            unsafe { call!(zeModuleGetProperties(module, &mut properties)) }?;
+            unsafe { ze_call!(zeModuleGetProperties(module, &mut properties)) }?;
             imports |= properties.flags & ZE_MODULE_PROPERTY_FLAG_IMPORTS != 0;
         }
         if !imports {
@@ -218,7 +218,7 @@ impl Builder<'_> {
         let (count, purpose) = (handles.len() as u32, Purpose::Build(self.build.failure));
         // SAFETY: the modules are live, and no other thread has seen them.
         self.logged(|log| unsafe {
-            call!(zeModuleDynamicLink(count, handles.as_mut_ptr(), log), purpose)
+            ze_call!(zeModuleDynamicLink(count, handles.as_mut_ptr(), log), purpose)
         })
     }
 
@@ -241,9 +241,9 @@ impl Builder<'_> {
         let characters = unsafe {
             let log = owned!(log, zeModuleBuildLogDestroy);
             let mut size = 0;
-            call!(zeModuleBuildLogGetString(log.get(), &mut size, ptr::null_mut()))?;
+            ze_call!(zeModuleBuildLogGetString(log.get(), &mut size, ptr::null_mut()))?;
             let mut characters = vec![0; size];
-            call!(zeModuleBuildLogGetString(log.get(), &mut size, characters.as_mut_ptr()))?;
+            ze_call!(zeModuleBuildLogGetString(log.get(), &mut size, characters.as_mut_ptr()))?;
             characters
         };
         if !self.log.is_empty() && !self.log.ends_with('\n') {

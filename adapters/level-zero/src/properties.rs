@@ -7,7 +7,7 @@ use ur_core::{DeviceProperties, Features, Result};
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::api::{Api, Handle, call, list, text};
+use crate::api::{Api, Handle, list, text, ze_call};
 use crate::clock::Clock;
 use crate::device::{Device, INTEL};
 use crate::driver::Driver;
@@ -78,26 +78,26 @@ impl Answers {
         // SAFETY: each output is tagged with the type that its query writes, and `list` passes
         // room for `count` entries.
         unsafe {
-            call!(zeDeviceGetProperties(device, &mut basic))?;
+            ze_call!(zeDeviceGetProperties(device, &mut basic))?;
             if basic.r#type != ZE_DEVICE_TYPE_GPU {
                 return Ok(None);
             }
-            call!(zeDeviceGetComputeProperties(device, &mut compute))?;
-            call!(zeDeviceGetModuleProperties(device, &mut module))?;
-            call!(zeDeviceGetMemoryAccessProperties(device, &mut access))?;
+            ze_call!(zeDeviceGetComputeProperties(device, &mut compute))?;
+            ze_call!(zeDeviceGetModuleProperties(device, &mut module))?;
+            ze_call!(zeDeviceGetMemoryAccessProperties(device, &mut access))?;
             Ok(Some(Self {
                 basic,
                 compute,
                 module,
                 access,
                 memories: list(Tagged::tagged(), |count, out| {
-                    call!(zeDeviceGetMemoryProperties(device, count, out))
+                    ze_call!(zeDeviceGetMemoryProperties(device, count, out))
                 })?,
                 caches: list(Tagged::tagged(), |count, out| {
-                    call!(zeDeviceGetCacheProperties(device, count, out))
+                    ze_call!(zeDeviceGetCacheProperties(device, count, out))
                 })?,
                 queue_groups: list(Tagged::tagged(), |count, out| {
-                    call!(zeDeviceGetCommandQueueGroupProperties(device, count, out))
+                    ze_call!(zeDeviceGetCommandQueueGroupProperties(device, count, out))
                 })?,
                 ip_version: has_ip_version.then_some(ip.ipVersion),
                 pci: Self::pci_address(driver, device)?,
@@ -118,7 +118,7 @@ impl Answers {
         let no_answer = [UR_RESULT_ERROR_UNINITIALIZED, UR_RESULT_ERROR_UNSUPPORTED_FEATURE];
         let mut pci = ze_pci_ext_properties_t::tagged();
         // SAFETY: the caller vouches for the device.
-        match unsafe { call!(ze.zeDevicePciGetPropertiesExt(device, &mut pci)) } {
+        match unsafe { ze_call!(ze.zeDevicePciGetPropertiesExt(device, &mut pci)) } {
             Err(error) if no_answer.contains(&error.result()) => Ok(None),
             outcome => outcome.map(|()| Some(pci.address)),
         }

@@ -11,7 +11,7 @@ use ur_core::{Command, Priority, Result};
 use ze_sys::*;
 
 use crate::LevelZero;
-use crate::api::{call, owned, poll};
+use crate::api::{owned, poll, ze_call};
 use crate::command_list::CommandList;
 use crate::context::Context;
 use crate::event::Point;
@@ -67,7 +67,7 @@ impl Stream {
         let mut list = ptr::null_mut();
         // SAFETY: the context and device are live, and the new list is ours.
         let list = unsafe {
-            call!(zeCommandListCreateImmediate(native, device, &description, &mut list))?;
+            ze_call!(zeCommandListCreateImmediate(native, device, &description, &mut list))?;
             owned!(list, zeCommandListDestroy)
         };
         Ok(Self::of(CommandList::new(list, context), in_order))
@@ -129,7 +129,7 @@ impl Stream {
         }
         let list = state.next()?.handle();
         // SAFETY: the list is locked, and the point is kept until the wait is over.
-        unsafe { call!(zeCommandListAppendWaitOnEvents(list, 1, &mut point.handle())) }?;
+        unsafe { ze_call!(zeCommandListAppendWaitOnEvents(list, 1, &mut point.handle())) }?;
         state.kept.push(point.clone());
         Ok(())
     }
@@ -166,14 +166,14 @@ impl State {
         // SAFETY: the list is locked, and the point is kept until it has been reached.
         unsafe {
             match point.timestamp() {
-                Some(time) => call!(zeCommandListAppendWriteGlobalTimestamp(
+                Some(time) => ze_call!(zeCommandListAppendWriteGlobalTimestamp(
                     list,
                     time,
                     event,
                     0,
                     ptr::null_mut()
                 )),
-                None => call!(zeCommandListAppendSignalEvent(list, event)),
+                None => ze_call!(zeCommandListAppendSignalEvent(list, event)),
             }
         }?;
         self.marks.push_back(Mark { point: point.clone(), _kept: mem::take(&mut self.kept) });

@@ -38,12 +38,12 @@ fn answer_in_child(call: &str) -> Option<Result> {
 
 /// Calls `Api::$name`. C arguments that only make sense together, such as a count and its array,
 /// go to one parameter. Each argument comes twice: once to match by name, once to use.
-macro_rules! call {
+macro_rules! api_call {
     ($name:ident [$($done:tt)*] propSize $a:ident pPropValue $b:ident pPropSizeRet $c:ident) => {
-        call!($name [$($done)* (pPropValue ($a, $b, $c))])
+        api_call!($name [$($done)* (pPropValue ($a, $b, $c))])
     };
     ($name:ident [$($done:tt)*] numEventsInWaitList $a:ident phEventWaitList $b:ident phEvent $c:ident $($rest:ident)*) => {
-        call!($name [$($done)* (phEventWaitList ($a, $b, $c))] $($rest)*)
+        api_call!($name [$($done)* (phEventWaitList ($a, $b, $c))] $($rest)*)
     };
     (
         $name:ident [$($done:tt)*]
@@ -51,48 +51,48 @@ macro_rules! call {
         numEventsInWaitList $c:ident phEventWaitList $d:ident
         pSyncPoint $e:ident phEvent $f:ident phCommand $g:ident
     ) => {
-        call!($name [$($done)* (pSyncPointWaitList (($a, $b), ($c, $d), $e, $f, $g))])
+        api_call!($name [$($done)* (pSyncPointWaitList (($a, $b), ($c, $d), $e, $f, $g))])
     };
     ($name:ident [$($done:tt)*] NumEntries $a:ident $list:ident $b:ident $count:ident $c:ident) => {
-        call!($name [$($done)* ($list ($a, $b, $c))])
+        api_call!($name [$($done)* ($list ($a, $b, $c))])
     };
     ($name:ident [$($done:tt)*] workDim $a:ident pGlobalWorkOffset $b:ident pGlobalWorkSize $c:ident pLocalWorkSize $d:ident $($rest:ident)*) => {
-        call!($name [$($done)* (pGlobalWorkSize ($a, $b, $c, $d))] $($rest)*)
+        api_call!($name [$($done)* (pGlobalWorkSize ($a, $b, $c, $d))] $($rest)*)
     };
     ($name:ident [$($done:tt)*] numWorkDim $a:ident pGlobalWorkOffset $b:ident pGlobalWorkSize $c:ident $($rest:ident)*) => {
-        call!($name [$($done)* (pGlobalWorkSize ($a, $b, $c, std::ptr::null()))] $($rest)*)
+        api_call!($name [$($done)* (pGlobalWorkSize ($a, $b, $c, std::ptr::null()))] $($rest)*)
     };
-    ($name:ident $done:tt bufferOrigin $($rest:ident)*) => { call!(@boxes $name $done $($rest)*) };
-    ($name:ident $done:tt bufferOffset $($rest:ident)*) => { call!(@boxes $name $done $($rest)*) };
+    ($name:ident $done:tt bufferOrigin $($rest:ident)*) => { api_call!(@boxes $name $done $($rest)*) };
+    ($name:ident $done:tt bufferOffset $($rest:ident)*) => { api_call!(@boxes $name $done $($rest)*) };
     ($name:ident $done:tt srcOrigin $a:ident dstOrigin $b:ident region $region:ident srcRowPitch $($rest:ident)*) => {
-        call!(@boxes $name $done $a dstOrigin $b region $region srcRowPitch $($rest)*)
+        api_call!(@boxes $name $done $a dstOrigin $b region $region srcRowPitch $($rest)*)
     };
     (
         @boxes $name:ident [$($done:tt)*] $a:ident $_b:ident $b:ident region $region:ident
         $_c:ident $c:ident $_d:ident $d:ident $_e:ident $e:ident $_f:ident $f:ident $($rest:ident)*
     ) => {
-        call!($name [$($done)* (region Boxes { origins: [$a, $b], region: $region, pitches: [($c, $d), ($e, $f)] })] $($rest)*)
+        api_call!($name [$($done)* (region Boxes { origins: [$a, $b], region: $region, pitches: [($c, $d), ($e, $f)] })] $($rest)*)
     };
-    ($name:ident $done:tt pPattern $b:ident patternSize $a:ident $($rest:ident)*) => { call!(@array $name $done $a pPattern $b $($rest)*) };
-    ($name:ident $done:tt pBinaries $b:ident NumBinaries $a:ident $($rest:ident)*) => { call!(@array $name $done $a pBinaries $b $($rest)*) };
-    ($name:ident $done:tt pIL $b:ident length $a:ident $($rest:ident)*) => { call!(@array $name $done $a pIL $b $($rest)*) };
-    ($name:ident $done:tt count $a:ident phPrograms $b:ident $($rest:ident)*) => { call!(@array $name $done $a phPrograms $b $($rest)*) };
-    ($name:ident $done:tt count $a:ident pSpecConstants $b:ident $($rest:ident)*) => { call!(@array $name $done $a pSpecConstants $b $($rest)*) };
-    ($name:ident $done:tt patternSize $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt DeviceCount $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numDevices $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numEvents $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numEventsInWaitList $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numArgs $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numKernelAlternatives $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numKernelUpdates $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numSyncPointsInWaitList $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numMemsInMemList $($rest:ident)*) => { call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt pPattern $b:ident patternSize $a:ident $($rest:ident)*) => { api_call!(@array $name $done $a pPattern $b $($rest)*) };
+    ($name:ident $done:tt pBinaries $b:ident NumBinaries $a:ident $($rest:ident)*) => { api_call!(@array $name $done $a pBinaries $b $($rest)*) };
+    ($name:ident $done:tt pIL $b:ident length $a:ident $($rest:ident)*) => { api_call!(@array $name $done $a pIL $b $($rest)*) };
+    ($name:ident $done:tt count $a:ident phPrograms $b:ident $($rest:ident)*) => { api_call!(@array $name $done $a phPrograms $b $($rest)*) };
+    ($name:ident $done:tt count $a:ident pSpecConstants $b:ident $($rest:ident)*) => { api_call!(@array $name $done $a pSpecConstants $b $($rest)*) };
+    ($name:ident $done:tt patternSize $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt DeviceCount $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt numDevices $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt numEvents $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt numEventsInWaitList $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt numArgs $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt numKernelAlternatives $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt numKernelUpdates $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt numSyncPointsInWaitList $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
+    ($name:ident $done:tt numMemsInMemList $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
     (@array $name:ident [$($done:tt)*] $count:ident $label:ident $array:ident $($rest:ident)*) => {
-        call!($name [$($done)* ($label ($count as usize, $array))] $($rest)*)
+        api_call!($name [$($done)* ($label ($count as usize, $array))] $($rest)*)
     };
     ($name:ident [$($done:tt)*] $label:ident $value:ident $($rest:ident)*) => {
-        call!($name [$($done)* ($label $value)] $($rest)*)
+        api_call!($name [$($done)* ($label $value)] $($rest)*)
     };
     ($name:ident [$(($label:ident $value:expr))*]) => {{
         /// Rust takes a trait's function only if the type has none of that name itself.
@@ -120,7 +120,7 @@ macro_rules! tables {
                 if fork::is_child() && let Some(answer) = answer_in_child(stringify!($name)) {
                     return answer;
                 }
-                call!($name [] $($arg $arg)*)
+                api_call!($name [] $($arg $arg)*)
             })
         })*)*
 

@@ -53,7 +53,7 @@ struct Loaded {
 }
 
 /// Calls NVRTC. Its arguments are locals, or a live program.
-macro_rules! call {
+macro_rules! nvrtc_call {
     ($api:expr, $function:ident($($argument:expr),*)) => {
         // SAFETY: each use passes buffers of the size that NVRTC asked for, and C strings.
         check($api, stringify!($function), unsafe { ($api.$function)($($argument),*) })
@@ -99,10 +99,10 @@ impl Nvrtc {
         let load = || {
             let api = sys::Nvrtc::load(&Library::open([&self.path])?)?;
             let (mut major, mut minor, mut count) = (0, 0, 0);
-            call!(&api, nvrtcVersion(&mut major, &mut minor))?;
-            call!(&api, nvrtcGetNumSupportedArchs(&mut count))?;
+            nvrtc_call!(&api, nvrtcVersion(&mut major, &mut minor))?;
+            nvrtc_call!(&api, nvrtcGetNumSupportedArchs(&mut count))?;
             let mut architectures = vec![0; count as usize];
-            call!(&api, nvrtcGetSupportedArchs(architectures.as_mut_ptr()))?;
+            nvrtc_call!(&api, nvrtcGetSupportedArchs(architectures.as_mut_ptr()))?;
             // NVRTC opens this by name, which finds it outside the library path only if it is
             // loaded already.
             let builtins = format!("libnvrtc-builtins.so.{major}.{minor}");
@@ -141,8 +141,10 @@ impl Compiler<'_> {
         let flags: Vec<_> = flags.iter().map(|flag| flag.as_ptr()).collect();
 
         let program = Program::new(api, &CString::new(source)?)?;
-        let mut compiled =
-            call!(api, nvrtcCompileProgram(program.handle, flags.len() as c_int, flags.as_ptr()));
+        let mut compiled = nvrtc_call!(
+            api,
+            nvrtcCompileProgram(program.handle, flags.len() as c_int, flags.as_ptr())
+        );
         let text = program.read(
             ["nvrtcGetProgramLogSize", "nvrtcGetProgramLog"],
             api.nvrtcGetProgramLogSize,
@@ -199,7 +201,7 @@ struct Program<'a> {
 impl<'a> Program<'a> {
     fn new(api: &'a sys::Nvrtc, source: &CStr) -> Result<Self, Error> {
         let (mut handle, name, none) = (ptr::null_mut(), c"kernels.cu".as_ptr(), ptr::null());
-        call!(api, nvrtcCreateProgram(&mut handle, source.as_ptr(), name, 0, none, none))?;
+        nvrtc_call!(api, nvrtcCreateProgram(&mut handle, source.as_ptr(), name, 0, none, none))?;
         Ok(Self { api, handle })
     }
 

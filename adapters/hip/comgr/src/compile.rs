@@ -3,7 +3,7 @@
 use comgr_sys::*;
 use urus_compiler::{Compiled, Options, Target, Toolchain};
 
-use crate::object::{Owned, Result, c_string, call, create, read, text};
+use crate::object::{Owned, Result, c_string, comgr_call, create, read, text};
 use crate::{Comgr, Error, ISA_PREFIX};
 
 type Set = Owned<amd_comgr_data_set_t>;
@@ -24,7 +24,7 @@ impl Comgr {
         let set = self.empty_set()?;
         for (number, bytes) in files.iter().enumerate() {
             let data = self.data(kind, &format!("program{number}.{extension}"), bytes)?;
-            call!(self, amd_comgr_data_set_add(set.handle, data.handle))?;
+            comgr_call!(self, amd_comgr_data_set_add(set.handle, data.handle))?;
         }
         Ok(set)
     }
@@ -93,14 +93,18 @@ impl Compiler<'_> {
             (settings.handle, c_string(&format!("{ISA_PREFIX}{}", self.architecture)));
         let flags: Vec<_> = flags.iter().map(|flag| c_string(flag)).collect();
         let mut list: Vec<_> = flags.iter().map(|flag| flag.as_ptr()).collect();
-        call!(comgr, amd_comgr_action_info_set_isa_name(info, isa.as_ptr()))?;
-        call!(comgr, amd_comgr_action_info_set_language(info, comgr.numbering.language_hip))?;
-        call!(comgr, amd_comgr_action_info_set_option_list(info, list.as_mut_ptr(), list.len()))?;
-        call!(comgr, amd_comgr_action_info_set_logging(info, true))?;
+        comgr_call!(comgr, amd_comgr_action_info_set_isa_name(info, isa.as_ptr()))?;
+        comgr_call!(comgr, amd_comgr_action_info_set_language(info, comgr.numbering.language_hip))?;
+        comgr_call!(
+            comgr,
+            amd_comgr_action_info_set_option_list(info, list.as_mut_ptr(), list.len())
+        )?;
+        comgr_call!(comgr, amd_comgr_action_info_set_logging(info, true))?;
 
         let (output, mut logs) = (comgr.empty_set()?, 0);
-        let mut done = call!(comgr, amd_comgr_do_action(action, info, input.handle, output.handle));
-        call!(
+        let mut done =
+            comgr_call!(comgr, amd_comgr_do_action(action, info, input.handle, output.handle));
+        comgr_call!(
             comgr,
             amd_comgr_action_data_count(output.handle, AMD_COMGR_DATA_KIND_LOG, &mut logs)
         )?;

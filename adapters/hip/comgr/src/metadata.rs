@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use comgr_sys::*;
 
-use crate::object::{Owned, Result, call, create, read, text};
+use crate::object::{Owned, Result, comgr_call, create, read, text};
 use crate::{Comgr, Error, ISA_PREFIX};
 
 /// A kernel of a code object.
@@ -88,7 +88,7 @@ impl Node<'_> {
             found => found?,
         };
         let (comgr, items, mut count) = (self.comgr, list.node.handle, 0);
-        call!(comgr, amd_comgr_get_metadata_list_size(items, &mut count))?;
+        comgr_call!(comgr, amd_comgr_get_metadata_list_size(items, &mut count))?;
         let item = |index| {
             create!(comgr, amd_comgr_index_list_metadata(items, index), amd_comgr_destroy_metadata)
         };

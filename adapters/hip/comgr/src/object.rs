@@ -9,7 +9,7 @@ use crate::{Comgr, Error};
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 /// Calls comgr.
-macro_rules! call {
+macro_rules! comgr_call {
     ($comgr:expr, $function:ident($($argument:expr),*)) => {
         // SAFETY: each use passes live objects, C strings, and buffers of the size that it states.
         $crate::object::check(stringify!($function), unsafe { ($comgr.api.$function)($($argument),*) })
@@ -20,7 +20,7 @@ macro_rules! call {
 macro_rules! create {
     ($comgr:expr, $function:ident($($argument:expr),*), $release:ident) => {{
         let mut handle = Default::default();
-        $crate::object::call!($comgr, $function($($argument,)* &mut handle))
+        $crate::object::comgr_call!($comgr, $function($($argument,)* &mut handle))
             .map(|()| $crate::object::Owned { handle, release: $comgr.api.$release })
     }};
 }
@@ -29,12 +29,12 @@ macro_rules! create {
 macro_rules! read {
     ($comgr:expr, $function:ident($object:expr)) => {
         $crate::object::read_twice(|size, bytes| {
-            $crate::object::call!($comgr, $function($object, size, bytes))
+            $crate::object::comgr_call!($comgr, $function($object, size, bytes))
         })
     };
 }
 
-pub(crate) use {call, create, read};
+pub(crate) use {comgr_call, create, read};
 
 pub fn check(function: &'static str, status: amd_comgr_status_t) -> Result {
     match status {
@@ -84,8 +84,8 @@ impl Comgr {
         bytes: &[u8],
     ) -> Result<Owned<amd_comgr_data_t>> {
         let data = create!(self, amd_comgr_create_data(kind), amd_comgr_release_data)?;
-        call!(self, amd_comgr_set_data(data.handle, bytes.len(), bytes.as_ptr().cast()))?;
-        call!(self, amd_comgr_set_data_name(data.handle, c_string(name).as_ptr()))?;
+        comgr_call!(self, amd_comgr_set_data(data.handle, bytes.len(), bytes.as_ptr().cast()))?;
+        comgr_call!(self, amd_comgr_set_data_name(data.handle, c_string(name).as_ptr()))?;
         Ok(data)
     }
 }
