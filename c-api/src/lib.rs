@@ -1,6 +1,8 @@
 //! What every `-sys` crate needs: a way to declare a C API once ([`declare!`], [`functions!`]),
 //! to find and open its library at run time ([`Library`], [`mod@env`]), and to hold the declarations
 //! against the real headers in a test (`headers`, with the `testing` feature).
+//!
+//! A library that lives in a C program also starts its threads here ([`thread`]).
 
 mod declare;
 pub mod env;
@@ -9,6 +11,7 @@ pub mod headers;
 mod library;
 #[cfg(feature = "testing")]
 pub mod packages;
+pub mod thread;
 
 pub use declare::{Declaration, Field};
 pub use library::{Library, LoadError};
