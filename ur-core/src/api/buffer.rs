@@ -63,10 +63,10 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         let context = buffer.context();
         context.platform().require_native_handles()?;
-        let site = Site::new(context, device.unwrap_or(&context.devices[0]))?;
-        let arrival = Buffer::bring_all(&[buffer], &site)?;
+        let device = ContextDevice::new(context, device.unwrap_or(&context.devices[0]))?;
+        let arrival = Buffer::bring_all(&[buffer], &device)?;
         arrival.iter().try_for_each(|fence| fence.wait())?;
-        native.set(buffer.address_at(&site)?)
+        native.set(buffer.address_at(&device)?)
     }
 
     /// Only of the context's own USM do we know the size, and it stays the user's to free.

@@ -79,7 +79,7 @@ impl<A: UrAdapter> Api<A> {
         description: &ur_exp_command_buffer_desc_t,
         out: Out<ur_exp_command_buffer_handle_t>,
     ) -> Result {
-        out.give(CommandBuffer::create(Site::new(context, device)?, description))
+        out.give(CommandBuffer::create(ContextDevice::new(context, device)?, description))
     }
 
     pub(super) fn urCommandBufferRetainExp(_: Retain<CommandBuffer<A>>) -> Result {
@@ -124,7 +124,7 @@ impl<A: UrAdapter> Api<A> {
         commands: &Commands<A>,
         native: Out<usize>,
     ) -> Result {
-        commands.site.context.platform().require_native_handles()?;
+        commands.device.context.platform().require_native_handles()?;
         native.set(commands.native_handle()?)
     }
 
@@ -138,11 +138,11 @@ impl<A: UrAdapter> Api<A> {
         sync_point: MaybeOut<u32>,
     ) -> Result {
         let fill = required(fill, "pfnNativeCommand")?;
-        commands.site.context.platform().require_native_handles()?;
-        if !commands.site.device().properties.features.draft_graphs {
+        commands.device.context.platform().require_native_handles()?;
+        if !commands.device.properties.features.draft_graphs {
             return Err(Error::unsupported("native commands in command buffers"));
         }
-        let child = child.filter(|child| commands.is_at(&child.site)).ok_or_else(|| {
+        let child = child.filter(|child| commands.is_at(&child.device)).ok_or_else(|| {
             let cause =
                 "hChildCommandBuffer must be a command buffer of the same context and device";
             Error::new(UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_EXP, cause)

@@ -43,9 +43,7 @@ impl<A: UrAdapter> Api<A> {
         native: Out<usize>,
     ) -> Result {
         native.set(
-            context
-                .platform()
-                .native_handle(Native::Context(&context.sessions[0].connection.native))?,
+            context.platform().native_handle(Native::Context(&context.opened[0].driver.native))?,
         )
     }
 
@@ -61,9 +59,8 @@ impl<A: UrAdapter> Api<A> {
         let platform = adapter.native_platform("urContextCreateWithNativeHandle")?;
         let candidates = if listed.is_empty() { platform.devices() } else { listed };
         for &device in candidates {
-            let session = device.device.session()?;
-            if device.platform.native_handle(Native::Context(&session.connection.native))? == native
-            {
+            let opened = device.device.opened()?;
+            if device.platform.native_handle(Native::Context(&opened.driver.native))? == native {
                 let found = [device];
                 return out.give(Context::create(if listed.is_empty() { &found } else { listed })?);
             }

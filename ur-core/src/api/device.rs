@@ -95,13 +95,13 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         let unopened = || [host_time(); 2].into();
         let (device_time, host_time) =
-            device.session_if_open().map_or_else(unopened, |session| session.now());
+            device.if_open().map_or_else(unopened, |opened| opened.now());
         on_device.set(device_time)?;
         on_host.set(host_time)
     }
 
     pub(super) fn urDeviceWaitExp(device: &Handle<PlatformDevice<A>>) -> Result {
-        device.session_if_open().map_or(Ok(()), |session| session.finish())
+        device.if_open().map_or(Ok(()), |opened| opened.finish())
     }
 
     pub(super) fn urUsmP2PEnablePeerAccessExp(

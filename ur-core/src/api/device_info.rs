@@ -29,7 +29,7 @@ impl<A: UrAdapter> Api<A> {
                 query.flag(device.properties.features.spirv && device.platform.offers_spirv())
             }
             UR_DEVICE_INFO_GLOBAL_MEM_FREE => {
-                match device.device.session()?.connection.call(A::free_memory)? {
+                match device.device.opened()?.driver.call(A::free_memory)? {
                     Some(free) => query.value(free),
                     None => unanswered(name, name.0),
                 }
@@ -44,7 +44,7 @@ fn describe(device: &DeviceProperties, name: ur_device_info_t, query: Query) -> 
     if let Some((_, number)) = device.numbers.iter().find(|(known, _)| *known == name) {
         return query.value(*number);
     }
-    let lanes = |bytes: u32| (device.vector_bytes / bytes).max(1);
+    let streams = |bytes: u32| (device.vector_bytes / bytes).max(1);
     match name {
         UR_DEVICE_INFO_TYPE => query.value(device.kind),
         UR_DEVICE_INFO_NAME => query.text(&device.name),
@@ -90,25 +90,25 @@ fn describe(device: &DeviceProperties, name: ur_device_info_t, query: Query) -> 
             query.value((device.max_parameter_bytes / size_of::<Address>()) as u32)
         }
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_CHAR | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR => {
-            query.value(lanes(1))
+            query.value(streams(1))
         }
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_SHORT | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT => {
-            query.value(lanes(2))
+            query.value(streams(2))
         }
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_INT
         | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT
         | UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_FLOAT
-        | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT => query.value(lanes(4)),
+        | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT => query.value(streams(4)),
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_LONG
         | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG
         | UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_LONG_LONG
-        | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG_LONG => query.value(lanes(8)),
+        | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG_LONG => query.value(streams(8)),
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF => {
-            query.value(only_if(device.features.fp16, lanes(2)))
+            query.value(only_if(device.features.fp16, streams(2)))
         }
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_DOUBLE
         | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE => {
-            query.value(only_if(device.features.fp64, lanes(8)))
+            query.value(only_if(device.features.fp64, streams(8)))
         }
 
         UR_DEVICE_INFO_ADDRESS_BITS => query.value(usize::BITS),

@@ -51,10 +51,10 @@ impl<A: UrAdapter> Api<A> {
             properties.map_or(0, |properties| properties.flags),
             UR_EXP_HOST_TASK_FLAGS_MASK,
         )?;
-        queue.site.device().require(|has| has.host_tasks, "host tasks")?;
+        queue.device.require(|has| has.host_tasks, "host tasks")?;
         waits.run(|order| {
-            queue.enqueue(UR_COMMAND_HOST_TASK_EXP, order, |recorder| {
-                recorder.submit(&Command::HostTask(task))
+            queue.enqueue(UR_COMMAND_HOST_TASK_EXP, order, |guard| {
+                guard.submit(&Command::HostTask(task))
             })
         })
     }
@@ -72,9 +72,9 @@ impl<A: UrAdapter> Api<A> {
             properties.map_or(0, |properties| properties.flags),
             UR_EXP_ENQUEUE_NATIVE_COMMAND_FLAGS_MASK,
         )?;
-        queue.site.context.platform().require_native_handles()?;
+        queue.device.context.platform().require_native_handles()?;
         waits.run(|order| {
-            let fences = &Buffer::bring_all(buffers, &queue.site)?;
+            let fences = &Buffer::bring_all(buffers, &queue.device)?;
             // SAFETY: the user gave the callback and its data together.
             queue.enqueue_native(Order { fences, ..order }, || unsafe {
                 function(queue.raw(), data)

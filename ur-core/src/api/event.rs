@@ -69,18 +69,18 @@ impl<A: UrAdapter> Api<A> {
         properties: Option<&ur_event_native_properties_t>,
         event: Out<ur_event_handle_t>,
     ) -> Result {
-        let session = &context.sessions[0];
+        let opened = &context.opened[0];
         // This is how libsycl asks for an event that stands for nothing, and so is complete.
         if native == 0 {
-            let end = session.service_lane()?.lock().fence()?;
+            let end = opened.service_stream()?.lock().fence()?;
             return end.wait().and_then(|()| event.give(Event::over(context, end)));
         }
         context.platform().require_native_handles()?;
         let owned = properties.is_some_and(|properties| properties.isNativeHandleOwned);
         // SAFETY: the user vouches for the native handle.
         let adopted =
-            session.connection.call(|context| unsafe { A::adopt_event(context, native, owned) })?;
-        event.give(Event::over(context, Fence::adopt(session.connection.clone(), adopted)))
+            opened.driver.call(|context| unsafe { A::adopt_event(context, native, owned) })?;
+        event.give(Event::over(context, Fence::adopt(opened.driver.clone(), adopted)))
     }
 
     /// Drivers do not say when a command starts, so a callback for that comes when it has ended.

@@ -130,7 +130,7 @@ impl<A: UrAdapter> Api<A> {
         out: *mut usize,
     ) -> Result {
         let out = not_null(out, "pSuggestedLocalWorkSize")?;
-        let bounds = &kernel.function_at(&queue.site)?.bounds;
+        let bounds = &kernel.function_at(&queue.device)?.bounds;
         let local = bounds.required.unwrap_or_else(|| bounds.choose(range.global, false));
         // SAFETY: the user has room for a size in each dimension, by the spec.
         unsafe {
@@ -159,7 +159,11 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         // SAFETY: there is a size for each dimension, by the spec.
         let group = required(unsafe { read_extent(dimensions, group, 1) }?, "pLocalWorkSize")?;
-        let site = Site::new(&kernel.program.context, device)?;
-        count.set(kernel.function_at(&site)?.max_cooperative_groups(&site, group, local_bytes)?)
+        let device = ContextDevice::new(&kernel.program.context, device)?;
+        count.set(kernel.function_at(&device)?.max_cooperative_groups(
+            &device,
+            group,
+            local_bytes,
+        )?)
     }
 }

@@ -23,15 +23,15 @@ impl<A: UrAdapter> Api<A> {
         // Most launches give only values and addresses, in order.
         let taken = arguments.extend(given.iter().zip(0..).map_while(read_plain));
         if taken < given.len() {
-            let read = read_arguments(&queue.site, &given[taken..], &mut arguments);
+            let read = read_arguments(&queue.device, &given[taken..], &mut arguments);
             read.map_err(|error| error.with("Kernel", kernel.name.to_string_lossy()))?;
         }
-        let function = kernel.function_at(&queue.site)?;
+        let function = kernel.function_at(&queue.device)?;
         let enqueued = waits.run(
             #[inline(always)]
             |order| function.enqueue(queue, &request, &arguments, order),
         );
-        enqueued.map_err(|error| function.explain(error, &queue.site, range))
+        enqueued.map_err(|error| function.explain(error, &queue.device, range))
     }
 }
 
@@ -79,11 +79,11 @@ fn read_plain((argument, index): (&ur_exp_kernel_arg_properties_t, u32)) -> Opti
 
 #[inline(never)]
 fn read_arguments<'a, A: UrAdapter>(
-    site: &Site<A>,
+    device: &ContextDevice<A>,
     given: &'a [ur_exp_kernel_arg_properties_t],
     arguments: &mut Arguments<'a, A>,
 ) -> Result {
-    given.iter().try_for_each(|it| arguments.set(site, it.index, read_argument(it)?))
+    given.iter().try_for_each(|it| arguments.set(device, it.index, read_argument(it)?))
 }
 
 /// Reads an argument that the user has given to an entry point.

@@ -105,7 +105,7 @@ impl<A: UrAdapter> Api<A> {
         device: &Handle<PlatformDevice<A>>,
         pool: Out<ur_usm_pool_handle_t>,
     ) -> Result {
-        pool.set(Pool::default_of(&Site::new(context, device)?).raw())
+        pool.set(Pool::default_of(&ContextDevice::new(context, device)?).raw())
     }
 
     pub(super) fn urUSMPoolGetDevicePoolExp(
@@ -113,7 +113,7 @@ impl<A: UrAdapter> Api<A> {
         device: &Handle<PlatformDevice<A>>,
         pool: Out<ur_usm_pool_handle_t>,
     ) -> Result {
-        pool.set(Pool::current_of(&Site::new(context, device)?).raw())
+        pool.set(Pool::current_of(&ContextDevice::new(context, device)?).raw())
     }
 
     pub(super) fn urUSMPoolSetDevicePoolExp(
@@ -121,7 +121,7 @@ impl<A: UrAdapter> Api<A> {
         device: &Handle<PlatformDevice<A>>,
         pool: &Handle<Pool<A>>,
     ) -> Result {
-        Pool::make_current(pool, &Site::new(context, device)?)
+        Pool::make_current(pool, &ContextDevice::new(context, device)?)
     }
 
     pub(super) fn urUSMPoolTrimToExp(
@@ -130,7 +130,7 @@ impl<A: UrAdapter> Api<A> {
         _: &Handle<Pool<A>>,
         keep: usize,
     ) -> Result {
-        Site::new(context, device)?.session().trim(keep);
+        ContextDevice::new(context, device)?.opened().trim(keep);
         Ok(())
     }
 
@@ -179,7 +179,7 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         waits.run(|order| {
             let event = queue.enqueue(UR_COMMAND_ENQUEUE_USM_FREE_EXP, order, |_| Ok(()))?;
-            queue.site.context.free(at).map(|()| event)
+            queue.device.context.free(at).map(|()| event)
         })
     }
 }
@@ -205,8 +205,8 @@ fn allocate<A: UrAdapter>(
         MemoryKind::Device => UR_COMMAND_ENQUEUE_USM_DEVICE_ALLOC_EXP,
         MemoryKind::Shared => UR_COMMAND_ENQUEUE_USM_SHARED_ALLOC_EXP,
     };
-    let Site { context, index, .. } = &queue.site;
-    let pool = pool.map_or_else(|| Pool::current_of(&queue.site), Handle::share);
+    let ContextDevice { context, index, .. } = &queue.device;
+    let pool = pool.map_or_else(|| Pool::current_of(&queue.device), Handle::share);
     let at = context.allocate(*index, kind, size, 0, Some(&pool))?;
     match waits.run(|order| queue.enqueue(command, order, |_| Ok(()))) {
         Ok(()) => out.set_address(at),

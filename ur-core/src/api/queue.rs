@@ -12,7 +12,7 @@ impl<A: UrAdapter> Api<A> {
         properties: Option<&ur_queue_properties_t>,
         queue: Out<ur_queue_handle_t>,
     ) -> Result {
-        queue.give(Queue::create(Site::new(context, device)?, flags_of(properties)?)?)
+        queue.give(Queue::create(ContextDevice::new(context, device)?, flags_of(properties)?)?)
     }
 
     pub(super) fn urQueueRetain(_: Retain<Queue<A>>) -> Result {
@@ -21,7 +21,7 @@ impl<A: UrAdapter> Api<A> {
 
     /// The last release waits for the queue's work, so that a fault in it is not lost.
     pub(super) fn urQueueRelease(queue: Release<Queue<A>>) -> Result {
-        let is_lost = queue.object.site.device().lost.get().is_some();
+        let is_lost = queue.object.device.lost.get().is_some();
         if queue.is_last && !is_lost { unless_shut_down(queue.object.finish()) } else { Ok(()) }
     }
 
@@ -31,7 +31,7 @@ impl<A: UrAdapter> Api<A> {
 
     /// Every command goes to the driver when it is enqueued.
     pub(super) fn urQueueFlush(queue: &Handle<Queue<A>>) -> Result {
-        queue.site.session().connection.check()
+        queue.device.opened().driver.check()
     }
 
     pub(super) fn urQueueGetInfo(
@@ -40,8 +40,8 @@ impl<A: UrAdapter> Api<A> {
         query: Query,
     ) -> Result {
         match name {
-            UR_QUEUE_INFO_CONTEXT => query.value(queue.site.context.raw()),
-            UR_QUEUE_INFO_DEVICE => query.value(queue.site.device_handle().raw()),
+            UR_QUEUE_INFO_CONTEXT => query.value(queue.device.context.raw()),
+            UR_QUEUE_INFO_DEVICE => query.value(queue.device.handle().raw()),
             UR_QUEUE_INFO_FLAGS => query.value(queue.flags),
             UR_QUEUE_INFO_REFERENCE_COUNT => query.value(queue.references()),
             UR_QUEUE_INFO_EMPTY => query.flag(queue.is_empty()?),
@@ -54,12 +54,12 @@ impl<A: UrAdapter> Api<A> {
         description: *mut ur_queue_native_desc_t,
         native: Out<usize>,
     ) -> Result {
-        queue.site.context.platform().require_native_handles()?;
+        queue.device.context.platform().require_native_handles()?;
         // SAFETY: the description is null or valid, by the spec.
         if let Some(kind) = unsafe { list_kind::<A>(description.as_ref()) } {
             *kind = IMMEDIATE_LIST;
         }
-        native.set(A::native_handle(Native::Stream(queue.first_lane.expose()?))?)
+        native.set(A::native_handle(Native::Stream(queue.first_stream.expose()?))?)
     }
 
     pub(super) fn urQueueCreateWithNativeHandle(
@@ -70,7 +70,7 @@ impl<A: UrAdapter> Api<A> {
         queue: Out<ur_queue_handle_t>,
     ) -> Result {
         context.platform().require_native_handles()?;
-        let site = Site::new(context, device.unwrap_or(&context.devices[0]))?;
+        let device = ContextDevice::new(context, device.unwrap_or(&context.devices[0]))?;
         let next = properties.map_or(std::ptr::null_mut(), |properties| properties.pNext);
         // SAFETY: the chain is valid, by the spec, and each type goes with its tag.
         let (flags, kind) = unsafe {
@@ -85,11 +85,11 @@ impl<A: UrAdapter> Api<A> {
         }
         let owned = properties.is_some_and(|properties| properties.isNativeHandleOwned);
         // SAFETY: the user vouches for the native handle.
-        let stream = site
-            .session()
-            .connection
+        let stream = device
+            .opened()
+            .driver
             .call(|context| unsafe { A::adopt_stream(context, native, owned) })?;
-        queue.give(Queue::adopt(site, flags, stream))
+        queue.give(Queue::adopt(device, flags, stream))
     }
 }
 

@@ -15,7 +15,7 @@ impl<A: UrAdapter> Api<A> {
         require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
         append.transfer(
             commands,
-            Transfers::copy(&commands.site, Place::At(to), Place::At(from), size)?,
+            Transfers::copy(&commands.device, Place::At(to), Place::At(from), size)?,
         )
     }
 
@@ -26,7 +26,7 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(commands, Transfers::fill(&commands.site, Place::At(to), pattern, size)?)
+        append.transfer(commands, Transfers::fill(&commands.device, Place::At(to), pattern, size)?)
     }
 
     pub(super) fn urCommandBufferAppendUSMPrefetchExp(
@@ -36,7 +36,7 @@ impl<A: UrAdapter> Api<A> {
         flags: ur_usm_migration_flags_t,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(commands, prefetch(&commands.site, at, size, flags)?)
+        append.transfer(commands, prefetch(&commands.device, at, size, flags)?)
     }
 
     pub(super) fn urCommandBufferAppendUSMAdviseExp(
@@ -46,7 +46,7 @@ impl<A: UrAdapter> Api<A> {
         advice: ur_usm_advice_flags_t,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(commands, advise(&commands.site, at, size, advice)?)
+        append.transfer(commands, advise(&commands.device, at, size, advice)?)
     }
 
     pub(super) fn urCommandBufferAppendMemBufferCopyExp(
@@ -61,7 +61,7 @@ impl<A: UrAdapter> Api<A> {
         append.transfer(
             commands,
             Transfers::copy(
-                &commands.site,
+                &commands.device,
                 Place::Buffer(to, to_offset),
                 Place::Buffer(from, from_offset),
                 size,
@@ -79,7 +79,12 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         append.transfer(
             commands,
-            Transfers::copy(&commands.site, Place::Buffer(buffer, offset), Place::At(from), size)?,
+            Transfers::copy(
+                &commands.device,
+                Place::Buffer(buffer, offset),
+                Place::At(from),
+                size,
+            )?,
         )
     }
 
@@ -93,7 +98,7 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         append.transfer(
             commands,
-            Transfers::copy(&commands.site, Place::At(to), Place::Buffer(buffer, offset), size)?,
+            Transfers::copy(&commands.device, Place::At(to), Place::Buffer(buffer, offset), size)?,
         )
     }
 
@@ -105,7 +110,7 @@ impl<A: UrAdapter> Api<A> {
         append: Append<'_>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(from, 0), Place::Buffer(to, 0));
-        append.transfer(commands, Transfers::copy_box(&commands.site, to, from, boxes.region)?)
+        append.transfer(commands, Transfers::copy_box(&commands.device, to, from, boxes.region)?)
     }
 
     pub(super) fn urCommandBufferAppendMemBufferWriteRectExp(
@@ -116,7 +121,7 @@ impl<A: UrAdapter> Api<A> {
         append: Append<'_>,
     ) -> Result {
         let (to, from) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        append.transfer(commands, Transfers::copy_box(&commands.site, to, from, boxes.region)?)
+        append.transfer(commands, Transfers::copy_box(&commands.device, to, from, boxes.region)?)
     }
 
     pub(super) fn urCommandBufferAppendMemBufferReadRectExp(
@@ -127,7 +132,7 @@ impl<A: UrAdapter> Api<A> {
         append: Append<'_>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        append.transfer(commands, Transfers::copy_box(&commands.site, to, from, boxes.region)?)
+        append.transfer(commands, Transfers::copy_box(&commands.device, to, from, boxes.region)?)
     }
 
     pub(super) fn urCommandBufferAppendMemBufferFillExp(
@@ -140,7 +145,7 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         append.transfer(
             commands,
-            Transfers::fill_buffer(&commands.site, buffer, offset, pattern, size)?,
+            Transfers::fill_buffer(&commands.device, buffer, offset, pattern, size)?,
         )
     }
 }

@@ -26,7 +26,7 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let copy =
-            Transfers::copy(&queue.site, Place::At(to), Place::Buffer(buffer, offset), size)?;
+            Transfers::copy(&queue.device, Place::At(to), Place::Buffer(buffer, offset), size)?;
         waits.blocking(blocking).transfer(queue, UR_COMMAND_MEM_BUFFER_READ, copy)
     }
 
@@ -40,7 +40,7 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let copy =
-            Transfers::copy(&queue.site, Place::Buffer(buffer, offset), Place::At(from), size)?;
+            Transfers::copy(&queue.device, Place::Buffer(buffer, offset), Place::At(from), size)?;
         waits.blocking(blocking).transfer(queue, UR_COMMAND_MEM_BUFFER_WRITE, copy)
     }
 
@@ -54,7 +54,7 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let copy = Transfers::copy(
-            &queue.site,
+            &queue.device,
             Place::Buffer(to, to_offset),
             Place::Buffer(from, from_offset),
             size,
@@ -71,7 +71,7 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        let copy = Transfers::copy_box(&queue.site, to, from, boxes.region)?;
+        let copy = Transfers::copy_box(&queue.device, to, from, boxes.region)?;
         waits.blocking(blocking).transfer(queue, UR_COMMAND_MEM_BUFFER_READ_RECT, copy)
     }
 
@@ -84,7 +84,7 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let (to, from) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        let copy = Transfers::copy_box(&queue.site, to, from, boxes.region)?;
+        let copy = Transfers::copy_box(&queue.device, to, from, boxes.region)?;
         waits.blocking(blocking).transfer(queue, UR_COMMAND_MEM_BUFFER_WRITE_RECT, copy)
     }
 
@@ -99,7 +99,7 @@ impl<A: UrAdapter> Api<A> {
         waits.transfer(
             queue,
             UR_COMMAND_MEM_BUFFER_COPY_RECT,
-            Transfers::copy_box(&queue.site, to, from, boxes.region)?,
+            Transfers::copy_box(&queue.device, to, from, boxes.region)?,
         )
     }
 
@@ -114,7 +114,7 @@ impl<A: UrAdapter> Api<A> {
         waits.transfer(
             queue,
             UR_COMMAND_MEM_BUFFER_FILL,
-            Transfers::fill_buffer(&queue.site, buffer, offset, pattern, size)?,
+            Transfers::fill_buffer(&queue.device, buffer, offset, pattern, size)?,
         )
     }
 
@@ -176,7 +176,7 @@ impl<A: UrAdapter> Api<A> {
         };
         let region = ur_rect_region_t { width: width as u64, height: height as u64, depth: 1 };
         let copy =
-            Transfers::copy_box(&queue.site, rows(to, to_pitch), rows(from, from_pitch), region)?;
+            Transfers::copy_box(&queue.device, rows(to, to_pitch), rows(from, from_pitch), region)?;
         waits.blocking(blocking).transfer(queue, UR_COMMAND_USM_MEMCPY_2D, copy)
     }
 
@@ -190,7 +190,7 @@ impl<A: UrAdapter> Api<A> {
         waits.transfer(
             queue,
             UR_COMMAND_USM_FILL,
-            Transfers::fill(&queue.site, Place::At(to), pattern, size)?,
+            Transfers::fill(&queue.device, Place::At(to), pattern, size)?,
         )
     }
 
@@ -210,7 +210,7 @@ impl<A: UrAdapter> Api<A> {
             "the pattern's size, {length}, is no power of two"
         );
         let fill =
-            Transfers::fill_rows(&queue.site, Place::At(to), pattern, pitch, [width, height])?;
+            Transfers::fill_rows(&queue.device, Place::At(to), pattern, pitch, [width, height])?;
         waits.transfer(queue, UR_COMMAND_USM_FILL_2D, fill)
     }
 
@@ -221,7 +221,7 @@ impl<A: UrAdapter> Api<A> {
         flags: ur_usm_migration_flags_t,
         waits: Waits<'_, A>,
     ) -> Result {
-        waits.transfer(queue, UR_COMMAND_USM_PREFETCH, prefetch(&queue.site, at, size, flags)?)
+        waits.transfer(queue, UR_COMMAND_USM_PREFETCH, prefetch(&queue.device, at, size, flags)?)
     }
 
     pub(super) fn urEnqueueUSMAdvise(
@@ -234,7 +234,7 @@ impl<A: UrAdapter> Api<A> {
         Waits::new(&[], event).transfer(
             queue,
             UR_COMMAND_USM_ADVISE,
-            advise(&queue.site, at, size, advice)?,
+            advise(&queue.device, at, size, advice)?,
         )
     }
 
@@ -249,8 +249,8 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let copy = Transfers::copy(
-            &queue.site,
-            global(&queue.site, program, name, offset, size)?,
+            &queue.device,
+            global(&queue.device, program, name, offset, size)?,
             Place::At(from),
             size,
         )?;
@@ -268,9 +268,9 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let copy = Transfers::copy(
-            &queue.site,
+            &queue.device,
             Place::At(to),
-            global(&queue.site, program, name, offset, size)?,
+            global(&queue.device, program, name, offset, size)?,
             size,
         )?;
         waits.blocking(blocking).transfer(queue, UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ, copy)
@@ -278,7 +278,7 @@ impl<A: UrAdapter> Api<A> {
 }
 
 pub(super) fn prefetch<A: UrAdapter>(
-    site: &Site<A>,
+    device: &ContextDevice<A>,
     at: Address,
     size: usize,
     flags: ur_usm_migration_flags_t,
@@ -286,29 +286,29 @@ pub(super) fn prefetch<A: UrAdapter>(
     let to_host = check_flags(flags, UR_USM_MIGRATION_FLAGS_MASK)?
         & UR_USM_MIGRATION_FLAG_DEVICE_TO_HOST
         != 0;
-    Transfers::hint(site, at, size, Transfer::Prefetch { at, size, to_host })
+    Transfers::hint(device, at, size, Transfer::Prefetch { at, size, to_host })
 }
 
 pub(super) fn advise<A: UrAdapter>(
-    site: &Site<A>,
+    device: &ContextDevice<A>,
     at: Address,
     size: usize,
     advice: ur_usm_advice_flags_t,
 ) -> Result<Transfers<A>> {
     let advice = check_flags(advice, UR_USM_ADVICE_FLAGS_MASK)?;
-    Transfers::hint(site, at, size, Transfer::Advise { at, size, advice })
+    Transfers::hint(device, at, size, Transfer::Advise { at, size, advice })
 }
 
 /// Where a part of a device global is.
 fn global<'a, A: UrAdapter>(
-    site: &Site<A>,
+    device: &ContextDevice<A>,
     program: &Handle<Program<A>>,
     name: &CStr,
     offset: usize,
     size: usize,
 ) -> Result<Place<'a, A>> {
-    site.require_context(&program.context, "program")?;
-    let (at, length) = program.global(site.index, name)?;
+    device.require_context(&program.context, "program")?;
+    let (at, length) = program.global(device.index, name)?;
     let fits = offset.checked_add(size).is_some_and(|end| end <= length);
     require!(
         fits,

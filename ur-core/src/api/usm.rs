@@ -97,14 +97,14 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
     ) -> Result {
         require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
-        let site = Site::at(
+        let device = ContextDevice::at(
             context,
             context
                 .find(to)
                 .or_else(|| context.find(from))
                 .map_or(0, |allocation| allocation.index),
         );
-        Transfers::copy(&site, Place::At(to), Place::At(from), size)?.run_now(&site)
+        Transfers::copy(&device, Place::At(to), Place::At(from), size)?.run_now(&device)
     }
 
     pub(super) fn urUSMHostAllocRegisterExp(

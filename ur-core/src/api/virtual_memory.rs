@@ -47,7 +47,7 @@ impl<A: UrAdapter> Api<A> {
         offset: usize,
         access: ur_virtual_mem_access_flags_t,
     ) -> Result {
-        physical.site.require_context(context, "physical memory")?;
+        physical.device.require_context(context, "physical memory")?;
         context.map(
             (at, size),
             physical,
@@ -97,7 +97,7 @@ impl<A: UrAdapter> Api<A> {
             properties.map_or(0, |properties| properties.flags),
             UR_PHYSICAL_MEM_FLAGS_MASK,
         )?;
-        physical.give(PhysicalMemory::create(Site::new(context, device)?, size, flags)?)
+        physical.give(PhysicalMemory::create(ContextDevice::new(context, device)?, size, flags)?)
     }
 
     pub(super) fn urPhysicalMemRetain(_: Retain<PhysicalMemory<A>>) -> Result {
@@ -114,8 +114,8 @@ impl<A: UrAdapter> Api<A> {
         query: Query,
     ) -> Result {
         match name {
-            UR_PHYSICAL_MEM_INFO_CONTEXT => query.value(physical.site.context.raw()),
-            UR_PHYSICAL_MEM_INFO_DEVICE => query.value(physical.site.device_handle().raw()),
+            UR_PHYSICAL_MEM_INFO_CONTEXT => query.value(physical.device.context.raw()),
+            UR_PHYSICAL_MEM_INFO_DEVICE => query.value(physical.device.handle().raw()),
             UR_PHYSICAL_MEM_INFO_SIZE => query.value(physical.size),
             UR_PHYSICAL_MEM_INFO_PROPERTIES => query.value(ur_physical_mem_properties_t {
                 stype: UR_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES,

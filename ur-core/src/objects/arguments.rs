@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use ur_sys::*;
 
-use super::{Buffer, Handle, Site};
+use super::{Buffer, ContextDevice, Handle};
 use crate::{Argument, Error, Parameter, Result, UrAdapter, require};
 
 const POINTER: usize = size_of::<usize>();
@@ -40,15 +40,20 @@ impl<'a, A: UrAdapter> Arguments<'a, A> {
     }
 
     /// Sets an argument, in place of any earlier one at that index.
-    pub fn set(&mut self, site: &Site<A>, index: u32, argument: KernelArgument<'a, A>) -> Result {
+    pub fn set(
+        &mut self,
+        device: &ContextDevice<A>,
+        index: u32,
+        argument: KernelArgument<'a, A>,
+    ) -> Result {
         let value = match argument {
             KernelArgument::Plain(value) => value,
             KernelArgument::Buffer(buffer) => {
                 self.buffers.push(buffer);
-                Argument::Address(buffer.address_at(site)?)
+                Argument::Address(buffer.address_at(device)?)
             }
         };
-        let (index, limit) = (index as usize, site.device().properties.max_parameter_bytes);
+        let (index, limit) = (index as usize, device.properties.max_parameter_bytes);
         require!(value != MISSING, WRONG_SIZE, "argument {index} has no bytes");
         require!(index < limit, WRONG_INDEX, "no kernel has an argument {index}");
         if index >= self.values.len() {

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Context, Event, Handle, Order, Place, Queue, Shared, Site, Transfers};
+use super::{Context, ContextDevice, Event, Handle, Order, Place, Queue, Shared, Transfers};
 use crate::runtime::{Fence, Fences, Memory};
 use crate::{Address, Bytes, Error, MemoryKind, Result, Transfer, UrAdapter, require};
 
@@ -86,9 +86,9 @@ impl<A: UrAdapter> Buffer<A> {
         let used = host.filter(|_| flags & UR_MEM_FLAG_USE_HOST_POINTER != 0);
         let buffer = Self::whole(context, flags, size, used);
         if let (Some(host), None) = (host, used) {
-            let site = Site::at(context, 0);
-            Transfers::copy(&site, Place::Buffer(&buffer, 0), Place::At(host), size)?
-                .run_now(&site)?;
+            let device = ContextDevice::at(context, 0);
+            Transfers::copy(&device, Place::Buffer(&buffer, 0), Place::At(host), size)?
+                .run_now(&device)?;
         }
         Ok(buffer)
     }
@@ -172,10 +172,10 @@ impl<A: UrAdapter> Buffer<A> {
 
     /// The same device in the buffer's context. All contexts of a device share its memory, so a
     /// buffer may be used in any of them.
-    fn own_site(&self, site: &Site<A>) -> Result<Site<A>> {
-        let device = site.device();
-        let index = self.context().devices.iter().position(|ours| ours.index == device.index);
-        index.map(|index| Site::at(self.context(), index)).ok_or_else(|| {
+    fn own_device(&self, device: &ContextDevice<A>) -> Result<ContextDevice<A>> {
+        let device = device;
+        let index = self.context().devices.iter().position(|ours| ours.ordinal == device.ordinal);
+        index.map(|index| ContextDevice::at(self.context(), index)).ok_or_else(|| {
             Error::new(
                 UR_RESULT_ERROR_INVALID_CONTEXT,
                 format!("the buffer's context does not have {device}"),
@@ -184,51 +184,51 @@ impl<A: UrAdapter> Buffer<A> {
     }
 
     /// Where it is on a device. The contents get there through [`bring_all`](Self::bring_all).
-    pub fn address_at(&self, site: &Site<A>) -> Result<Address> {
-        let site = &self.own_site(site)?;
-        Ok(self.storage.residence.lock().address(site, self.storage.size)?
+    pub fn address_at(&self, device: &ContextDevice<A>) -> Result<Address> {
+        let device = &self.own_device(device)?;
+        Ok(self.storage.residence.lock().address(device, self.storage.size)?
             + self.origin.unwrap_or(0))
     }
 
     /// Makes a device's copies the current ones, and gives what work there must wait for.
     pub fn bring_all(
         buffers: &[impl Deref<Target = Handle<Self>>],
-        to: &Site<A>,
+        to: &ContextDevice<A>,
     ) -> Result<Fences<A>> {
         buffers.iter().filter_map(|buffer| buffer.bring_to(to).transpose()).collect()
     }
 
-    fn bring_to(&self, site: &Site<A>) -> Result<Option<Arc<Fence<A>>>> {
-        let site = &self.own_site(site)?;
+    fn bring_to(&self, device: &ContextDevice<A>) -> Result<Option<Arc<Fence<A>>>> {
+        let device = &self.own_device(device)?;
         let Storage { residence, size, context, host } = &*self.storage;
         let mut residence = residence.lock();
         // Until its first use, the user's memory is all that the buffer is.
         if let (None, Some(host)) = (residence.home, *host) {
-            let to = Place::At(residence.address(site, *size)?);
-            Transfers::copy(site, to, Place::At(host), *size)?.run_now(site)?;
+            let to = Place::At(residence.address(device, *size)?);
+            Transfers::copy(device, to, Place::At(host), *size)?.run_now(device)?;
         }
-        if let Some(home) = residence.home.filter(|&home| home != site.index) {
-            let from = residence.address(&Site::at(context, home), *size)?;
-            let to = residence.address(site, *size)?;
-            let earlier_work = context.sessions[home].unfinished()?;
-            let lane = site.session().migration_lane()?;
-            let mut recorder = lane.lock();
-            earlier_work.iter().try_for_each(|fence| recorder.wait_for(fence))?;
-            recorder.transfer(Transfer::Copy { to, from, size: *size })?;
-            residence.arrival = Some(recorder.fence()?);
+        if let Some(home) = residence.home.filter(|&home| home != device.index) {
+            let from = residence.address(&ContextDevice::at(context, home), *size)?;
+            let to = residence.address(device, *size)?;
+            let earlier_work = context.opened[home].unfinished()?;
+            let stream = device.opened().migration_stream()?;
+            let mut guard = stream.lock();
+            earlier_work.iter().try_for_each(|fence| guard.wait_for(fence))?;
+            guard.transfer(Transfer::Copy { to, from, size: *size })?;
+            residence.arrival = Some(guard.fence()?);
         }
-        residence.home = Some(site.index);
+        residence.home = Some(device.index);
         Ok(residence.arrival.clone())
     }
 }
 
 impl<A: UrAdapter> Residence<A> {
-    fn address(&mut self, site: &Site<A>, size: usize) -> Result<Address> {
-        if let Some(copy) = &self.copies[site.index] {
+    fn address(&mut self, device: &ContextDevice<A>, size: usize) -> Result<Address> {
+        if let Some(copy) = &self.copies[device.index] {
             return Ok(copy.address);
         }
-        let memory = site.allocate(MemoryKind::Device, size)?;
-        Ok(self.copies[site.index]
+        let memory = device.allocate(MemoryKind::Device, size)?;
+        Ok(self.copies[device.index]
             .insert(DeviceCopy { address: memory.address, _memory: Some(memory) })
             .address)
     }
@@ -247,14 +247,15 @@ impl<A: UrAdapter> Handle<Buffer<A>> {
         let (at, staging) = match self.storage.host {
             Some(host) => (host + self.origin.unwrap_or(0) + offset, None),
             None => {
-                let staging = queue.site.allocate(MemoryKind::Host, size.max(1))?;
+                let staging = queue.device.allocate(MemoryKind::Host, size.max(1))?;
                 (staging.address, Some(staging))
             }
         };
         let overwrites = flags & UR_MAP_FLAG_WRITE_INVALIDATE_REGION != 0;
         let read = if overwrites && flags & UR_MAP_FLAG_READ == 0 { 0 } else { size };
-        let event = Transfers::copy(&queue.site, Place::At(at), Place::Buffer(self, offset), read)?
-            .enqueue(queue, UR_COMMAND_MEM_BUFFER_MAP, order)?;
+        let event =
+            Transfers::copy(&queue.device, Place::At(at), Place::Buffer(self, offset), read)?
+                .enqueue(queue, UR_COMMAND_MEM_BUFFER_MAP, order)?;
         let writes = flags != UR_MAP_FLAG_READ;
         self.mappings.lock().push(Mapping { at, offset, size, writes, _staging: staging });
         Ok((at, event))
@@ -277,7 +278,7 @@ impl<A: UrAdapter> Handle<Buffer<A>> {
         drop(mappings);
         let written = if mapping.writes { mapping.size } else { 0 };
         let event = Transfers::copy(
-            &queue.site,
+            &queue.device,
             Place::Buffer(self, mapping.offset),
             Place::At(at),
             written,

@@ -9,10 +9,10 @@ use ur_sys::*;
 
 use super::handle::object;
 use super::{
-    Arguments, Buffer, Event, Handle, LaunchUpdate, Order, Queue, RecordedLaunch, Shared, Site,
-    Transfers,
+    Arguments, Buffer, ContextDevice, Event, Handle, LaunchUpdate, Order, Queue, RecordedLaunch,
+    Shared, Transfers,
 };
-use crate::runtime::{Fence, Recorder, Retiring};
+use crate::runtime::{Fence, Retiring, StreamGuard};
 use crate::{Command, Error, Native, Node, Result, UrAdapter, require};
 
 const INVALID_OPERATION: ur_result_t = UR_RESULT_ERROR_INVALID_OPERATION;
@@ -23,7 +23,7 @@ pub struct CommandBuffer<A: UrAdapter> {
     pub is_updatable: bool,
     pub is_in_order: bool,
     pub is_profiled: bool,
-    pub site: Site<A>,
+    pub device: ContextDevice<A>,
 }
 object!(
     CommandBuffer,
@@ -79,7 +79,10 @@ object!(
 );
 
 impl<A: UrAdapter> CommandBuffer<A> {
-    pub fn create(site: Site<A>, description: &ur_exp_command_buffer_desc_t) -> Shared<Self> {
+    pub fn create(
+        device: ContextDevice<A>,
+        description: &ur_exp_command_buffer_desc_t,
+    ) -> Shared<Self> {
         Handle::new(Self {
             recording: Mutex::new(Recording {
                 commands: Vec::new(),
@@ -91,7 +94,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
             is_updatable: description.isUpdatable != 0,
             is_in_order: description.isInOrder != 0,
             is_profiled: description.enableProfiling != 0,
-            site,
+            device,
         })
     }
 
@@ -101,26 +104,25 @@ impl<A: UrAdapter> CommandBuffer<A> {
     }
 
     pub fn append_launch(&self, launch: RecordedLaunch<A>, after: &[u32]) -> Result<u32> {
-        launch.check(&self.site)?;
+        launch.check(&self.device)?;
         self.append(Work::Launch(launch), after)
     }
 
     /// Records what the user has put in the native graph of `child`, and takes it from there.
     pub fn append_draft_of(&self, child: &Self, after: &[u32]) -> Result<u32> {
         let draft = child.recording.lock().draft.take();
-        let draft =
-            draft.map_or_else(|| self.site.session().connection.call(A::draft_graph), Ok)?;
+        let draft = draft.map_or_else(|| self.device.opened().driver.call(A::draft_graph), Ok)?;
         self.append(self.finish(draft)?, after)
     }
 
     fn finish(&self, mut draft: A::Graph) -> Result<Work<A>> {
-        self.site.session().connection.call(|native| A::finish_graph(native, &mut draft))?;
-        Ok(Work::Graph(self.site.guard(draft)))
+        self.device.opened().driver.call(|native| A::finish_graph(native, &mut draft))?;
+        Ok(Work::Graph(self.device.guard(draft)))
     }
 
     /// Whether it is of this context and device.
-    pub fn is_at(&self, site: &Site<A>) -> bool {
-        site.context.is(&self.site.context) && site.index == self.site.index
+    pub fn is_at(&self, device: &ContextDevice<A>) -> bool {
+        device.context.is(&self.device.context) && device.index == self.device.index
     }
 
     fn append(&self, work: Work<A>, after: &[u32]) -> Result<u32> {
@@ -199,7 +201,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
                 ));
             };
             let launch = updated.get(&position).unwrap_or(launch).updated(update)?;
-            launch.check(&self.site)?;
+            launch.check(&self.device)?;
             updated.insert(position, launch);
         }
         for (position, launch) in updated {
@@ -215,7 +217,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
         order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
         require!(
-            self.is_at(&queue.site),
+            self.is_at(&queue.device),
             UR_RESULT_ERROR_INVALID_QUEUE,
             "the queue is not of the command buffer's context and device"
         );
@@ -226,29 +228,28 @@ impl<A: UrAdapter> CommandBuffer<A> {
             Some(plan) => plan,
             None => plan.insert(self.plan(commands)?),
         };
-        let mut fences = Buffer::bring_all(&plan.buffers, &self.site)?;
+        let mut fences = Buffer::bring_all(&plan.buffers, &self.device)?;
         fences.extend(last_run.clone());
         let order = Order { fences: &fences, blocking: queue.blocks_on_launch, ..order };
         // Finding a buffer's address takes its lock, which comes before the queue's.
         let arguments = if plan.graph.is_some() { Vec::new() } else { self.arguments(commands)? };
-        queue.enqueue(UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP, order, |recorder| {
+        queue.enqueue(UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP, order, |guard| {
             match &plan.graph {
                 Some(graph) => {
-                    recorder.note_kernel(&plan.name);
-                    recorder.submit(&Command::Graph(&**graph))?;
+                    guard.note_kernel(&plan.name);
+                    guard.submit(&Command::Graph(&**graph))?;
                 }
-                None => self.replay(commands, &arguments, recorder)?,
+                None => self.replay(commands, &arguments, guard)?,
             }
-            *last_run = Some(recorder.fence()?);
+            *last_run = Some(guard.fence()?);
             Ok(())
         })
     }
 
     pub fn native_handle(&self) -> Result<usize> {
         let Recording { plan, draft, is_finalized, .. } = &mut *self.recording.lock();
-        if !*is_finalized && draft.is_none() && self.site.device().properties.features.draft_graphs
-        {
-            *draft = Some(self.site.session().connection.call(A::draft_graph)?);
+        if !*is_finalized && draft.is_none() && self.device.properties.features.draft_graphs {
+            *draft = Some(self.device.opened().driver.call(A::draft_graph)?);
         }
         match draft.as_ref().or(plan.as_ref().and_then(|plan| plan.graph.as_deref())) {
             Some(graph) => A::native_handle(Native::Graph(graph)),
@@ -262,7 +263,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
     fn arguments<'a>(&self, commands: &'a [Recorded<A>]) -> Result<Vec<Arguments<'a, A>>> {
         let arguments = |recorded: &'a Recorded<A>| match &recorded.work {
             Work::Transfers(_) | Work::Graph(_) => Ok(Arguments::new()),
-            Work::Launch(launch) => launch.arguments(&self.site),
+            Work::Launch(launch) => launch.arguments(&self.device),
         };
         commands.iter().map(arguments).collect()
     }
@@ -272,14 +273,14 @@ impl<A: UrAdapter> CommandBuffer<A> {
         &self,
         commands: &[Recorded<A>],
         arguments: &[Arguments<'_, A>],
-        recorder: &mut Recorder<'_, A>,
+        guard: &mut StreamGuard<'_, A>,
     ) -> Result {
         commands.iter().zip(arguments).try_for_each(|(recorded, arguments)| match &recorded.work {
-            Work::Transfers(transfers) => transfers.record(recorder),
-            Work::Graph(graph) => recorder.submit(&Command::Graph(&**graph)),
-            Work::Launch(recorded) => match recorded.launch(&self.site, arguments)? {
+            Work::Transfers(transfers) => transfers.record(guard),
+            Work::Graph(graph) => guard.submit(&Command::Graph(&**graph)),
+            Work::Launch(recorded) => match recorded.launch(&self.device, arguments)? {
                 Some(launch) => {
-                    recorder.launch(&recorded.kernel().function_at(&self.site)?.name, launch)
+                    guard.launch(&recorded.kernel().function_at(&self.device)?.name, launch)
                 }
                 None => Ok(()),
             },
@@ -310,7 +311,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
                 Work::Graph(graph) => add(Command::Graph(&**graph)),
                 Work::Launch(launch) => {
                     launch
-                        .launch(&self.site, arguments)?
+                        .launch(&self.device, arguments)?
                         .into_iter()
                         .for_each(|launch| add(Command::Launch(launch)));
                     buffers.extend(arguments.buffers.iter().map(|buffer| buffer.share()));
@@ -320,11 +321,11 @@ impl<A: UrAdapter> CommandBuffer<A> {
         }
         buffers.sort_by_key(Arc::as_ptr);
         buffers.dedup_by_key(|buffer| Arc::as_ptr(buffer));
-        // SAFETY: as in `Recorder::submit`; the recording keeps our own memory alive.
+        // SAFETY: as in `StreamGuard::submit`; the recording keeps our own memory alive.
         let create = |native: &A::Context| unsafe { A::create_graph(native, &nodes) };
         let graph =
-            if nodes.is_empty() { None } else { self.site.session().connection.call(create)? };
+            if nodes.is_empty() { None } else { self.device.opened().driver.call(create)? };
         let name = format!("a command buffer of {} commands", commands.len()).into();
-        Ok(Plan { graph: graph.map(|graph| self.site.guard(graph)), buffers, name })
+        Ok(Plan { graph: graph.map(|graph| self.device.guard(graph)), buffers, name })
     }
 }

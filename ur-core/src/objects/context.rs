@@ -1,5 +1,8 @@
 //! A context: some devices of one platform, and the memory that they share.
 
+use std::fmt;
+use std::ops::Deref;
+
 use parking_lot::Mutex;
 use ur_sys::*;
 
@@ -7,16 +10,16 @@ use super::handle::object;
 use super::usm::Usm;
 use super::virtual_memory::VirtualRanges;
 use super::{Handle, Platform, PlatformDevice, Shared};
-use crate::runtime::{Device, Memory, Retiring, Session, Sessions};
+use crate::runtime::{Device, Memory, OpenDevice, OpenDevices, Retiring};
 use crate::{Error, MemoryKind, Result, UrAdapter, require};
 
 pub struct Context<A: UrAdapter> {
     pub(super) usm: Usm<A>,
     pub(super) virtual_ranges: Mutex<VirtualRanges<A>>,
     deleters: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
-    /// At least one, each once. `sessions` has them in the same order.
+    /// At least one, each once. `opened` has them in the same order.
     pub devices: Vec<Shared<PlatformDevice<A>>>,
-    pub sessions: Sessions<A>,
+    pub opened: OpenDevices<A>,
 }
 object!(Context, ur_context_handle_t_, "context", UR_RESULT_ERROR_INVALID_CONTEXT, b"CNTX");
 
@@ -37,14 +40,13 @@ impl<A: UrAdapter> Context<A> {
                 devices.push(device.share());
             }
         }
-        let sessions =
-            devices.iter().map(|device| device.device.session()).collect::<Result<_>>()?;
+        let opened = devices.iter().map(|device| device.device.opened()).collect::<Result<_>>()?;
         Ok(Handle::new(Self {
             usm: Usm::new(devices.len()),
             virtual_ranges: Mutex::default(),
             deleters: Mutex::default(),
             devices,
-            sessions: Sessions::new(sessions),
+            opened: OpenDevices::new(opened),
         }))
     }
 
@@ -79,40 +81,37 @@ impl<A: UrAdapter> Drop for Context<A> {
 }
 
 /// One device within a context: where a queue or a command buffer does its work.
-pub struct Site<A: UrAdapter> {
+pub struct ContextDevice<A: UrAdapter> {
     pub context: Shared<Context<A>>,
+    /// Its position among the context's devices.
     pub index: usize,
-    /// Its session's, at hand for every launch.
+    /// At hand for every launch.
     device: &'static Device<A>,
 }
 
-impl<A: UrAdapter> Site<A> {
+impl<A: UrAdapter> ContextDevice<A> {
     pub fn new(context: &Handle<Context<A>>, device: &Handle<PlatformDevice<A>>) -> Result<Self> {
         Ok(Self::at(context, context.index_of(device)?))
     }
 
     pub fn at(context: &Handle<Context<A>>, index: usize) -> Self {
-        Self { context: context.share(), index, device: context.sessions[index].device() }
+        Self { context: context.share(), index, device: context.opened[index].device() }
     }
 
-    pub fn session(&self) -> &Session<A> {
-        &self.context.sessions[self.index]
+    pub fn opened(&self) -> &OpenDevice<A> {
+        &self.context.opened[self.index]
     }
 
-    pub fn device(&self) -> &'static Device<A> {
-        self.device
-    }
-
-    pub fn device_handle(&self) -> &Handle<PlatformDevice<A>> {
+    pub fn handle(&self) -> &Handle<PlatformDevice<A>> {
         &self.context.devices[self.index]
     }
 
     pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Memory<A>> {
-        self.context.sessions.allocate(self.index, kind, size)
+        self.context.opened.allocate(self.index, kind, size)
     }
 
     pub fn guard<T: Send + 'static>(&self, value: T) -> Retiring<A, T> {
-        self.context.sessions.guard(self.index, value)
+        self.context.opened.guard(self.index, value)
     }
 
     /// Fails unless an object that is used here, named `what`, has the same context.
@@ -121,5 +120,19 @@ impl<A: UrAdapter> Site<A> {
         let is_ours = self.context.is(of);
         require!(is_ours, UR_RESULT_ERROR_INVALID_CONTEXT, "the {what} belongs to another context");
         Ok(())
+    }
+}
+
+impl<A: UrAdapter> Deref for ContextDevice<A> {
+    type Target = Device<A>;
+
+    fn deref(&self) -> &Device<A> {
+        self.device
+    }
+}
+
+impl<A: UrAdapter> fmt::Display for ContextDevice<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.device.fmt(f)
     }
 }

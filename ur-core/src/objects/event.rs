@@ -60,7 +60,7 @@ impl<A: UrAdapter> Event<A> {
 
     pub fn context(&self) -> &Handle<Context<A>> {
         match &self.origin {
-            Origin::Queue(queue) => &queue.site.context,
+            Origin::Queue(queue) => &queue.device.context,
             Origin::Context(context) => context,
         }
     }
@@ -79,13 +79,13 @@ impl<A: UrAdapter> Event<A> {
             let result = UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE;
             return Err(Error::new(result, "the event is not from a profiling queue").probe());
         };
-        let session = queue.site.session();
+        let opened = queue.device.opened();
         let start = || -> Result<u64> {
             if let Some(time) = profile.start_time.get() {
                 return Ok(*time);
             }
             profile.start.wait()?;
-            let time = session.past(session.time_of(&profile.start)?);
+            let time = opened.past(opened.time_of(&profile.start)?);
             Ok(*profile.start_time.get_or_init(|| time.max(profile.queued)))
         };
         match which {
@@ -95,7 +95,7 @@ impl<A: UrAdapter> Event<A> {
             UR_PROFILING_INFO_COMMAND_START => start(),
             UR_PROFILING_INFO_COMMAND_END | UR_PROFILING_INFO_COMMAND_COMPLETE => {
                 self.end.wait()?;
-                Ok(session.past(start()? + self.end.since(&profile.start)?.max(0) as u64))
+                Ok(opened.past(start()? + self.end.since(&profile.start)?.max(0) as u64))
             }
             _ => Err(Error::new(
                 UR_RESULT_ERROR_INVALID_ENUMERATION,

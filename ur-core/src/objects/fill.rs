@@ -5,19 +5,24 @@
 
 use ur_sys::*;
 
-use super::{Buffer, Handle, Place, Site, Transfers};
+use super::{Buffer, ContextDevice, Handle, Place, Transfers};
 use crate::{Address, MemoryKind, Pitched, Result, Transfer, UrAdapter, require};
 
 const INVALID_SIZE: ur_result_t = UR_RESULT_ERROR_INVALID_SIZE;
 
 impl<A: UrAdapter> Transfers<A> {
-    pub fn fill(site: &Site<A>, place: Place<'_, A>, pattern: &[u8], size: usize) -> Result<Self> {
-        Self::fill_rows(site, place, pattern, size, [size, 1])
+    pub fn fill(
+        device: &ContextDevice<A>,
+        place: Place<'_, A>,
+        pattern: &[u8],
+        size: usize,
+    ) -> Result<Self> {
+        Self::fill_rows(device, place, pattern, size, [size, 1])
     }
 
     /// The spec is stricter about buffers than about USM.
     pub fn fill_buffer(
-        site: &Site<A>,
+        device: &ContextDevice<A>,
         buffer: &Handle<Buffer<A>>,
         offset: usize,
         pattern: &[u8],
@@ -29,12 +34,12 @@ impl<A: UrAdapter> Transfers<A> {
             INVALID_SIZE,
             "the pattern's size, {length}, is not a power of two that divides the offset, {offset}"
         );
-        Self::fill(site, Place::Buffer(buffer, offset), pattern, size)
+        Self::fill(device, Place::Buffer(buffer, offset), pattern, size)
     }
 
     /// Fills `height` rows of `width` bytes. The pattern runs on from each row into the next.
     pub fn fill_rows(
-        site: &Site<A>,
+        device: &ContextDevice<A>,
         place: Place<'_, A>,
         pattern: &[u8],
         pitch: usize,
@@ -50,19 +55,18 @@ impl<A: UrAdapter> Transfers<A> {
         );
         let mut this = Self::none();
         let to =
-            this.locate(site, place, 0, pitch.saturating_mul(height - 1).saturating_add(width))?;
+            this.locate(device, place, 0, pitch.saturating_mul(height - 1).saturating_add(width))?;
         let (width, height) = if pitch == width { (size, 1) } else { (width, height) };
 
         let pattern = shortest_period(pattern);
         let length = pattern.len();
         let distinct_rows =
             (1..=length).find(|rows| (rows * width).is_multiple_of(length)).unwrap_or(length);
-        let is_native =
-            length.is_power_of_two() && length <= site.device().properties.max_fill_pattern;
+        let is_native = length.is_power_of_two() && length <= device.properties.max_fill_pattern;
         if is_native && distinct_rows == 1 && to.is_multiple_of(length) {
             this.fill = Some((to, pattern.into(), width));
         } else {
-            let twice = this.stage(site, &pattern.repeat(2))?;
+            let twice = this.stage(device, &pattern.repeat(2))?;
             for row in 0..distinct_rows {
                 let (to, from) = (to + row * pitch, twice + row * width % length);
                 this.rest.push(Transfer::Copy { to, from, size: length.min(width) });
@@ -80,8 +84,8 @@ impl<A: UrAdapter> Transfers<A> {
     }
 
     /// Puts bytes where the device can read them after the user's have gone.
-    fn stage(&mut self, site: &Site<A>, bytes: &[u8]) -> Result<Address> {
-        let at = self.staging.insert(site.allocate(MemoryKind::Host, bytes.len())?).address;
+    fn stage(&mut self, device: &ContextDevice<A>, bytes: &[u8]) -> Result<Address> {
+        let at = self.staging.insert(device.allocate(MemoryKind::Host, bytes.len())?).address;
         // SAFETY: this is host memory of at least that size, and no work has it yet.
         unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), at as *mut u8, bytes.len()) };
         Ok(at)

@@ -23,8 +23,8 @@ impl<A: UrAdapter> Context<A> {
     /// The memory must stay mapped until it is unregistered.
     pub unsafe fn register_host(&self, base: Address, size: usize) -> Result {
         const INVALID: ur_result_t = UR_RESULT_ERROR_INVALID_VALUE;
-        let session = &self.sessions[0];
-        session.device().require(|has| has.host_registration, "host memory registration")?;
+        let opened = &self.opened[0];
+        opened.device().require(|has| has.host_registration, "host memory registration")?;
         let end = base.checked_add(size).filter(|_| size > 0);
         let end = end.ok_or_else(|| {
             Error::new(INVALID, format!("{size} bytes at {base:#x} are no range"))
@@ -37,7 +37,7 @@ impl<A: UrAdapter> Context<A> {
             "{base:#x} is USM or registered already"
         );
         // SAFETY: our caller's promise is the backend's requirement.
-        session.connection.call(|native| unsafe { A::register_host(native, base, size) })?;
+        opened.driver.call(|native| unsafe { A::register_host(native, base, size) })?;
         let info =
             AllocationInfo { base, size, kind: MemoryKind::Host, index: 0, pool: Weak::new() };
         self.insert(info, Backing::Foreign(Foreign::Registered));
@@ -45,16 +45,14 @@ impl<A: UrAdapter> Context<A> {
     }
 
     pub fn unregister_host(&self, at: Address) -> Result {
-        self.sessions[0]
-            .device()
-            .require(|has| has.host_registration, "host memory registration")?;
+        self.opened[0].device().require(|has| has.host_registration, "host memory registration")?;
         self.close(&self.remove(at, "registered", |foreign| foreign == Some(Foreign::Registered))?)
     }
 
     /// A handle for another process: the offset into the driver's block, the bytes from there on,
     /// and the driver's handle for the block.
     pub fn export_memory(&self, at: Address) -> Result<Vec<u8>> {
-        self.sessions[0].device().require(|has| has.ipc_memory, "IPC memory handles")?;
+        self.opened[0].device().require(|has| has.ipc_memory, "IPC memory handles")?;
         let found = match holder_of(&self.usm.allocations.lock(), at) {
             Some(Allocation { info, backing: Backing::Owned(memory) })
                 if info.kind == MemoryKind::Device =>
@@ -69,8 +67,7 @@ impl<A: UrAdapter> Context<A> {
                 format!("{at:#x} is not device USM of this context"),
             )
         })?;
-        let native =
-            self.sessions[index].connection.call(|native| A::export_memory(native, block))?;
+        let native = self.opened[index].driver.call(|native| A::export_memory(native, block))?;
         Ok([&(at - block).to_ne_bytes()[..], &size.to_ne_bytes(), &native].concat())
     }
 
@@ -94,8 +91,8 @@ impl<A: UrAdapter> Context<A> {
     }
 
     pub fn import_memory(&self, index: usize, handle: &[u8]) -> Result<Address> {
-        let session = &self.sessions[index];
-        session.device().require(|has| has.ipc_memory, "IPC memory handles")?;
+        let opened = &self.opened[index];
+        opened.device().require(|has| has.ipc_memory, "IPC memory handles")?;
         let split = || {
             let (offset, rest) = handle.split_first_chunk()?;
             let (size, native) = rest.split_first_chunk()?;
@@ -107,7 +104,7 @@ impl<A: UrAdapter> Context<A> {
                 format!("{} bytes are no IPC handle", handle.len()),
             )
         })?;
-        let block = session.connection.call(|native| A::import_memory(native, native_handle))?;
+        let block = opened.driver.call(|native| A::import_memory(native, native_handle))?;
         let base = block.wrapping_add(offset);
         let info =
             AllocationInfo { base, size, kind: MemoryKind::Device, index, pool: Weak::new() };
@@ -123,8 +120,8 @@ impl<A: UrAdapter> Context<A> {
     /// The owner of foreign memory may free it next, so this waits for the work that may use it.
     fn close(&self, allocation: &Allocation<A>) -> Result {
         let Some(foreign) = allocation.foreign() else { return Ok(()) };
-        let finished = self.sessions.finish();
-        self.sessions[allocation.info.index].connection.call(|native| match foreign {
+        let finished = self.opened.finish();
+        self.opened[allocation.info.index].driver.call(|native| match foreign {
             Foreign::Registered => A::unregister_host(native, allocation.info.base),
             Foreign::Imported(block) => A::close_imported_memory(native, block),
         })?;
@@ -133,7 +130,7 @@ impl<A: UrAdapter> Context<A> {
 
     pub(super) fn close_foreign_memory(&mut self) {
         for allocation in std::mem::take(self.usm.allocations.get_mut()).into_values() {
-            self.sessions[allocation.info.index].connection.report_cleanup(self.close(&allocation));
+            self.opened[allocation.info.index].driver.report_cleanup(self.close(&allocation));
         }
     }
 }

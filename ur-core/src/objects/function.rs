@@ -10,7 +10,7 @@ use super::arguments::plain_sizes;
 use super::metadata::GroupLimits;
 use super::program::Executable;
 use super::shape::Bounds;
-use super::{Arguments, Buffer, Event, Handle, Order, Queue, Range, Shared, Site};
+use super::{Arguments, Buffer, ContextDevice, Event, Handle, Order, Queue, Range, Shared};
 use crate::{
     Bytes, Detail, Error, KernelProperties, Launch, Parameter, Result, Shape, UrAdapter, require,
 };
@@ -39,7 +39,7 @@ impl<A: UrAdapter> Executable<A> {
             return Ok(function.clone());
         }
         let text = name.to_string_lossy();
-        let found = self.connection.call(|_| A::find_kernel(&self.module, name));
+        let found = self.driver.call(|_| A::find_kernel(&self.module, name));
         let (native, mut properties) =
             found.detail("Kernel", || &text).map_err(|error| self.list_kernels(error))?;
 
@@ -52,7 +52,7 @@ impl<A: UrAdapter> Executable<A> {
             };
             properties.parameters = Some(interface.parameters.iter().map(parameter).collect());
         }
-        let device = &self.connection.device.properties;
+        let device = &self.driver.device.properties;
         properties.required_group_size = properties.required_group_size.or(declared.required);
         properties.required_sub_group_size =
             properties.required_sub_group_size.or(declared.sub_group_size);
@@ -99,19 +99,19 @@ impl<A: UrAdapter> Function<A> {
         arguments: &Arguments<'_, A>,
         order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
-        let launch = self.launch(&queue.site, request, arguments)?;
+        let launch = self.launch(&queue.device, request, arguments)?;
         let mut order = Order { blocking: queue.blocks_on_launch, ..order };
         let arrivals;
         if !arguments.buffers.is_empty() {
-            arrivals = Buffer::bring_all(&arguments.buffers, &queue.site)?;
+            arrivals = Buffer::bring_all(&arguments.buffers, &queue.device)?;
             order.fences = &arrivals;
         }
         queue.enqueue(
             UR_COMMAND_KERNEL_LAUNCH,
             order,
             #[inline(always)]
-            |recorder| match launch {
-                Some(launch) => recorder.launch(&self.name, launch),
+            |guard| match launch {
+                Some(launch) => guard.launch(&self.name, launch),
                 None => Ok(()),
             },
         )
@@ -121,12 +121,12 @@ impl<A: UrAdapter> Function<A> {
     #[inline(always)]
     pub fn launch<'a>(
         &'a self,
-        site: &Site<A>,
+        device: &ContextDevice<A>,
         request: &LaunchRequest,
         arguments: &'a Arguments<'_, A>,
     ) -> Result<Option<Launch<'a, A>>> {
         let &LaunchRequest { range, cooperative, work_group_memory } = request;
-        let device = site.device();
+        let device = device;
         let dynamic = match &self.plain_sizes {
             Some(sizes) if arguments.have_sizes(sizes) => work_group_memory,
             _ => arguments
@@ -149,7 +149,7 @@ impl<A: UrAdapter> Function<A> {
         }
         let shape = self.bounds.shape(&range)?;
         if cooperative {
-            self.check_cooperative(site, shape, dynamic)?;
+            self.check_cooperative(device, shape, dynamic)?;
         }
         Ok(Some(Launch {
             function: &self.native,
@@ -161,11 +161,16 @@ impl<A: UrAdapter> Function<A> {
     }
 
     #[cold]
-    fn check_cooperative(&self, site: &Site<A>, shape: Shape, local_bytes: usize) -> Result {
+    fn check_cooperative(
+        &self,
+        device: &ContextDevice<A>,
+        shape: Shape,
+        local_bytes: usize,
+    ) -> Result {
         let groups = (0..3)
             .map(|axis| shape.global[axis].div_ceil(shape.local[axis]))
             .fold(1, usize::saturating_mul);
-        let limit = self.max_cooperative_groups(site, shape.local, local_bytes)?;
+        let limit = self.max_cooperative_groups(device, shape.local, local_bytes)?;
         require!(
             groups <= limit as usize,
             UR_RESULT_ERROR_OUT_OF_RESOURCES,
@@ -176,34 +181,32 @@ impl<A: UrAdapter> Function<A> {
 
     pub fn max_cooperative_groups(
         &self,
-        site: &Site<A>,
+        device: &ContextDevice<A>,
         group: [usize; 3],
         local_bytes: usize,
     ) -> Result<u32> {
-        site.device().require(|has| has.cooperative_launch, "cooperative launch")?;
+        device.require(|has| has.cooperative_launch, "cooperative launch")?;
         let size = group.into_iter().fold(1, usize::saturating_mul);
         require!(
             size > 0,
             UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE,
             "the work-group {group:?} is empty"
         );
-        if size > self.bounds.max_size || local_bytes > site.device().properties.local_memory {
+        if size > self.bounds.max_size || local_bytes > device.properties.local_memory {
             return Ok(0);
         }
-        site.session()
-            .connection
-            .call(|_| A::max_cooperative_groups(&self.native, group, local_bytes))
+        device.opened().driver.call(|_| A::max_cooperative_groups(&self.native, group, local_bytes))
     }
 
     /// Adds the launch to its failure.
     #[cold]
-    pub fn explain(&self, error: Error, site: &Site<A>, range: Range) -> Error {
+    pub fn explain(&self, error: Error, device: &ContextDevice<A>, range: Range) -> Error {
         let Range { dimensions, global, local, .. } = range;
         let used = ..dimensions as usize;
         let groups =
             local.map_or_else(String::new, |local| format!(" in groups of {:?}", &local[used]));
         let launch = format!("{:?} work-items{groups}", &global[used]);
-        error.with("Device", site.device()).with("Kernel", &self.name).with("Launch", launch)
+        error.with("Device", device).with("Kernel", &self.name).with("Launch", launch)
     }
 }
 

@@ -8,7 +8,7 @@ use ur_sys::*;
 use super::function::Function;
 use super::handle::object;
 use super::program::Loaded;
-use super::{Handle, Program, Shared, Site};
+use super::{ContextDevice, Handle, Program, Shared};
 use crate::{Error, Result, UrAdapter};
 
 pub struct Kernel<A: UrAdapter> {
@@ -48,8 +48,8 @@ impl<A: UrAdapter> Kernel<A> {
     }
 
     #[inline(always)]
-    pub fn function_at(&self, site: &Site<A>) -> Result<&Function<A>> {
-        site.require_context(&self.program.context, "kernel")?;
-        self.function(site.index)
+    pub fn function_at(&self, device: &ContextDevice<A>) -> Result<&Function<A>> {
+        device.require_context(&self.program.context, "kernel")?;
+        self.function(device.index)
     }
 }

@@ -28,7 +28,7 @@ pub use adapter::{Adapter, Platform};
 pub use arguments::{Arguments, KernelArgument};
 pub use buffer::{Buffer, SUB_BUFFER_ALIGNMENT};
 pub use command_buffer::CommandBuffer;
-pub use context::{Context, Site};
+pub use context::{Context, ContextDevice};
 pub use device::PlatformDevice;
 pub use event::Event;
 pub use function::LaunchRequest;

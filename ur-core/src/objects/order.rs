@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Event, Handle};
-use crate::runtime::{Fence, Recorder};
+use crate::runtime::{Fence, StreamGuard};
 use crate::{Result, UrAdapter};
 
 /// What a command waits for, and what its caller wants of it.
@@ -23,8 +23,8 @@ impl<A: UrAdapter> Order<'_, A> {
     }
 
     #[inline(always)]
-    pub fn wait_in(&self, recorder: &mut Recorder<'_, A>) -> Result {
-        self.events.iter().try_for_each(|event| recorder.wait_for(&event.end))?;
-        self.fences.iter().try_for_each(|fence| recorder.wait_for(fence))
+    pub fn wait_in(&self, guard: &mut StreamGuard<'_, A>) -> Result {
+        self.events.iter().try_for_each(|event| guard.wait_for(&event.end))?;
+        self.fences.iter().try_for_each(|fence| guard.wait_for(fence))
     }
 }

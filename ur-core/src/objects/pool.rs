@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Context, Handle, Place, Shared, Site, Transfers};
+use super::{Context, ContextDevice, Handle, Place, Shared, Transfers};
 use crate::{Address, Error, Result, UrAdapter, require};
 
 /// Counts and limits a share of the allocations. The memory comes from the device's one cache,
@@ -45,9 +45,9 @@ impl<A: UrAdapter> Pool<A> {
         })
     }
 
-    pub fn default_of(site: &Site<A>) -> &Shared<Self> {
-        site.context.usm.default_pools[site.index].get_or_init(|| {
-            let context = Arc::downgrade(&site.context);
+    pub fn default_of(device: &ContextDevice<A>) -> &Shared<Self> {
+        device.context.usm.default_pools[device.index].get_or_init(|| {
+            let context = Arc::downgrade(&device.context);
             Handle::new(Self {
                 context,
                 _owner: None,
@@ -58,14 +58,14 @@ impl<A: UrAdapter> Pool<A> {
         })
     }
 
-    pub fn current_of(site: &Site<A>) -> Shared<Self> {
-        let current = site.context.usm.current_pools[site.index].lock().upgrade();
-        current.unwrap_or_else(|| Self::default_of(site).clone())
+    pub fn current_of(device: &ContextDevice<A>) -> Shared<Self> {
+        let current = device.context.usm.current_pools[device.index].lock().upgrade();
+        current.unwrap_or_else(|| Self::default_of(device).clone())
     }
 
-    pub fn make_current(pool: &Handle<Self>, site: &Site<A>) -> Result {
-        site.require_context(&*pool.context()?, "pool")?;
-        *site.context.usm.current_pools[site.index].lock() = Arc::downgrade(&pool.share());
+    pub fn make_current(pool: &Handle<Self>, device: &ContextDevice<A>) -> Result {
+        device.require_context(&*pool.context()?, "pool")?;
+        *device.context.usm.current_pools[device.index].lock() = Arc::downgrade(&pool.share());
         Ok(())
     }
 
@@ -86,8 +86,8 @@ impl<A: UrAdapter> Pool<A> {
         let is_ours = std::ptr::eq(&**own, context);
         require!(is_ours, UR_RESULT_ERROR_INVALID_CONTEXT, "the pool belongs to another context");
         if self.zeroes {
-            let site = Site::at(&own, index);
-            Transfers::fill(&site, Place::At(at), &[0], size)?.run_now(&site)?;
+            let device = ContextDevice::at(&own, index);
+            Transfers::fill(&device, Place::At(at), &[0], size)?.run_now(&device)?;
         }
         let mut usage = self.usage.lock();
         let limit = self.max_size.unwrap_or(usize::MAX);

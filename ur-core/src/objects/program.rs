@@ -13,8 +13,8 @@ use ur_sys::*;
 use super::binary::Source;
 use super::function::Function;
 use super::handle::object;
-use super::{Context, Handle, Metadata, PlatformDevice, Shared, Site};
-use crate::runtime::{Connection, Retiring};
+use super::{Context, ContextDevice, Handle, Metadata, PlatformDevice, Shared};
+use crate::runtime::{DriverContext, Retiring};
 use crate::{Address, Build, Detail, Error, Result, UrAdapter, require};
 
 pub struct Program<A: UrAdapter> {
@@ -47,7 +47,7 @@ pub struct Executable<A: UrAdapter> {
     pub(super) functions: Mutex<HashMap<CString, Arc<Function<A>>>>,
     pub module: A::Module,
     pub(super) spirv: Vec<Arc<urus_compiler::Module>>,
-    pub(super) connection: Arc<Connection<A>>,
+    pub(super) driver: Arc<DriverContext<A>>,
 }
 
 impl<A: UrAdapter> Program<A> {
@@ -177,7 +177,7 @@ impl<A: UrAdapter> Program<A> {
 
     fn load(&self, indices: &[usize], options: &str, failure: ur_result_t) -> Result {
         indices.iter().try_for_each(|&index| {
-            self.target(index)?.load(&Site::at(&self.context, index), options, failure)
+            self.target(index)?.load(&ContextDevice::at(&self.context, index), options, failure)
         })
     }
 
@@ -194,14 +194,14 @@ impl<A: UrAdapter> Program<A> {
 
     pub fn kernel_names(&self) -> Result<Vec<String>> {
         let (_, executable) = &self.executables()?[0];
-        executable.connection.call(|_| A::kernel_names(&executable.module))
+        executable.driver.call(|_| A::kernel_names(&executable.module))
     }
 
     /// The address and size of a device global on the device at `index`.
     pub fn global(&self, index: usize, name: &CStr) -> Result<(Address, usize)> {
         let executable = self.target(index)?.executable.clone().ok_or_else(not_built)?;
         let symbol = self.metadata.symbol_of(name.to_bytes()).map_or(name, CString::as_c_str);
-        let found = executable.connection.call(|_| A::find_global(&executable.module, symbol));
+        let found = executable.driver.call(|_| A::find_global(&executable.module, symbol));
         found.detail("Global", || name.to_string_lossy())
     }
 }
@@ -235,18 +235,18 @@ impl<A: UrAdapter> Target<A> {
         source
     }
 
-    fn load(&mut self, site: &Site<A>, options: &str, failure: ur_result_t) -> Result {
+    fn load(&mut self, device: &ContextDevice<A>, options: &str, failure: ur_result_t) -> Result {
         let source = self.begin(options);
         self.status = UR_PROGRAM_BUILD_STATUS_ERROR;
         require!(
-            source.modules.is_empty() || site.device().properties.features.spirv,
+            source.modules.is_empty() || device.properties.features.spirv,
             UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE,
             "{} has no compiler for SPIR-V; `urus doctor` says why",
-            site.device()
+            device
         );
-        let connection = site.session().connection.clone();
+        let driver = device.opened().driver.clone();
         let build = Build { code: source.code(), options: &source.options, failure };
-        let module = match connection.call(|native| A::build(native, &build, &mut self.log)) {
+        let module = match driver.call(|native| A::build(native, &build, &mut self.log)) {
             Ok(module) => module,
             Err(error) if self.log.trim().is_empty() => {
                 self.log = error.to_string();
@@ -256,11 +256,11 @@ impl<A: UrAdapter> Target<A> {
             Err(error) => return Err(error.with("Build Log", &self.log)),
         };
         let spirv = source.modules.clone();
-        self.executable = Some(Arc::new(site.guard(Executable {
+        self.executable = Some(Arc::new(device.guard(Executable {
             functions: Mutex::default(),
             module,
             spirv,
-            connection,
+            driver,
         })));
         self.compiled = Some(source);
         self.status = UR_PROGRAM_BUILD_STATUS_SUCCESS;

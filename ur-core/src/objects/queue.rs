@@ -1,4 +1,4 @@
-//! A queue: turns commands and their wait lists into work on lanes.
+//! A queue: turns commands and their wait lists into work on streams.
 
 use std::sync::Arc;
 
@@ -7,55 +7,63 @@ use ur_sys::*;
 
 use super::event::Profile;
 use super::handle::object;
-use super::{Event, Handle, Order, Shared, Site};
-use crate::runtime::{Fence, Fences, Lane, Recorder, host_time};
+use super::{ContextDevice, Event, Handle, Order, Shared};
+use crate::runtime::{Fence, Fences, Stream, StreamGuard, host_time};
 use crate::{Error, Priority, Result, UrAdapter, require};
 
-/// The lanes of an out-of-order queue: as many as a GPU has hardware queues by default.
-const MAX_LANES: usize = 8;
+/// The streams of an out-of-order queue: as many as a GPU has hardware queues by default.
+const MAX_STREAMS: usize = 8;
 
 pub struct Queue<A: UrAdapter> {
-    lanes: Mutex<Lanes<A>>,
+    streams: Mutex<Streams<A>>,
     /// It takes the native commands, and is the one whose stream the user gets.
-    pub first_lane: Arc<Lane<A>>,
+    pub first_stream: Arc<Stream<A>>,
     pub flags: ur_queue_flags_t,
     /// `UR_LAUNCH_BLOCKING`: every launch is waited for, so that a fault names its kernel.
     pub blocks_on_launch: bool,
-    pub site: Site<A>,
+    pub device: ContextDevice<A>,
 }
 object!(Queue, ur_queue_handle_t_, "queue", UR_RESULT_ERROR_INVALID_QUEUE, b"QUEU");
 
 type Barrier<A> = Option<Arc<Fence<A>>>;
 
-struct Lanes<A: UrAdapter> {
+struct Streams<A: UrAdapter> {
     /// Each with the latest barrier, if it has yet to wait for it.
-    all: Vec<(Arc<Lane<A>>, Barrier<A>)>,
+    all: Vec<(Arc<Stream<A>>, Barrier<A>)>,
     barrier: Barrier<A>,
     turn: usize,
 }
 
 impl<A: UrAdapter> Queue<A> {
-    pub fn create(site: Site<A>, flags: ur_queue_flags_t) -> Result<Shared<Self>> {
+    pub fn create(device: ContextDevice<A>, flags: ur_queue_flags_t) -> Result<Shared<Self>> {
         check_flags(flags)?;
-        let lane = Lane::create(&site.session().connection, priority(flags))?;
-        Ok(Self::over(site, flags, lane))
+        let stream = Stream::create(&device.opened().driver, priority(flags))?;
+        Ok(Self::over(device, flags, stream))
     }
 
     /// An in-order queue over the user's stream.
-    pub fn adopt(site: Site<A>, flags: ur_queue_flags_t, stream: A::Stream) -> Shared<Self> {
-        let lane = Lane::adopt(&site.session().connection, stream);
-        Self::over(site, flags & !UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE, lane)
+    pub fn adopt(
+        device: ContextDevice<A>,
+        flags: ur_queue_flags_t,
+        stream: A::Stream,
+    ) -> Shared<Self> {
+        let stream = Stream::adopt(&device.opened().driver, stream);
+        Self::over(device, flags & !UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE, stream)
     }
 
-    fn over(site: Site<A>, flags: ur_queue_flags_t, lane: Arc<Lane<A>>) -> Shared<Self> {
-        let lanes = Lanes { all: vec![(lane.clone(), None)], barrier: None, turn: 0 };
+    fn over(
+        device: ContextDevice<A>,
+        flags: ur_queue_flags_t,
+        stream: Arc<Stream<A>>,
+    ) -> Shared<Self> {
+        let streams = Streams { all: vec![(stream.clone(), None)], barrier: None, turn: 0 };
         let blocks_on_launch = c_api::env::switch("UR_LAUNCH_BLOCKING");
         Handle::new(Self {
-            lanes: Mutex::new(lanes),
-            first_lane: lane,
+            streams: Mutex::new(streams),
+            first_stream: stream,
             flags,
             blocks_on_launch,
-            site,
+            device,
         })
     }
 
@@ -67,17 +75,17 @@ impl<A: UrAdapter> Queue<A> {
         self.flags & UR_QUEUE_FLAG_PROFILING_ENABLE != 0
     }
 
-    fn all_lanes(&self) -> Vec<Arc<Lane<A>>> {
-        self.lanes.lock().all.iter().map(|(lane, _)| lane.clone()).collect()
+    fn all_streams(&self) -> Vec<Arc<Stream<A>>> {
+        self.streams.lock().all.iter().map(|(stream, _)| stream.clone()).collect()
     }
 
     pub fn finish(&self) -> Result {
-        self.site.session().connection.check()?;
+        self.device.opened().driver.check()?;
         match self.is_in_order() {
-            true => self.first_lane.finish()?,
-            false => self.all_lanes().iter().try_for_each(|lane| lane.finish())?,
+            true => self.first_stream.finish()?,
+            false => self.all_streams().iter().try_for_each(|stream| stream.finish())?,
         }
-        self.site.session().reap();
+        self.device.opened().reap();
         Ok(())
     }
 
@@ -86,43 +94,43 @@ impl<A: UrAdapter> Queue<A> {
     }
 
     fn unfinished(&self) -> Result<Fences<A>> {
-        self.all_lanes().iter().filter_map(|lane| lane.unfinished().transpose()).collect()
+        self.all_streams().iter().filter_map(|stream| stream.unfinished().transpose()).collect()
     }
 
-    /// Picks the lane on which a command needs the fewest waits and holds up the least.
+    /// Picks the stream on which a command needs the fewest waits and holds up the least.
     #[inline]
-    fn choose(&self, lanes: &mut Lanes<A>, order: &Order<'_, A>) -> Result<usize> {
-        let all = || lanes.all.iter().map(|(lane, _)| lane);
-        // A chain stays on its lane, where the order costs nothing.
-        let chained = all().position(|lane| order.waits_for(|fence| lane.ends_with(fence)));
-        let found = chained.or_else(|| all().position(|lane| lane.is_known_idle()));
-        found.map_or_else(|| self.next_lane(lanes), Ok)
+    fn choose(&self, streams: &mut Streams<A>, order: &Order<'_, A>) -> Result<usize> {
+        let all = || streams.all.iter().map(|(stream, _)| stream);
+        // A chain stays on its stream, where the order costs nothing.
+        let chained = all().position(|stream| order.waits_for(|fence| stream.ends_with(fence)));
+        let found = chained.or_else(|| all().position(|stream| stream.is_known_idle()));
+        found.map_or_else(|| self.next_stream(streams), Ok)
     }
 
-    /// A new lane while there is room for one, and then each in turn.
+    /// A new stream while there is room for one, and then each in turn.
     #[inline(never)]
-    fn next_lane(&self, lanes: &mut Lanes<A>) -> Result<usize> {
-        if lanes.all.len() < MAX_LANES {
-            let lane = Lane::create(&self.site.session().connection, priority(self.flags))?;
-            lanes.all.push((lane, lanes.barrier.clone()));
-            return Ok(lanes.all.len() - 1);
+    fn next_stream(&self, streams: &mut Streams<A>) -> Result<usize> {
+        if streams.all.len() < MAX_STREAMS {
+            let stream = Stream::create(&self.device.opened().driver, priority(self.flags))?;
+            streams.all.push((stream, streams.barrier.clone()));
+            return Ok(streams.all.len() - 1);
         }
-        lanes.turn = (lanes.turn + 1) % MAX_LANES;
-        Ok(lanes.turn)
+        streams.turn = (streams.turn + 1) % MAX_STREAMS;
+        Ok(streams.turn)
     }
 }
 
-impl<A: UrAdapter> Lanes<A> {
-    /// Takes a lane, behind the latest barrier.
+impl<A: UrAdapter> Streams<A> {
+    /// Takes a stream, behind the latest barrier.
     #[inline]
-    fn enter(&mut self, index: usize) -> Result<Recorder<'_, A>> {
-        let (lane, barrier) = &mut self.all[index];
-        let mut recorder = lane.lock();
+    fn enter(&mut self, index: usize) -> Result<StreamGuard<'_, A>> {
+        let (stream, barrier) = &mut self.all[index];
+        let mut guard = stream.lock();
         if let Some(fence) = barrier {
-            recorder.wait_for(fence)?;
+            guard.wait_for(fence)?;
             *barrier = None;
         }
-        Ok(recorder)
+        Ok(guard)
     }
 }
 
@@ -134,26 +142,26 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         &self,
         command: ur_command_t,
         order: Order<'_, A>,
-        work: impl FnOnce(&mut Recorder<'_, A>) -> Result,
+        work: impl FnOnce(&mut StreamGuard<'_, A>) -> Result,
     ) -> Result<Option<Shared<Event<A>>>> {
-        // With one lane there is nothing to choose, and no need for the lock.
-        let mut lanes = (!self.is_in_order()).then(|| self.lanes.lock());
-        let mut recorder = match &mut lanes {
-            Some(lanes) => self.choose(lanes, &order).and_then(|index| lanes.enter(index))?,
-            None => self.first_lane.lock(),
+        // With one stream there is nothing to choose, and no need for the lock.
+        let mut streams = (!self.is_in_order()).then(|| self.streams.lock());
+        let mut guard = match &mut streams {
+            Some(streams) => self.choose(streams, &order).and_then(|index| streams.enter(index))?,
+            None => self.first_stream.lock(),
         };
-        let profile = self.start(command, &order, &mut recorder)?;
-        work(&mut recorder)?;
+        let profile = self.start(command, &order, &mut guard)?;
+        work(&mut guard)?;
         if !order.wants_event && !order.blocking {
             return Ok(None);
         }
         // Only an in-order queue has events that are likely to go unused.
         let end = match self.is_in_order() && profile.is_none() && !order.blocking {
-            true => recorder.pending_fence()?,
-            false => end_fence(&mut recorder, profile.as_deref())?,
+            true => guard.pending_fence()?,
+            false => end_fence(&mut guard, profile.as_deref())?,
         };
-        drop(recorder);
-        drop(lanes);
+        drop(guard);
+        drop(streams);
         self.conclude(command, &order, profile, end)
     }
 
@@ -174,19 +182,19 @@ impl<A: UrAdapter> Handle<Queue<A>> {
             return self.wait(COMMAND, order);
         }
         let order = Order { fences: &self.implied_waits(&order)?, ..order };
-        let mut lanes = self.lanes.lock();
-        let index = self.choose(&mut lanes, &order)?;
-        let mut recorder = lanes.enter(index)?;
-        let profile = self.start(COMMAND, &order, &mut recorder)?;
-        let end = end_fence(&mut recorder, profile.as_deref())?;
-        drop(recorder);
-        lanes.all.iter_mut().for_each(|(_, barrier)| *barrier = Some(end.clone()));
-        lanes.barrier = Some(end.clone());
-        drop(lanes);
+        let mut streams = self.streams.lock();
+        let index = self.choose(&mut streams, &order)?;
+        let mut guard = streams.enter(index)?;
+        let profile = self.start(COMMAND, &order, &mut guard)?;
+        let end = end_fence(&mut guard, profile.as_deref())?;
+        drop(guard);
+        streams.all.iter_mut().for_each(|(_, barrier)| *barrier = Some(end.clone()));
+        streams.barrier = Some(end.clone());
+        drop(streams);
         self.conclude(COMMAND, &order, profile, end)
     }
 
-    /// What an empty wait list stands for, beyond the order of a lane.
+    /// What an empty wait list stands for, beyond the order of a stream.
     fn implied_waits(&self, order: &Order<'_, A>) -> Result<Fences<A>> {
         match order.events.is_empty() && !self.is_in_order() {
             true => self.unfinished(),
@@ -202,10 +210,10 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         work: impl FnOnce(),
     ) -> Result<Option<Shared<Event<A>>>> {
         const COMMAND: ur_command_t = UR_COMMAND_ENQUEUE_NATIVE_EXP;
-        self.first_lane.expose()?;
-        let profile = self.start(COMMAND, &order, &mut self.lanes.lock().enter(0)?)?;
+        self.first_stream.expose()?;
+        let profile = self.start(COMMAND, &order, &mut self.streams.lock().enter(0)?)?;
         work();
-        let end = end_fence(&mut self.first_lane.lock(), profile.as_deref())?;
+        let end = end_fence(&mut self.first_stream.lock(), profile.as_deref())?;
         self.conclude(COMMAND, &order, profile, end)
     }
 
@@ -215,14 +223,14 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         &self,
         command: ur_command_t,
         order: &Order<'_, A>,
-        recorder: &mut Recorder<'_, A>,
+        guard: &mut StreamGuard<'_, A>,
     ) -> Result<Option<Box<Profile<A>>>> {
-        order.wait_in(recorder)?;
+        order.wait_in(guard)?;
         let is_timestamp = command == UR_COMMAND_TIMESTAMP_RECORDING_EXP;
         if !order.wants_event || !(self.is_profiled() || is_timestamp) {
             return Ok(None);
         }
-        Ok(Some(Profile::new(host_time(), recorder.timed_fence()?)))
+        Ok(Some(Profile::new(host_time(), guard.timed_fence()?)))
     }
 
     #[inline(always)]
@@ -242,14 +250,14 @@ impl<A: UrAdapter> Handle<Queue<A>> {
 
 #[inline]
 fn end_fence<A: UrAdapter>(
-    recorder: &mut Recorder<'_, A>,
+    guard: &mut StreamGuard<'_, A>,
     profile: Option<&Profile<A>>,
 ) -> Result<Arc<Fence<A>>> {
     match profile {
         // With nothing added since the start, the start is also the end.
-        Some(profile) if recorder.ends_with(&profile.start) => Ok(profile.start.clone()),
-        Some(_) => recorder.timed_fence(),
-        None => recorder.fence(),
+        Some(profile) if guard.ends_with(&profile.start) => Ok(profile.start.clone()),
+        Some(_) => guard.timed_fence(),
+        None => guard.fence(),
     }
 }
 

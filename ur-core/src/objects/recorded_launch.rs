@@ -7,7 +7,7 @@ use ur_sys::*;
 
 use super::command_buffer::CommandHandle;
 use super::{
-    Arguments, Buffer, Handle, Kernel, KernelArgument, LaunchRequest, Range, Shared, Site,
+    Arguments, Buffer, ContextDevice, Handle, Kernel, KernelArgument, LaunchRequest, Range, Shared,
 };
 use crate::{Address, Argument, Error, Launch, Result, UrAdapter, require};
 
@@ -104,27 +104,27 @@ impl<A: UrAdapter> RecordedLaunch<A> {
         Ok(Self::of(self.choices.clone(), chosen, range, kept.chain(new)))
     }
 
-    pub(super) fn arguments(&self, site: &Site<A>) -> Result<Arguments<'_, A>> {
+    pub(super) fn arguments(&self, device: &ContextDevice<A>) -> Result<Arguments<'_, A>> {
         let mut arguments = Arguments::new();
         for ((_, index), argument) in self.arguments.range((self.chosen, 0)..(self.chosen + 1, 0)) {
-            arguments.set(site, *index, argument.borrow())?;
+            arguments.set(device, *index, argument.borrow())?;
         }
         Ok(arguments)
     }
 
     pub(super) fn launch<'a>(
         &'a self,
-        site: &Site<A>,
+        device: &ContextDevice<A>,
         arguments: &'a Arguments<'_, A>,
     ) -> Result<Option<Launch<'a, A>>> {
-        let function = self.kernel().function_at(site)?;
+        let function = self.kernel().function_at(device)?;
         function
-            .launch(site, &self.request, arguments)
-            .map_err(|error| function.explain(error, site, self.request.range))
+            .launch(device, &self.request, arguments)
+            .map_err(|error| function.explain(error, device, self.request.range))
     }
 
-    pub(super) fn check(&self, site: &Site<A>) -> Result {
-        self.launch(site, &self.arguments(site)?).map(drop)
+    pub(super) fn check(&self, device: &ContextDevice<A>) -> Result {
+        self.launch(device, &self.arguments(device)?).map(drop)
     }
 }
 

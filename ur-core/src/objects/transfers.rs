@@ -4,8 +4,8 @@
 use smallvec::SmallVec;
 use ur_sys::*;
 
-use super::{Buffer, Event, Handle, Order, Queue, Shared, Site};
-use crate::runtime::{Memory, Recorder};
+use super::{Buffer, ContextDevice, Event, Handle, Order, Queue, Shared};
+use crate::runtime::{Memory, StreamGuard};
 use crate::{Address, Error, MemoryKind, Pitched, Result, Transfer, UrAdapter, require};
 
 const INVALID_SIZE: ur_result_t = UR_RESULT_ERROR_INVALID_SIZE;
@@ -40,15 +40,20 @@ impl<A: UrAdapter> Transfers<A> {
         Self { fill: None, rest: SmallVec::new(), staging: None, buffers: SmallVec::new() }
     }
 
-    pub fn copy(site: &Site<A>, to: Place<'_, A>, from: Place<'_, A>, size: usize) -> Result<Self> {
+    pub fn copy(
+        device: &ContextDevice<A>,
+        to: Place<'_, A>,
+        from: Place<'_, A>,
+        size: usize,
+    ) -> Result<Self> {
         let mut this = Self::none();
-        let (to, from) = (this.locate(site, to, 0, size)?, this.locate(site, from, 0, size)?);
+        let (to, from) = (this.locate(device, to, 0, size)?, this.locate(device, from, 0, size)?);
         this.rest.extend(copy_between(to, from, size)?);
         Ok(this)
     }
 
     pub fn copy_box(
-        site: &Site<A>,
+        device: &ContextDevice<A>,
         to: Rectangle<'_, A>,
         from: Rectangle<'_, A>,
         region: ur_rect_region_t,
@@ -56,17 +61,23 @@ impl<A: UrAdapter> Transfers<A> {
         let extent = [region.width, region.height, region.depth].map(|length| length as usize);
         require!(!extent.contains(&0), INVALID_SIZE, "the region {extent:?} is empty");
         let mut this = Self::none();
-        let (to, from) = (this.locate_box(site, to, extent)?, this.locate_box(site, from, extent)?);
+        let (to, from) =
+            (this.locate_box(device, to, extent)?, this.locate_box(device, from, extent)?);
         this.rest.push(Transfer::CopyBox { to, from, extent });
         Ok(this)
     }
 
     /// A hint about shared memory. For any other memory there is nothing to do.
-    pub fn hint(site: &Site<A>, at: Address, size: usize, hint: Transfer<'static>) -> Result<Self> {
+    pub fn hint(
+        device: &ContextDevice<A>,
+        at: Address,
+        size: usize,
+        hint: Transfer<'static>,
+    ) -> Result<Self> {
         require!(size > 0, INVALID_SIZE, "the size is 0");
         let mut this = Self::none();
-        site.context.check_room([at], size)?;
-        let is_shared = site.context.find(at).is_some_and(|it| it.kind == MemoryKind::Shared);
+        device.context.check_room([at], size)?;
+        let is_shared = device.context.find(at).is_some_and(|it| it.kind == MemoryKind::Shared);
         this.rest.extend(is_shared.then_some(hint));
         Ok(this)
     }
@@ -74,7 +85,7 @@ impl<A: UrAdapter> Transfers<A> {
     /// The address of `size` bytes that start `skip` bytes into a place.
     pub(super) fn locate(
         &mut self,
-        site: &Site<A>,
+        device: &ContextDevice<A>,
         place: Place<'_, A>,
         skip: usize,
         size: usize,
@@ -82,19 +93,19 @@ impl<A: UrAdapter> Transfers<A> {
         match place {
             Place::At(at) => {
                 let start = at.saturating_add(skip);
-                site.context.check_room([start], size).map(|()| start)
+                device.context.check_room([start], size).map(|()| start)
             }
             Place::Buffer(buffer, offset) => {
                 buffer.check_range(offset.saturating_add(skip), size)?;
                 self.buffers.push(buffer.share());
-                Ok(buffer.address_at(site)? + offset + skip)
+                Ok(buffer.address_at(device)? + offset + skip)
             }
         }
     }
 
     fn locate_box(
         &mut self,
-        site: &Site<A>,
+        device: &ContextDevice<A>,
         side: Rectangle<'_, A>,
         extent: [usize; 3],
     ) -> Result<Pitched> {
@@ -123,7 +134,7 @@ impl<A: UrAdapter> Transfers<A> {
         };
         let ur_rect_offset_t { x, y, z } = side.origin;
         let skip = offset_of(x as usize, y as usize, z as usize)?;
-        let at = self.locate(site, side.place, skip, offset_of(width, height - 1, depth - 1)?)?;
+        let at = self.locate(device, side.place, skip, offset_of(width, height - 1, depth - 1)?)?;
         Ok(Pitched { at, row_pitch, slice_pitch })
     }
 
@@ -134,8 +145,8 @@ impl<A: UrAdapter> Transfers<A> {
         fill.chain(rest.iter().copied())
     }
 
-    pub fn record(&self, recorder: &mut Recorder<'_, A>) -> Result {
-        self.iter().try_for_each(|transfer| recorder.transfer(transfer))
+    pub fn record(&self, guard: &mut StreamGuard<'_, A>) -> Result {
+        self.iter().try_for_each(|transfer| guard.transfer(transfer))
     }
 
     pub fn enqueue(
@@ -144,16 +155,16 @@ impl<A: UrAdapter> Transfers<A> {
         command: ur_command_t,
         order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
-        let fences = &Buffer::bring_all(&self.buffers, &queue.site)?;
-        queue.enqueue(command, Order { fences, ..order }, |recorder| self.record(recorder))
+        let fences = &Buffer::bring_all(&self.buffers, &queue.device)?;
+        queue.enqueue(command, Order { fences, ..order }, |guard| self.record(guard))
     }
 
     /// Runs them on no queue, and waits. Any buffer must be new, so that nothing comes before.
-    pub fn run_now(&self, site: &Site<A>) -> Result {
-        Buffer::bring_all(&self.buffers, site)?;
-        let lane = site.session().service_lane()?;
-        let recorded = self.record(&mut lane.lock());
-        lane.finish().and(recorded)
+    pub fn run_now(&self, device: &ContextDevice<A>) -> Result {
+        Buffer::bring_all(&self.buffers, device)?;
+        let stream = device.opened().service_stream()?;
+        let recorded = self.record(&mut stream.lock());
+        stream.finish().and(recorded)
     }
 }
 
@@ -178,10 +189,10 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         size: usize,
         order: Order<'_, A>,
     ) -> Result<Option<Shared<Event<A>>>> {
-        self.site.context.check_room([to, from], size)?;
+        self.device.context.check_room([to, from], size)?;
         let copy = copy_between(to, from, size)?;
-        self.enqueue(UR_COMMAND_USM_MEMCPY, order, |recorder| {
-            copy.map_or(Ok(()), |copy| recorder.transfer(copy))
+        self.enqueue(UR_COMMAND_USM_MEMCPY, order, |guard| {
+            copy.map_or(Ok(()), |copy| guard.transfer(copy))
         })
     }
 }

@@ -63,7 +63,7 @@ impl<A: UrAdapter> Context<A> {
         align: usize,
         pool: Option<&Handle<Pool<A>>>,
     ) -> Result<Address> {
-        let device = self.sessions[index].device();
+        let device = self.opened[index].device();
         if kind == MemoryKind::Shared {
             device.require(|has| has.shared_memory, "shared USM")?;
         }
@@ -87,7 +87,7 @@ impl<A: UrAdapter> Context<A> {
         );
 
         let slack = align.saturating_sub(ALLOCATION_ALIGNMENT);
-        let memory = self.sessions.allocate(index, kind, size + slack)?;
+        let memory = self.opened.allocate(index, kind, size + slack)?;
         let base = memory.address.next_multiple_of(align.max(1));
         if let Some(pool) = pool {
             pool.admit(self, index, base, size)?;

@@ -6,18 +6,18 @@ use std::sync::Arc;
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Context, Handle, Shared, Site};
-use crate::runtime::Connection;
+use super::{Context, ContextDevice, Handle, Shared};
+use crate::runtime::DriverContext;
 use crate::{Address, Error, Result, UrAdapter, VirtualMemory as Step, require};
 
 const INVALID: ur_result_t = UR_RESULT_ERROR_INVALID_VALUE;
 
 /// Every step passes here, after the checks that the backend counts on.
-fn step<A: UrAdapter>(connection: &Connection<A>, step: Step) -> Result<usize> {
-    connection.device.require(|has| has.virtual_memory, "virtual memory")?;
+fn step<A: UrAdapter>(driver: &DriverContext<A>, step: Step) -> Result<usize> {
+    driver.device.require(|has| has.virtual_memory, "virtual memory")?;
     // SAFETY: the callers below pass only ranges and handles that they have on record, and wait
     // for the devices before they take anything away.
-    connection.call(|native| unsafe { A::virtual_memory(native, step) })
+    driver.call(|native| unsafe { A::virtual_memory(native, step) })
 }
 
 pub struct PhysicalMemory<A: UrAdapter> {
@@ -25,33 +25,33 @@ pub struct PhysicalMemory<A: UrAdapter> {
     pub size: usize,
     /// The one flag allows IPC handles, which are refused when they are asked for.
     pub flags: ur_physical_mem_flags_t,
-    pub site: Site<A>,
+    pub device: ContextDevice<A>,
 }
 object!(PhysicalMemory, ur_physical_mem_handle_t_, "physical memory", INVALID, b"PHYS");
 
 /// The driver's allocation, which its mappings keep alive too.
 struct Pages<A: UrAdapter> {
     handle: usize,
-    connection: Arc<Connection<A>>,
+    driver: Arc<DriverContext<A>>,
 }
 
 impl<A: UrAdapter> PhysicalMemory<A> {
     pub fn create(
-        site: Site<A>,
+        device: ContextDevice<A>,
         size: usize,
         flags: ur_physical_mem_flags_t,
     ) -> Result<Shared<Self>> {
-        site.context.require_granular(site.index, UR_RESULT_ERROR_INVALID_SIZE, 0, size)?;
-        let connection = site.session().connection.clone();
-        let handle = step(&connection, Step::CreatePhysical { size })?;
-        Ok(Handle::new(Self { pages: Arc::new(Pages { handle, connection }), size, flags, site }))
+        device.context.require_granular(device.index, UR_RESULT_ERROR_INVALID_SIZE, 0, size)?;
+        let driver = device.opened().driver.clone();
+        let handle = step(&driver, Step::CreatePhysical { size })?;
+        Ok(Handle::new(Self { pages: Arc::new(Pages { handle, driver }), size, flags, device }))
     }
 }
 
 impl<A: UrAdapter> Drop for Pages<A> {
     fn drop(&mut self) {
-        let released = step(&self.connection, Step::ReleasePhysical { handle: self.handle });
-        self.connection.report_cleanup(released.map(drop));
+        let released = step(&self.driver, Step::ReleasePhysical { handle: self.handle });
+        self.driver.report_cleanup(released.map(drop));
     }
 }
 
@@ -101,7 +101,7 @@ impl<A: UrAdapter> VirtualRanges<A> {
 
 impl<A: UrAdapter> Context<A> {
     pub fn granularity(&self, index: usize, recommended: bool, size: usize) -> Result<usize> {
-        step(&self.sessions[index].connection, Step::Granularity { recommended, size })
+        step(&self.opened[index].driver, Step::Granularity { recommended, size })
     }
 
     fn require_granular(
@@ -128,7 +128,7 @@ impl<A: UrAdapter> Context<A> {
     pub fn reserve(&self, near: Address, size: usize) -> Result<Address> {
         self.require_granular(0, UR_RESULT_ERROR_INVALID_SIZE, 0, size)?;
         let near = near - near % self.granularity(0, false, size)?;
-        let at = step(&self.sessions[0].connection, Step::Reserve { near, size })?;
+        let at = step(&self.opened[0].driver, Step::Reserve { near, size })?;
         self.virtual_ranges.lock().reserved.insert(at, size);
         Ok(at)
     }
@@ -145,7 +145,7 @@ impl<A: UrAdapter> Context<A> {
             INVALID,
             "the reservation at {at:#x} is still mapped"
         );
-        step(&self.sessions[0].connection, Step::Unreserve { at, size })?;
+        step(&self.opened[0].driver, Step::Unreserve { at, size })?;
         ranges.reserved.remove(&at);
         Ok(())
     }
@@ -172,7 +172,7 @@ impl<A: UrAdapter> Context<A> {
         require!(is_reserved, INVALID, "{size} bytes at {at:#x} are not reserved");
         require!(ranges.is_unmapped(at, size), INVALID, "{at:#x} is mapped already");
         let pages = physical.pages.clone();
-        step(&pages.connection, Step::Map { at, size, handle: pages.handle, offset })?;
+        step(&pages.driver, Step::Map { at, size, handle: pages.handle, offset })?;
         let mapping = Mapping { size, access: UR_VIRTUAL_MEM_ACCESS_FLAG_NONE, pages };
         self.grant(at, ranges.mapped.entry(at).or_insert(mapping), access)
     }
@@ -180,10 +180,10 @@ impl<A: UrAdapter> Context<A> {
     pub fn unmap(&self, at: Address, size: usize) -> Result {
         let mut ranges = self.virtual_ranges.lock();
         let starts = ranges.mappings_of(at, size)?;
-        self.sessions.finish()?;
+        self.opened.finish()?;
         for at in starts {
             let Mapping { size, pages, .. } = &ranges.mapped[&at];
-            step(&pages.connection, Step::Unmap { at, size: *size })?;
+            step(&pages.driver, Step::Unmap { at, size: *size })?;
             ranges.mapped.remove(&at);
         }
         Ok(())
@@ -197,7 +197,7 @@ impl<A: UrAdapter> Context<A> {
     ) -> Result {
         let mut ranges = self.virtual_ranges.lock();
         ranges.mappings_of(at, size)?;
-        self.sessions.finish()?;
+        self.opened.finish()?;
         ranges
             .mapped
             .range_mut(at..at + size)
@@ -211,11 +211,12 @@ impl<A: UrAdapter> Context<A> {
         mapping: &mut Mapping<A>,
         access: ur_virtual_mem_access_flags_t,
     ) -> Result {
-        let owner = mapping.pages.connection.device;
-        for session in self.sessions.iter() {
-            if session.device().index == owner.index || session.device().peer_support(owner)?.access
+        let owner = mapping.pages.driver.device;
+        for opened in self.opened.iter() {
+            if opened.device().ordinal == owner.ordinal
+                || opened.device().peer_support(owner)?.access
             {
-                step(&session.connection, Step::SetAccess { at, size: mapping.size, access })?;
+                step(&opened.driver, Step::SetAccess { at, size: mapping.size, access })?;
             }
         }
         mapping.access = access;
@@ -240,6 +241,6 @@ impl<A: UrAdapter> Context<A> {
         let unreserved = reserved.into_iter().map(|(at, size)| self.unreserve(at, size));
         unmapped
             .chain(unreserved)
-            .for_each(|outcome| self.sessions[0].connection.report_cleanup(outcome));
+            .for_each(|outcome| self.opened[0].driver.report_cleanup(outcome));
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::{Fence, Lane};
+use super::{Fence, Stream};
 use crate::{Result, UrAdapter};
 
 /// Drivers give intervals as 32-bit floats, and the two clocks drift, so anchors are renewed.
@@ -33,13 +33,13 @@ impl<A: UrAdapter> Clock<A> {
         Self(Mutex::new(None))
     }
 
-    /// The time at which a timed fence was reached. `lane` must not be held up by the user's work.
-    pub fn time_of(&self, fence: &Fence<A>, lane: &Lane<A>) -> Result<u64> {
+    /// The time at which a timed fence was reached. `stream` must not be held up by the user's work.
+    pub fn time_of(&self, fence: &Fence<A>, stream: &Stream<A>) -> Result<u64> {
         let mut slot = self.0.lock();
         match slot.as_ref() {
             Some(anchor) if host_time() - anchor.seen < ANCHOR_LIFE_NS => anchor.time_of(fence),
             previous => {
-                let anchor = Anchor::drop_into(lane, previous)?;
+                let anchor = Anchor::drop_into(stream, previous)?;
                 slot.insert(anchor).time_of(fence)
             }
         }
@@ -62,8 +62,8 @@ impl<A: UrAdapter> Clock<A> {
 }
 
 impl<A: UrAdapter> Anchor<A> {
-    fn drop_into(lane: &Lane<A>, previous: Option<&Self>) -> Result<Self> {
-        let fence = lane.lock().timed_fence()?;
+    fn drop_into(stream: &Stream<A>, previous: Option<&Self>) -> Result<Self> {
+        let fence = stream.lock().timed_fence()?;
         fence.wait()?;
         let seen = host_time();
         // Times never step back from one anchor to the next.

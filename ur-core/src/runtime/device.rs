@@ -6,57 +6,58 @@ use std::sync::{Arc, OnceLock, Weak};
 use parking_lot::Mutex;
 use ur_sys::*;
 
-use super::Session;
+use super::OpenDevice;
 use crate::{DeviceProperties, Error, Features, PeerSupport, Result, UrAdapter, require};
 
 pub struct Device<A: UrAdapter> {
-    pub index: usize,
+    /// Its position among the adapter's devices.
+    pub ordinal: usize,
     pub native: A::Device,
     pub properties: DeviceProperties,
     /// The fault that killed its context. Drivers do not recover from one within a process.
     pub lost: OnceLock<Error>,
     /// Opening a GPU is slow, so it stays open between contexts, until the adapter is released.
-    session: Mutex<Option<Arc<Session<A>>>>,
-    /// A session that has been let go of, and that a context may still hold.
-    closing: Mutex<Weak<Session<A>>>,
+    opened: Mutex<Option<Arc<OpenDevice<A>>>>,
+    /// An open device that has been let go of, and that a context may still hold.
+    closing: Mutex<Weak<OpenDevice<A>>>,
     /// The devices that it has been given access to.
     peers: Mutex<Vec<usize>>,
 }
 
 impl<A: UrAdapter> Device<A> {
-    pub fn leak(index: usize, native: A::Device, properties: DeviceProperties) -> &'static Self {
+    pub fn leak(ordinal: usize, native: A::Device, properties: DeviceProperties) -> &'static Self {
         Box::leak(Box::new(Self {
-            index,
+            ordinal,
             native,
             properties,
             lost: OnceLock::new(),
-            session: Mutex::default(),
+            opened: Mutex::default(),
             closing: Mutex::default(),
             peers: Mutex::default(),
         }))
     }
 
     /// Opens it, if it is not open.
-    pub fn session(&'static self) -> Result<Arc<Session<A>>> {
-        let mut slot = self.session.lock();
-        let session = match slot.take().or_else(|| self.closing.lock().upgrade()) {
-            Some(session) => session,
+    pub fn opened(&'static self) -> Result<Arc<OpenDevice<A>>> {
+        let mut slot = self.opened.lock();
+        let opened = match slot.take().or_else(|| self.closing.lock().upgrade()) {
+            Some(opened) => opened,
             None => {
                 self.peers.lock().clear();
-                Session::open(self)?
+                OpenDevice::open(self)?
             }
         };
-        Ok(slot.insert(session).clone())
+        Ok(slot.insert(opened).clone())
     }
 
-    pub fn session_if_open(&self) -> Option<Arc<Session<A>>> {
-        self.session.lock().clone()
+    pub fn if_open(&self) -> Option<Arc<OpenDevice<A>>> {
+        self.opened.lock().clone()
     }
 
     pub fn close(&self) {
-        let mut slot = self.session.lock();
-        if let Some(session) = slot.take() {
-            *self.closing.lock() = Arc::downgrade(&session);
+        let mut slot = self.opened.lock();
+        if let Some(opened) = slot.take() {
+            *self.closing.lock() = Arc::downgrade(&opened);
         }
     }
 
@@ -70,7 +71,7 @@ impl<A: UrAdapter> Device<A> {
     }
 
     pub fn peer_support(&self, peer: &Self) -> Result<PeerSupport> {
-        match self.properties.features.peer_access && self.index != peer.index {
+        match self.properties.features.peer_access && self.ordinal != peer.ordinal {
             true => A::peer_support(&self.native, &peer.native),
             false => Ok(PeerSupport::default()),
         }
@@ -84,21 +85,20 @@ impl<A: UrAdapter> Device<A> {
             INVALID,
             "{self} cannot reach the memory of {peer}"
         );
-        let (ours, theirs) = (self.session()?, peer.session()?);
+        let (ours, theirs) = (self.opened()?, peer.opened()?);
         let mut peers = self.peers.lock();
         let state = if enabled { "enabled" } else { "disabled" };
-        let changes = peers.contains(&peer.index) != enabled;
+        let changes = peers.contains(&peer.ordinal) != enabled;
         require!(changes, INVALID, "access from {self} to {peer} is {state} already");
-        ours.connection
-            .call(|ours| A::set_peer_access(ours, &theirs.connection.native, enabled))?;
-        peers.retain(|&index| index != peer.index);
-        peers.extend(enabled.then_some(peer.index));
+        ours.driver.call(|ours| A::set_peer_access(ours, &theirs.driver.native, enabled))?;
+        peers.retain(|&ordinal| ordinal != peer.ordinal);
+        peers.extend(enabled.then_some(peer.ordinal));
         Ok(())
     }
 }
 
 impl<A: UrAdapter> fmt::Display for Device<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} (device {})", self.properties.name, self.index)
+        write!(f, "{} (device {})", self.properties.name, self.ordinal)
     }
 }

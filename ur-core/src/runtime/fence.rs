@@ -1,22 +1,22 @@
-//! A point in a lane that the host and other lanes can wait for.
+//! A point in a stream that the host and other streams can wait for.
 //!
 //! Recording a native event adds a twentieth to a launch, and many events are released unused.
-//! So the fence at the very end of a lane may be *pending*: it is recorded when someone needs it,
+//! So the fence at the very end of a stream may be *pending*: it is recorded when someone needs it,
 //! or else before more work is added, if anyone still holds it then. Both go through the fence's
-//! own cell, so they never overlap, and a query never waits for the lane's lock.
+//! own cell, so they never overlap, and a query never waits for the stream's lock.
 
 use std::sync::{Arc, Weak};
 
 use once_cell::sync::OnceCell;
 
-use super::Connection;
+use super::DriverContext;
 use super::timeline::Timeline;
 use crate::{Error, Result, UrAdapter};
 
 /// Fences that are all to be waited for.
 pub type Fences<A> = Vec<Arc<Fence<A>>>;
 
-/// A position in a lane. Its native event goes back to the device's spares when it is dropped.
+/// A position in a stream. Its native event goes back to the device's spares when it is dropped.
 pub struct Fence<A: UrAdapter> {
     /// Empty while it is pending.
     event: OnceCell<A::Event>,
@@ -38,9 +38,9 @@ impl<A: UrAdapter> Fence<A> {
         Self { event, origin, position: timeline.advance(), timeline: timeline.clone() }
     }
 
-    /// Wraps the user's own event, which is on no lane of ours.
-    pub fn adopt(connection: Arc<Connection<A>>, event: A::Event) -> Arc<Self> {
-        let timeline = Timeline::new(connection, Weak::new());
+    /// Wraps the user's own event, which is on no stream of ours.
+    pub fn adopt(driver: Arc<DriverContext<A>>, event: A::Event) -> Arc<Self> {
+        let timeline = Timeline::new(driver, Weak::new());
         let position = timeline.advance();
         Arc::new(Self { event: event.into(), origin: Origin::Adopted, position, timeline })
     }
@@ -59,21 +59,22 @@ impl<A: UrAdapter> Fence<A> {
         self.position = self.timeline.advance();
     }
 
-    /// Records it in its lane's stream, if it is pending.
+    /// Records it in its stream's stream, if it is pending.
     pub(super) fn record(
         &self,
         stream: &A::Stream,
         spare: impl FnOnce() -> Option<A::Event>,
     ) -> Result<&A::Event> {
-        self.event.get_or_try_init(|| self.connection().record(stream, spare(), false))
+        self.event.get_or_try_init(|| self.driver().record(stream, spare(), false))
     }
 
     /// The recorded event.
     pub(super) fn event(&self) -> Result<&A::Event> {
         self.event.get().map(Ok).unwrap_or_else(|| {
-            let lane = self.timeline.lane.upgrade();
-            let lane = lane.expect("only events hold pending fences, and they hold their queues");
-            self.record(&lane.stream, || None)
+            let stream = self.timeline.stream.upgrade();
+            let stream =
+                stream.expect("only events hold pending fences, and they hold their queues");
+            self.record(&stream.stream, || None)
         })
     }
 
@@ -82,13 +83,13 @@ impl<A: UrAdapter> Fence<A> {
         let event = self.event()?;
         // It may have been recorded only after its work was seen to end, and must not lag behind.
         if self.is_known_reached() && self.origin != Origin::Adopted {
-            self.connection().call(|_| A::synchronize_event(event))?;
+            self.driver().call(|_| A::synchronize_event(event))?;
         }
         Ok(event)
     }
 
-    pub fn connection(&self) -> &Connection<A> {
-        &self.timeline.connection
+    pub fn driver(&self) -> &DriverContext<A> {
+        &self.timeline.driver
     }
 
     /// Whether it is known to be reached, without asking the driver.
@@ -97,7 +98,7 @@ impl<A: UrAdapter> Fence<A> {
     }
 
     pub fn is_reached(&self) -> Result<bool> {
-        if !self.is_known_reached() && self.connection().call(|_| A::query_event(self.event()?))? {
+        if !self.is_known_reached() && self.driver().call(|_| A::query_event(self.event()?))? {
             self.timeline.mark_reached(self.position);
         }
         Ok(self.is_known_reached())
@@ -110,7 +111,7 @@ impl<A: UrAdapter> Fence<A> {
 
     fn synchronize(&self) -> Result {
         if !self.is_known_reached() {
-            self.connection().call(|_| A::synchronize_event(self.event()?))?;
+            self.driver().call(|_| A::synchronize_event(self.event()?))?;
             self.timeline.mark_reached(self.position);
         }
         Ok(())
@@ -132,7 +133,7 @@ impl<A: UrAdapter> Fence<A> {
 
     /// Says whether the failure means that nothing runs on the device any more.
     fn keep_unless_final(&self, error: Error) -> bool {
-        let is_final = self.connection().has_stopped(&error);
+        let is_final = self.driver().has_stopped(&error);
         if !is_final {
             self.timeline.keep_failure(error);
         }
@@ -141,7 +142,7 @@ impl<A: UrAdapter> Fence<A> {
 
     /// Nanoseconds since another reached, timed fence of the same device.
     pub fn since(&self, earlier: &Self) -> Result<i64> {
-        self.connection().call(|_| A::elapsed(earlier.event()?, self.event()?))
+        self.driver().call(|_| A::elapsed(earlier.event()?, self.event()?))
     }
 }
 
@@ -152,7 +153,7 @@ fn cell_of<T>(value: Option<T>) -> OnceCell<T> {
 impl<A: UrAdapter> Drop for Fence<A> {
     fn drop(&mut self) {
         if let (Some(event), Origin::Spare { timed }) = (self.event.take(), self.origin) {
-            self.connection().return_event(event, timed);
+            self.driver().return_event(event, timed);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use ur_sys::UR_DEVICE_TYPE_GPU;
 
-use super::Connection;
+use super::DriverContext;
 use crate::{ALLOCATION_ALIGNMENT, Address, MemoryKind, Result, UrAdapter};
 
 const LIMIT_VARIABLE: &str = "URUS_MEMORY_CACHE_MIB";
@@ -17,7 +17,7 @@ pub(super) struct Heap<A: UrAdapter> {
     /// One for each [`MemoryKind`].
     caches: [Mutex<Cache>; 3],
     limits: [usize; 3],
-    connection: Arc<Connection<A>>,
+    driver: Arc<DriverContext<A>>,
 }
 
 #[derive(Default)]
@@ -35,8 +35,8 @@ pub struct Block<A: UrAdapter> {
 }
 
 impl<A: UrAdapter> Heap<A> {
-    pub fn new(connection: Arc<Connection<A>>) -> Arc<Self> {
-        let device = &connection.device.properties;
+    pub fn new(driver: Arc<DriverContext<A>>) -> Arc<Self> {
+        let device = &driver.device.properties;
         let eighth = (device.global_memory / 8) as usize;
         let mut limits = [eighth.min(HOST_LIMIT); 3];
         if device.kind == UR_DEVICE_TYPE_GPU && !device.integrated {
@@ -49,7 +49,7 @@ impl<A: UrAdapter> Heap<A> {
             }
             None => {}
         }
-        Arc::new(Self { caches: Default::default(), limits, connection })
+        Arc::new(Self { caches: Default::default(), limits, driver })
     }
 
     pub fn limit(&self, kind: MemoryKind) -> usize {
@@ -72,7 +72,7 @@ impl<A: UrAdapter> Heap<A> {
     }
 
     pub fn allocate(self: &Arc<Self>, kind: MemoryKind, size: usize) -> Result<Block<A>> {
-        let address = self.connection.call(|native| A::allocate(native, kind, size))?;
+        let address = self.driver.call(|native| A::allocate(native, kind, size))?;
         Ok(Block { address, size, kind, heap: self.clone() })
     }
 
@@ -101,8 +101,8 @@ impl<A: UrAdapter> Heap<A> {
     fn free(&self, kind: MemoryKind, blocks: Vec<(Address, usize)>) {
         for (address, size) in blocks {
             // SAFETY: it came from `allocate`, and its `Block` is gone.
-            let freed = unsafe { A::free(&self.connection.native, kind, address, size) };
-            self.connection.report_cleanup(freed);
+            let freed = unsafe { A::free(&self.driver.native, kind, address, size) };
+            self.driver.report_cleanup(freed);
         }
     }
 }

@@ -4,51 +4,51 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::heap::Block;
-use super::{Fences, Session};
+use super::{Fences, OpenDevice};
 use crate::{MemoryKind, Result, UrAdapter};
 
 /// The open devices of one UR context: those whose work may use what the context owns.
-pub struct Sessions<A: UrAdapter>(Arc<[Arc<Session<A>>]>);
+pub struct OpenDevices<A: UrAdapter>(Arc<[Arc<OpenDevice<A>>]>);
 
 /// Memory that is reused only once the work that may touch it has finished.
 pub type Memory<A> = Retiring<A, Block<A>>;
 
-impl<A: UrAdapter> Sessions<A> {
-    pub fn new(sessions: Vec<Arc<Session<A>>>) -> Self {
-        Self(sessions.into())
+impl<A: UrAdapter> OpenDevices<A> {
+    pub fn new(opened: Vec<Arc<OpenDevice<A>>>) -> Self {
+        Self(opened.into())
     }
 
     /// Allocates `size` bytes, which is not 0, on the device at `index`.
     pub fn allocate(&self, index: usize, kind: MemoryKind, size: usize) -> Result<Memory<A>> {
         let block = self[index].allocate(kind, size)?;
         let weight = block.size;
-        Ok(Retiring { value: Some(block), weight, index, sessions: Self(self.0.clone()) })
+        Ok(Retiring { value: Some(block), weight, index, opened: Self(self.0.clone()) })
     }
 
     /// Guards a resource of the device at `index`.
     pub fn guard<T: Send + 'static>(&self, index: usize, value: T) -> Retiring<A, T> {
-        Retiring { value: Some(value), weight: 1, index, sessions: Self(self.0.clone()) }
+        Retiring { value: Some(value), weight: 1, index, opened: Self(self.0.clone()) }
     }
 
     /// Waits for all the work that the devices have been given so far.
     pub fn finish(&self) -> Result {
-        self.iter().try_for_each(|session| session.finish())
+        self.iter().try_for_each(|opened| opened.finish())
     }
 
-    /// Like [`Session::unfinished`], for a clean-up. `None` if there is no telling when work ends.
+    /// Like [`OpenDevice::unfinished`], for a clean-up. `None` if there is no telling when work ends.
     fn unfinished_or_wait(&self) -> Option<Fences<A>> {
         let mut fences = Fences::new();
-        for session in self.iter() {
-            for lane in session.connection.busy_lanes() {
-                fences.extend(lane.unfinished_or_wait()?);
+        for opened in self.iter() {
+            for stream in opened.driver.busy_streams() {
+                fences.extend(stream.unfinished_or_wait()?);
             }
         }
         Some(fences)
     }
 }
 
-impl<A: UrAdapter> Deref for Sessions<A> {
-    type Target = [Arc<Session<A>>];
+impl<A: UrAdapter> Deref for OpenDevices<A> {
+    type Target = [Arc<OpenDevice<A>>];
 
     fn deref(&self) -> &Self::Target {
         &self.0
@@ -62,7 +62,7 @@ pub struct Retiring<A: UrAdapter, T: Send + 'static> {
     value: Option<T>,
     weight: usize,
     index: usize,
-    sessions: Sessions<A>,
+    opened: OpenDevices<A>,
 }
 
 impl<A: UrAdapter, T: Send + 'static> Deref for Retiring<A, T> {
@@ -76,12 +76,12 @@ impl<A: UrAdapter, T: Send + 'static> Deref for Retiring<A, T> {
 impl<A: UrAdapter, T: Send + 'static> Drop for Retiring<A, T> {
     fn drop(&mut self) {
         let value = self.value.take();
-        let Some(after) = self.sessions.unfinished_or_wait() else {
+        let Some(after) = self.opened.unfinished_or_wait() else {
             // A leak does less harm than memory that is reused under running work.
             return std::mem::forget(value);
         };
         if !after.is_empty() {
-            self.sessions[self.index].retire(Box::new(value), self.weight, after);
+            self.opened[self.index].retire(Box::new(value), self.weight, after);
         }
     }
 }

@@ -1,18 +1,18 @@
-//! How far a lane has got, as far as we know without asking the driver.
+//! How far a stream has got, as far as we know without asking the driver.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::{Connection, Lane};
+use super::{DriverContext, Stream};
 use crate::{Error, Result, UrAdapter};
 
-/// A lane's progress, counted in the things that were added to it. It lets one answer from the
-/// driver stand for all earlier fences, which may outlive the lane.
+/// A stream's progress, counted in the things that were added to it. It lets one answer from the
+/// driver stand for all earlier fences, which may outlive the stream.
 pub(super) struct Timeline<A: UrAdapter> {
-    pub connection: Arc<Connection<A>>,
-    pub lane: Weak<Lane<A>>,
+    pub driver: Arc<DriverContext<A>>,
+    pub stream: Weak<Stream<A>>,
     submitted: AtomicU64,
     reached: AtomicU64,
     /// The user has the native stream, so it may hold work that we did not count.
@@ -25,12 +25,12 @@ pub(super) struct Timeline<A: UrAdapter> {
 }
 
 impl<A: UrAdapter> Timeline<A> {
-    pub fn new(connection: Arc<Connection<A>>, lane: Weak<Lane<A>>) -> Arc<Self> {
+    pub fn new(driver: Arc<DriverContext<A>>, stream: Weak<Stream<A>>) -> Arc<Self> {
         let (submitted, reached, is_exposed, unclaimed, has_failed) = Default::default();
-        Arc::new(Self { connection, lane, submitted, reached, is_exposed, unclaimed, has_failed })
+        Arc::new(Self { driver, stream, submitted, reached, is_exposed, unclaimed, has_failed })
     }
 
-    /// Counts one more thing. Only the holder of the lane's lock calls it.
+    /// Counts one more thing. Only the holder of the stream's lock calls it.
     pub fn advance(&self) -> u64 {
         let position = self.submitted() + 1;
         self.submitted.store(position, Ordering::Release);

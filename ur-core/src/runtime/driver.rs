@@ -6,28 +6,28 @@ use parking_lot::Mutex;
 use ur_sys::UR_RESULT_ERROR_DEVICE_LOST;
 
 use super::timeline::Timeline;
-use super::{Device, Lane};
+use super::{Device, Stream};
 use crate::{Error, Result, UrAdapter};
 
 /// More spare events than this are destroyed.
 const MAX_SPARE_EVENTS: usize = 1024;
 
 /// A device's native context. Everything made from it holds it, so it goes last.
-pub struct Connection<A: UrAdapter> {
+pub struct DriverContext<A: UrAdapter> {
     /// Untimed and timed ones.
     spare_events: [Mutex<Vec<A::Event>>; 2],
-    /// Each lane takes itself off this list when it is dropped.
-    lanes: Mutex<Vec<Arc<Timeline<A>>>>,
+    /// Each stream takes itself off this list when it is dropped.
+    streams: Mutex<Vec<Arc<Timeline<A>>>>,
     pub native: A::Context,
     pub device: &'static Device<A>,
 }
 
-impl<A: UrAdapter> Connection<A> {
+impl<A: UrAdapter> DriverContext<A> {
     pub fn open(device: &'static Device<A>) -> Result<Arc<Self>> {
         let native = A::open(&device.native).map_err(|error| error.with("Device", device))?;
         Ok(Arc::new(Self {
             spare_events: Default::default(),
-            lanes: Mutex::default(),
+            streams: Mutex::default(),
             native,
             device,
         }))
@@ -69,30 +69,30 @@ impl<A: UrAdapter> Connection<A> {
             return error;
         }
         let kernels: Vec<_> =
-            self.lanes().iter().flat_map(|lane| lane.kernels_in_flight()).collect();
+            self.streams().iter().flat_map(|stream| stream.kernels_in_flight()).collect();
         if !kernels.is_empty() {
             error = error.with("In Flight", kernels.join("\n"));
         }
         self.device.lost.get_or_init(|| error).clone()
     }
 
-    pub(super) fn add_lane(&self, timeline: &Arc<Timeline<A>>) {
-        self.lanes.lock().push(timeline.clone());
+    pub(super) fn add_stream(&self, timeline: &Arc<Timeline<A>>) {
+        self.streams.lock().push(timeline.clone());
     }
 
-    pub(super) fn remove_lane(&self, timeline: &Arc<Timeline<A>>) {
-        self.lanes.lock().retain(|listed| !Arc::ptr_eq(listed, timeline));
+    pub(super) fn remove_stream(&self, timeline: &Arc<Timeline<A>>) {
+        self.streams.lock().retain(|listed| !Arc::ptr_eq(listed, timeline));
     }
 
-    /// The device's lanes, of all queues.
-    pub fn lanes(&self) -> Vec<Arc<Lane<A>>> {
-        self.lanes.lock().iter().filter_map(|timeline| timeline.lane.upgrade()).collect()
+    /// The device's streams, of all queues.
+    pub fn streams(&self) -> Vec<Arc<Stream<A>>> {
+        self.streams.lock().iter().filter_map(|timeline| timeline.stream.upgrade()).collect()
     }
 
     /// Those that are not known to be idle.
-    pub fn busy_lanes(&self) -> Vec<Arc<Lane<A>>> {
-        let lanes = self.lanes.lock();
-        lanes.iter().filter(|it| !it.is_idle()).filter_map(|it| it.lane.upgrade()).collect()
+    pub fn busy_streams(&self) -> Vec<Arc<Stream<A>>> {
+        let streams = self.streams.lock();
+        streams.iter().filter(|it| !it.is_idle()).filter_map(|it| it.stream.upgrade()).collect()
     }
 
     /// Marks the end of a stream, with the caller's `spare` event or else with one of ours.

@@ -5,45 +5,45 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::recorder::End;
+use super::stream_guard::End;
 use super::timeline::Timeline;
-use super::{Connection, Fence, Recorder};
+use super::{DriverContext, Fence, StreamGuard};
 use crate::{Priority, Result, UrAdapter};
 
-/// How many runs of one kernel a lane remembers, to name them after a fault.
+/// How many runs of one kernel a stream remembers, to name them after a fault.
 const REMEMBERED_KERNELS: usize = 8;
 
-/// One stream. An in-order queue has one lane, and an out-of-order queue several.
-pub struct Lane<A: UrAdapter> {
+/// One stream. An in-order queue has one stream, and an out-of-order queue several.
+pub struct Stream<A: UrAdapter> {
     end: Mutex<End<A>>,
     /// The latest kernels, each with the position before its first launch in a row. It has a lock
-    /// of its own because a fault reads it from any thread, whichever lane that thread holds.
+    /// of its own because a fault reads it from any thread, whichever stream that thread holds.
     kernels: Mutex<VecDeque<(Arc<str>, u64)>>,
     pub(super) stream: A::Stream,
     pub(super) timeline: Arc<Timeline<A>>,
 }
 
-impl<A: UrAdapter> Lane<A> {
-    pub fn create(connection: &Arc<Connection<A>>, priority: Priority) -> Result<Arc<Self>> {
-        Ok(Self::new(connection, connection.call(|native| A::create_stream(native, priority))?))
+impl<A: UrAdapter> Stream<A> {
+    pub fn create(driver: &Arc<DriverContext<A>>, priority: Priority) -> Result<Arc<Self>> {
+        Ok(Self::new(driver, driver.call(|native| A::create_stream(native, priority))?))
     }
 
-    /// A lane over the user's stream.
-    pub fn adopt(connection: &Arc<Connection<A>>, stream: A::Stream) -> Arc<Self> {
-        let lane = Self::new(connection, stream);
-        lane.timeline.expose();
-        lane
+    /// A stream over the user's stream.
+    pub fn adopt(driver: &Arc<DriverContext<A>>, stream: A::Stream) -> Arc<Self> {
+        let stream = Self::new(driver, stream);
+        stream.timeline.expose();
+        stream
     }
 
-    fn new(connection: &Arc<Connection<A>>, stream: A::Stream) -> Arc<Self> {
-        let lane = Arc::new_cyclic(|this| Self {
+    fn new(driver: &Arc<DriverContext<A>>, stream: A::Stream) -> Arc<Self> {
+        let stream = Arc::new_cyclic(|this| Self {
             end: Mutex::new(End::new()),
             kernels: Mutex::default(),
             stream,
-            timeline: Timeline::new(connection.clone(), this.clone()),
+            timeline: Timeline::new(driver.clone(), this.clone()),
         });
-        connection.add_lane(&lane.timeline);
-        lane
+        driver.add_stream(&stream.timeline);
+        stream
     }
 
     /// The native stream, for the user to add work to.
@@ -64,10 +64,10 @@ impl<A: UrAdapter> Lane<A> {
         Arc::ptr_eq(&fence.timeline, &self.timeline) && fence.position == self.timeline.submitted()
     }
 
-    /// Takes the right to add to the lane.
+    /// Takes the right to add to the stream.
     #[inline(always)]
-    pub fn lock(&self) -> Recorder<'_, A> {
-        Recorder::new(self, self.end.lock())
+    pub fn lock(&self) -> StreamGuard<'_, A> {
+        StreamGuard::new(self, self.end.lock())
     }
 
     /// A fence after all that was added so far, unless that is known to have finished.
@@ -78,12 +78,12 @@ impl<A: UrAdapter> Lane<A> {
     /// [`unfinished`](Self::unfinished), for a clean-up: it reports failures, and waits if it gets
     /// no fence. `None` if the driver allows neither, though the device may still be working.
     pub(super) fn unfinished_or_wait(&self) -> Option<Option<Arc<Fence<A>>>> {
-        let connection = &self.timeline.connection;
+        let driver = &self.timeline.driver;
         let settle = |outcome: Result<_>| match outcome {
             Ok(fence) => Some(fence),
             Err(error) => {
-                let is_final = connection.has_stopped(&error);
-                connection.report_cleanup(Err(error));
+                let is_final = driver.has_stopped(&error);
+                driver.report_cleanup(Err(error));
                 is_final.then_some(None)
             }
         };
@@ -102,7 +102,7 @@ impl<A: UrAdapter> Lane<A> {
 
     fn synchronize(&self) -> Result {
         let position = self.timeline.submitted();
-        self.timeline.connection.call(|_| A::synchronize_stream(&self.stream))?;
+        self.timeline.driver.call(|_| A::synchronize_stream(&self.stream))?;
         self.timeline.mark_reached(position);
         Ok(())
     }
@@ -127,12 +127,12 @@ impl<A: UrAdapter> Lane<A> {
     }
 }
 
-impl<A: UrAdapter> Drop for Lane<A> {
+impl<A: UrAdapter> Drop for Stream<A> {
     fn drop(&mut self) {
-        let Timeline { connection, .. } = &*self.timeline;
-        connection.remove_lane(&self.timeline);
-        // Even a lane that is known to be idle may hold an event that was recorded late.
-        if connection.check().is_ok() {
+        let Timeline { driver, .. } = &*self.timeline;
+        driver.remove_stream(&self.timeline);
+        // Even a stream that is known to be idle may hold an event that was recorded late.
+        if driver.check().is_ok() {
             let finished = self.synchronize().and_then(|()| self.timeline.claim_failure());
             finished.unwrap_or_else(|error| error.report());
         }

@@ -1,4 +1,4 @@
-//! An open device: its memory, its own lanes, and what waits to be freed on it.
+//! An open device: its memory, its own streams, and what waits to be freed on it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,20 +9,20 @@ use ur_sys::*;
 
 use super::clock::Clock;
 use super::heap::{Block, Heap};
-use super::{Connection, Device, Fence, Fences, Lane};
+use super::{Device, DriverContext, Fence, Fences, Stream};
 use crate::{Bytes, Error, MemoryKind, Priority, Result, UrAdapter};
 
 /// A device that is open for work. All UR contexts that have the device share it.
-pub struct Session<A: UrAdapter> {
+pub struct OpenDevice<A: UrAdapter> {
     /// What was dropped while work was running, oldest first.
     retired: Mutex<VecDeque<Retired<A>>>,
     /// The sum of their weights. It spares a wait the lock when there is nothing to free.
     retired_weight: AtomicUsize,
     clock: Clock<A>,
-    /// Our own lanes: one that never waits for the user's work, and one that does.
-    own_lanes: [Mutex<Option<Arc<Lane<A>>>>; 2],
+    /// Our own streams: one that never waits for the user's work, and one that does.
+    own_streams: [Mutex<Option<Arc<Stream<A>>>>; 2],
     heap: Arc<Heap<A>>,
-    pub connection: Arc<Connection<A>>,
+    pub driver: Arc<DriverContext<A>>,
 }
 
 struct Retired<A: UrAdapter> {
@@ -32,44 +32,44 @@ struct Retired<A: UrAdapter> {
     _value: Box<dyn Send>,
 }
 
-impl<A: UrAdapter> Session<A> {
+impl<A: UrAdapter> OpenDevice<A> {
     pub fn open(device: &'static Device<A>) -> Result<Arc<Self>> {
-        let connection = Connection::open(device)?;
+        let driver = DriverContext::open(device)?;
         Ok(Arc::new(Self {
             retired: Mutex::default(),
             retired_weight: AtomicUsize::new(0),
             clock: Clock::new(),
-            own_lanes: Default::default(),
-            heap: Heap::new(connection.clone()),
-            connection,
+            own_streams: Default::default(),
+            heap: Heap::new(driver.clone()),
+            driver,
         }))
     }
 
     pub fn device(&self) -> &'static Device<A> {
-        self.connection.device
+        self.driver.device
     }
 
-    /// A lane for short work that the caller waits for at once.
-    pub fn service_lane(&self) -> Result<Arc<Lane<A>>> {
-        self.own_lane(0)
+    /// A stream for short work that the caller waits for at once.
+    pub fn service_stream(&self) -> Result<Arc<Stream<A>>> {
+        self.own_stream(0)
     }
 
-    /// A lane for bringing buffers over from other devices.
-    pub fn migration_lane(&self) -> Result<Arc<Lane<A>>> {
-        self.own_lane(1)
+    /// A stream for bringing buffers over from other devices.
+    pub fn migration_stream(&self) -> Result<Arc<Stream<A>>> {
+        self.own_stream(1)
     }
 
-    fn own_lane(&self, index: usize) -> Result<Arc<Lane<A>>> {
-        if let Some(lane) = &*self.own_lanes[index].lock() {
-            return Ok(lane.clone());
+    fn own_stream(&self, index: usize) -> Result<Arc<Stream<A>>> {
+        if let Some(stream) = &*self.own_streams[index].lock() {
+            return Ok(stream.clone());
         }
-        let lane = Lane::create(&self.connection, Priority::Normal)?;
-        Ok(self.own_lanes[index].lock().get_or_insert_with(|| lane.clone()).clone())
+        let stream = Stream::create(&self.driver, Priority::Normal)?;
+        Ok(self.own_streams[index].lock().get_or_insert_with(|| stream.clone()).clone())
     }
 
     /// The time at which a timed fence was reached.
     pub fn time_of(&self, fence: &Fence<A>) -> Result<u64> {
-        self.clock.time_of(fence, &*self.service_lane()?)
+        self.clock.time_of(fence, &*self.service_stream()?)
     }
 
     /// Gives a time back, having made sure that the device's clock has got that far.
@@ -85,14 +85,14 @@ impl<A: UrAdapter> Session<A> {
 
     /// Fences after all the work that the device has been given so far.
     pub fn unfinished(&self) -> Result<Fences<A>> {
-        let lanes = self.connection.busy_lanes();
-        lanes.iter().filter_map(|lane| lane.unfinished().transpose()).collect()
+        let streams = self.driver.busy_streams();
+        streams.iter().filter_map(|stream| stream.unfinished().transpose()).collect()
     }
 
     /// Waits for all the work that the device has been given so far.
     pub fn finish(&self) -> Result {
-        self.connection.check()?;
-        self.connection.lanes().iter().try_for_each(|lane| lane.finish())?;
+        self.driver.check()?;
+        self.driver.streams().iter().try_for_each(|stream| stream.finish())?;
         self.reap();
         Ok(())
     }
@@ -139,7 +139,7 @@ impl<A: UrAdapter> Session<A> {
     }
 
     fn find_block(&self, kind: MemoryKind, size: usize) -> Result<Block<A>> {
-        self.connection.check()?;
+        self.driver.check()?;
         let class = self.heap.class_of(kind, size);
         if let Some(block) = self.heap.reuse(kind, class) {
             return Ok(block);
@@ -167,7 +167,7 @@ impl<A: UrAdapter> Session<A> {
             return error;
         }
         let total = Bytes(self.device().properties.global_memory);
-        match A::free_memory(&self.connection.native) {
+        match A::free_memory(&self.driver.native) {
             Ok(Some(free)) => error.with("Available", format!("{} of {total}", Bytes(free))),
             _ => error.with("Device Memory", total),
         }
@@ -179,7 +179,7 @@ fn is_exhaustion(error: &Error) -> bool {
         .contains(&error.result())
 }
 
-impl<A: UrAdapter> Drop for Session<A> {
+impl<A: UrAdapter> Drop for OpenDevice<A> {
     fn drop(&mut self) {
         while self.wait_for_oldest() {}
     }

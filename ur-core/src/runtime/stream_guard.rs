@@ -1,20 +1,20 @@
-//! Adding work and fences to a lane.
+//! Adding work and fences to a stream.
 
 use std::sync::Arc;
 use std::sync::atomic::{self, Ordering};
 
 use parking_lot::MutexGuard;
 
-use super::{Fence, Lane};
+use super::{Fence, Stream};
 use crate::{Argument, Command, Launch, Result, Shape, Transfer, UrAdapter};
 
-/// The right to add to a lane.
-pub struct Recorder<'a, A: UrAdapter> {
-    lane: &'a Lane<A>,
+/// The right to add to a stream.
+pub struct StreamGuard<'a, A: UrAdapter> {
+    stream: &'a Stream<A>,
     end: MutexGuard<'a, End<A>>,
 }
 
-/// What a lane's lock guards.
+/// What a stream's lock guards.
 pub(super) struct End<A: UrAdapter> {
     latest: Option<Arc<Fence<A>>>,
     /// Whether `latest` may be pending, with no work after it.
@@ -23,7 +23,7 @@ pub(super) struct End<A: UrAdapter> {
     /// nobody holds these any more, so they serve again, with no allocation and no further lock.
     earlier: Option<Arc<Fence<A>>>,
     spare: Option<A::Event>,
-    /// The address of the name that the lane remembered last, and so keeps alive.
+    /// The address of the name that the stream remembered last, and so keeps alive.
     kernel: usize,
 }
 
@@ -33,15 +33,15 @@ impl<A: UrAdapter> End<A> {
     }
 }
 
-impl<'a, A: UrAdapter> Recorder<'a, A> {
-    pub(super) fn new(lane: &'a Lane<A>, end: MutexGuard<'a, End<A>>) -> Self {
-        Self { lane, end }
+impl<'a, A: UrAdapter> StreamGuard<'a, A> {
+    pub(super) fn new(stream: &'a Stream<A>, end: MutexGuard<'a, End<A>>) -> Self {
+        Self { stream, end }
     }
 
     /// Makes later work wait for the fence.
     #[inline]
     pub fn wait_for(&mut self, fence: &Fence<A>) -> Result {
-        if Arc::ptr_eq(&fence.timeline, &self.lane.timeline) || fence.is_known_reached() {
+        if Arc::ptr_eq(&fence.timeline, &self.stream.timeline) || fence.is_known_reached() {
             return Ok(());
         }
         let event = fence.event()?;
@@ -50,7 +50,7 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
 
     #[inline]
     pub fn transfer(&mut self, transfer: Transfer<'_>) -> Result {
-        tracing::debug!("{transfer:x?} on {}", self.lane.timeline.connection.device);
+        tracing::debug!("{transfer:x?} on {}", self.stream.timeline.driver.device);
         self.submit(&Command::Transfer(transfer))
     }
 
@@ -65,7 +65,7 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
 
     #[cold]
     fn log_launch(&self, name: &str, shape: Shape, arguments: &[Argument<'_>]) {
-        let device = self.lane.timeline.connection.device;
+        let device = self.stream.timeline.driver.device;
         tracing::debug!("launch {name:?} {shape:?} with {arguments:x?} on {device}");
     }
 
@@ -75,13 +75,13 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
         let address = Arc::as_ptr(name).addr();
         if self.end.kernel != address {
             self.end.kernel = address;
-            self.lane.remember_kernel(name);
+            self.stream.remember_kernel(name);
         }
     }
 
     #[inline(always)]
     pub fn submit(&mut self, command: &Command<'_, A>) -> Result {
-        // SAFETY: we hold the lane's lock. An address is either the user's, who vouches for it by
+        // SAFETY: we hold the stream's lock. An address is either the user's, who vouches for it by
         // the rules of the UR API, or in `Retiring` memory, which outlasts the work.
         self.add(
             #[inline(always)]
@@ -91,7 +91,7 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
 
     /// Whether nothing can have been added since `fence`.
     pub fn ends_with(&self, fence: &Fence<A>) -> bool {
-        self.lane.ends_with(fence) && !self.lane.timeline.is_exposed()
+        self.stream.ends_with(fence) && !self.stream.timeline.is_exposed()
     }
 
     /// A fence after all that was added so far.
@@ -102,17 +102,17 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
         }
     }
 
-    /// A [`fence`](Self::fence) that may be left pending. Whoever holds it must keep the lane alive.
+    /// A [`fence`](Self::fence) that may be left pending. Whoever holds it must keep the stream alive.
     pub fn pending_fence(&mut self) -> Result<Arc<Fence<A>>> {
         // If the user has the stream, we do not hear of the next command.
-        self.fence_at_end().map_or_else(|| self.new_fence(!self.lane.timeline.is_exposed()), Ok)
+        self.fence_at_end().map_or_else(|| self.new_fence(!self.stream.timeline.is_exposed()), Ok)
     }
 
     /// A new fence that tells the time.
     pub fn timed_fence(&mut self) -> Result<Arc<Fence<A>>> {
         self.settle()?;
-        let Lane { stream, timeline, .. } = self.lane;
-        let event = timeline.connection.record(stream, None, true)?;
+        let Stream { stream, timeline, .. } = self.stream;
+        let event = timeline.driver.record(stream, None, true)?;
         Ok(self.push(Arc::new(Fence::new(timeline, Some(event), true))))
     }
 
@@ -122,16 +122,16 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
 
     #[inline(always)]
     fn new_fence(&mut self, is_pending: bool) -> Result<Arc<Fence<A>>> {
-        let (Lane { stream, timeline, .. }, end) = (self.lane, &mut *self.end);
+        let (Stream { stream, timeline, .. }, end) = (self.stream, &mut *self.end);
         let mut earlier = end.earlier.take().filter(|fence| !fence.is_timed());
         let mut unused = earlier.as_mut().and_then(Arc::get_mut);
         let spare = unused.as_mut().and_then(|fence| fence.take_event());
         let event = match (is_pending, spare) {
-            (false, spare) => Some(timeline.connection.record(stream, spare, false)?),
+            (false, spare) => Some(timeline.driver.record(stream, spare, false)?),
             (true, None) => None,
             (true, Some(spare)) => {
                 if let Some(extra) = end.spare.replace(spare) {
-                    timeline.connection.return_event(extra, false);
+                    timeline.driver.return_event(extra, false);
                 }
                 None
             }
@@ -146,7 +146,7 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
 
     /// From now on the user may add work too.
     pub(super) fn expose(&mut self) -> Result {
-        self.settle().map(|()| self.lane.timeline.expose())
+        self.settle().map(|()| self.stream.timeline.expose())
     }
 
     #[inline]
@@ -155,13 +155,13 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
         fence
     }
 
-    /// Records the pending fence, if anyone but the lane holds it.
+    /// Records the pending fence, if anyone but the stream holds it.
     fn settle(&mut self) -> Result {
         let End { latest: Some(latest), is_pending: true, spare, .. } = &mut *self.end else {
             return Ok(());
         };
         if Arc::strong_count(latest) > 1 {
-            latest.record(&self.lane.stream, || spare.take())?;
+            latest.record(&self.stream.stream, || spare.take())?;
         }
         // A holder that has just let go may have recorded it first.
         atomic::fence(Ordering::Acquire);
@@ -174,8 +174,8 @@ impl<'a, A: UrAdapter> Recorder<'a, A> {
             self.settle()?;
             self.end.is_pending = false;
         }
-        let Lane { stream, timeline, .. } = self.lane;
-        let added = timeline.connection.call(
+        let Stream { stream, timeline, .. } = self.stream;
+        let added = timeline.driver.call(
             #[inline(always)]
             |_| add(stream),
         );
