@@ -9,7 +9,7 @@ use crate::handle::{Leading, tables_of};
 use crate::last_result;
 
 macro_rules! forward {
-    // It has no handle: the session asks every adapter.
+    // It has no handle: `init` asks every adapter.
     ($table:ident.$slot:ident urAdapterGet $parameters:tt) => {};
     ($table:ident.$slot:ident $name:ident($($arg:ident: $ty:ty),*)) => {
         #[inline(always)]

@@ -2,10 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 
-use ur_loader_sys::older::*;
 use ur_sys::*;
 
-use crate::layers::{self, Call, Parameter};
+use crate::layers::{self, Call};
 
 /// The function that serves each entry point.
 mod route {
@@ -15,21 +14,26 @@ mod route {
     };
     pub use crate::config::entry_points::*;
     pub use crate::dispatch::*;
+    pub use crate::init::{urAdapterGet, urLoaderInit, urLoaderTearDown};
     pub use crate::selector::urDeviceGetSelected;
-    pub use crate::session::{urAdapterGet, urLoaderInit, urLoaderTearDown};
+}
+
+mod signatures {
+    pub use ur_loader_sys::older::signatures::*;
+    pub use ur_sys::signatures::*;
 }
 
 macro_rules! entry {
-    ($id:expr, $name:ident($($arg:ident: $ty:ty),*)) => {
+    ($name:ident($($arg:ident: $ty:ty $([$($role:tt)*])?),*)) => {
         #[inline(always)]
-        pub unsafe extern "C" fn $name($($arg: $ty),*) -> ur_result_t {
+        pub unsafe fn $name($($arg: $ty),*) -> ur_result_t {
             #[cold]
             #[inline(never)]
-            unsafe extern "C" fn through_layers($($arg: $ty),*) -> ur_result_t {
-                let parameters = &[$(Parameter::new(stringify!($arg), stringify!($ty), $arg)),*];
+            unsafe fn through_layers($($arg: $ty),*) -> ur_result_t {
+                let values = &[$($arg.into()),*];
                 // SAFETY: these are the arguments of the call, passed on as they came.
                 unsafe {
-                    let call = Call::new($id, stringify!($name), parameters);
+                    let call = Call::new(signatures::$name, values);
                     layers::around(&call, &|| route::$name($($arg),*))
                 }
             }
@@ -43,16 +47,16 @@ macro_rules! entry {
 
 macro_rules! entries {
     (
-        loader { $(#[id = $lid:ident] fn $lname:ident($($larg:ident: $lty:ty),* $(,)?);)* }
+        loader { $(#[id = $lid:ident] fn $lname:ident $lparameters:tt;)* }
         $(table $table:ident: $table_ty:ident from $getter:ident {
-            $(#[id = $id:ident] $slot:ident: fn $name:ident($($arg:ident: $ty:ty),* $(,)?);)*
+            $(#[id = $id:ident] $slot:ident: fn $name:ident $parameters:tt;)*
         })*
     ) => {
-        $(entry!($lid, $lname($($larg: $lty),*));)*
-        $($(entry!($id, $name($($arg: $ty),*));)*)*
+        $(entry!($lname $lparameters);)*
+        $($(entry!($name $parameters);)*)*
     };
     ($(#[id = $id:ident] fn $name:ident $parameters:tt;)*) => {
-        $(entry!(ur_function_t($id), $name $parameters);)*
+        $(entry!($name $parameters);)*
     };
 }
 

@@ -1,7 +1,9 @@
 //! The thread's last failure, across the loader and the adapters, which each keep their own.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_char;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 
 use ur_core::diagnostics::{self, LastResult};
@@ -26,6 +28,25 @@ pub fn answer(call: &'static str, body: impl FnOnce() -> Result) -> ur_result_t 
         LATEST.set(None);
     }
     result
+}
+
+/// Runs all of an export. A panic becomes its failure.
+#[inline(always)]
+pub fn contain(call: &'static str, body: impl FnOnce() -> ur_result_t) -> ur_result_t {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| panicked(call, panic))
+}
+
+/// Runs what follows a call that has been made. A panic is reported, and the call's result stands.
+pub fn observe(call: &'static str, body: impl FnOnce()) {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| _ = panicked(call, panic));
+}
+
+#[cold]
+#[inline(never)]
+fn panicked(call: &'static str, panic: Box<dyn Any + Send>) -> ur_result_t {
+    // It may be the reporting that is broken.
+    catch_unwind(AssertUnwindSafe(|| fail(call, Error::from_panic(&*panic))))
+        .unwrap_or(UR_RESULT_ERROR_ADAPTER_SPECIFIC)
 }
 
 /// Reports a failure that the loader found.

@@ -2,16 +2,16 @@
 //!
 //! A call goes down this list, and no module uses one from an earlier line.
 //!
-//! - `exports`: the symbols
+//! - `exports`: the symbols, where any panic stops
 //! - `older`: brings a call of an older `release` up to date
 //! - `entry`: takes it through the layers that are on, and picks who answers it
-//! - `session`, `discovery`, `config`, `selector`, `arguments`: the loader's own answers
+//! - `init`, `discovery`, `config`, `selector`, `arguments`: the loader's own answers
 //! - `layers`: checks and tracing
 //! - `dispatch`: passes it to its adapter
 //! - `last_result`, `outcomes`, `adapter`, `handle`: what the loader knows of the adapters
 //!
-//! Two locks are held while an adapter runs, and come before all others: the session's count of
-//! users, and the turn to release a kernel. No other lock is held while one is taken.
+//! Two locks are held while an adapter runs, and come before all others: the count of
+//! initialisations, and the turn to release a kernel. No other lock is held while one is taken.
 
 #![allow(non_snake_case, reason = "entry points and their parameters keep the spec's names")]
 #![allow(clippy::too_many_arguments, reason = "the spec's signatures")]
@@ -25,6 +25,7 @@ mod dispatch;
 mod entry;
 mod exports;
 mod handle;
+mod init;
 mod last_result;
 mod layers;
 mod older;
@@ -32,4 +33,3 @@ mod outcomes;
 mod query;
 mod release;
 mod selector;
-mod session;

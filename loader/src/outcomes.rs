@@ -1,4 +1,4 @@
-//! What the latest search for adapters found. It outlives the session, as handles and last results may.
+//! What the latest search for adapters found. It outlives the teardown, as handles and last results may.
 
 use std::sync::Arc;
 

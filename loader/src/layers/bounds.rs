@@ -4,72 +4,65 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 
 use ur_core::{Result, require};
+use ur_sys::role::Reach;
 use ur_sys::*;
 
-use super::call::Call;
+use super::call::{Argument, Call};
 use crate::{dispatch, query};
 
-/// The parameters that are buffers, with the prefix of the parameters that describe each.
-const BUFFERS: [(&str, &str); 5] = [
-    ("hBuffer", "buffer"),
-    ("hBufferSrc", "src"),
-    ("hSrcMem", "src"),
-    ("hBufferDst", "dst"),
-    ("hDstMem", "dst"),
-];
-
-/// The parameters that may point into an allocation, with their pitches.
-const POINTERS: [(&str, &str); 3] = [("pMem", "pitch"), ("pSrc", "srcPitch"), ("pDst", "dstPitch")];
-
 pub fn check(call: &Call) -> Result {
-    for (name, side) in BUFFERS {
-        if let Some(buffer) = call.address(name)
-            && let Some(end) = range_end(call, side).or_else(|| rectangle_end(call, side))
-            && let Some(size) = buffer_size(buffer)
-        {
-            require!(
-                end <= size,
-                UR_RESULT_ERROR_INVALID_SIZE,
-                "the call reaches byte {end} of {name}, which has {size} bytes"
-            );
-        }
-    }
-    for (name, pitch) in POINTERS {
-        if let Some(pointer) = call.address(name)
-            && let Some(length) = call.number("size").or_else(|| rows_end(call, pitch))
-            && let Some(left) = bytes_left(call, pointer)
-        {
-            require!(
-                length <= left,
-                UR_RESULT_ERROR_INVALID_SIZE,
-                "the call reaches {length} bytes past {name}, whose allocation ends after {left}"
-            );
+    let number = |name| call.number(name);
+    for argument in call.arguments() {
+        match argument.role.reach {
+            None => {}
+            Some(Reach::Bounds { offset, size }) => {
+                check_buffer(&argument, number(offset).saturating_add(number(size)))?;
+            }
+            Some(Reach::Rect { origin, region, row_pitch, slice_pitch }) => {
+                let pitches = [row_pitch, slice_pitch].map(number);
+                let end = box_end(call.triple(origin), call.triple(region), pitches);
+                check_buffer(&argument, end)?;
+            }
+            Some(Reach::Bytes { size }) => check_pointer(call, &argument, number(size))?,
+            // The spec wants room for the last row's padding too. The adapters ask for less.
+            Some(Reach::Rows { pitch, height }) => {
+                check_pointer(call, &argument, number(height).saturating_mul(number(pitch)))?;
+            }
         }
     }
     Ok(())
 }
 
-fn range_end(call: &Call, side: &str) -> Option<u64> {
-    let offset = call.number("offset").or_else(|| call.number(&format!("{side}Offset")))?;
-    Some(offset.saturating_add(call.number("size")?))
+fn check_buffer(buffer: &Argument, end: u64) -> Result {
+    let Some(size) = buffer.address().and_then(buffer_size) else { return Ok(()) };
+    require!(
+        end <= size,
+        UR_RESULT_ERROR_INVALID_SIZE,
+        "the call reaches byte {end} of {}, which has {size} bytes",
+        buffer.name
+    );
+    Ok(())
 }
 
-fn rectangle_end(call: &Call, side: &str) -> Option<u64> {
-    let triple = |suffix| call.triple(&format!("{side}{suffix}"));
-    let pitch = |suffix| call.number(&format!("{side}{suffix}")).filter(|&pitch| pitch != 0);
-    let [x, y, z] = triple("Origin").or_else(|| triple("Offset"))?;
-    let [width, height, depth] = call.triple("region")?;
-    let row = pitch("RowPitch").unwrap_or(width);
-    let slice = pitch("SlicePitch").unwrap_or(row.saturating_mul(height));
+fn check_pointer(call: &Call, pointer: &Argument, length: u64) -> Result {
+    let Some(left) = pointer.address().and_then(|it| bytes_left(call, it)) else { return Ok(()) };
+    require!(
+        length <= left,
+        UR_RESULT_ERROR_INVALID_SIZE,
+        "the call reaches {length} bytes past {}, whose allocation ends after {left}",
+        pointer.name
+    );
+    Ok(())
+}
+
+/// A pitch of 0 means that there is no padding.
+fn box_end([x, y, z]: [u64; 3], [width, height, depth]: [u64; 3], [row, slice]: [u64; 2]) -> u64 {
+    let row = if row == 0 { width } else { row };
+    let slice = if slice == 0 { row.saturating_mul(height) } else { slice };
     let last = |first: u64, count: u64| first.saturating_add(count.saturating_sub(1));
     let parts =
         [last(z, depth).saturating_mul(slice), last(y, height).saturating_mul(row), x, width];
-    parts.into_iter().reduce(u64::saturating_add)
-}
-
-/// The spec wants room for the last row's padding too. The adapters ask only for what they touch.
-fn rows_end(call: &Call, pitch: &str) -> Option<u64> {
-    Some(call.number("height")?.saturating_mul(call.number(pitch)?))
+    parts.into_iter().fold(0, u64::saturating_add)
 }
 
 fn buffer_size(buffer: ur_mem_handle_t) -> Option<u64> {
@@ -81,7 +74,7 @@ fn buffer_size(buffer: ur_mem_handle_t) -> Option<u64> {
 
 /// The bytes from `pointer` to the end of its allocation, if the queue's context made one there.
 fn bytes_left(call: &Call, pointer: *mut c_void) -> Option<u64> {
-    let queue = call.address("hQueue")?;
+    let queue = call.handle::<ur_queue_handle_t_>()?;
     // SAFETY: the queue is live for the call, and `query` gives the room that it says.
     let context = query::value(|size, place| unsafe {
         dispatch::urQueueGetInfo(queue, UR_QUEUE_INFO_CONTEXT, size, place, null_mut())

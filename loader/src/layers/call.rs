@@ -1,29 +1,27 @@
 //! A call to any entry point, as the layers see it. All their reading of raw pointers is here.
 
+use std::any::TypeId;
 use std::ffi::{CStr, c_char, c_void};
 
+use ur_sys::role::{Content, Direction, Role, Sibling};
+use ur_sys::signature::Signature;
 use ur_sys::*;
 
+use super::kinds::Kind;
+
 pub struct Call<'a> {
-    pub id: ur_function_t,
-    pub name: &'static str,
-    pub parameters: &'a [Parameter],
+    pub signature: &'static Signature,
+    values: &'a [Value],
 }
 
-pub struct Parameter {
-    /// The spec's name.
+/// A parameter with its value.
+#[derive(Clone, Copy)]
+pub struct Argument {
     pub name: &'static str,
-    /// The name of its type, or of the type that it points to.
-    pub ty: &'static str,
-    pub passing: Passing,
+    pub type_name: &'static str,
+    pub role: &'static Role,
     pub value: Value,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Passing {
-    Value,
-    ConstPointer,
-    MutPointer,
+    ty: TypeId,
 }
 
 #[derive(Clone, Copy)]
@@ -38,165 +36,140 @@ pub enum Value {
     Address(usize),
 }
 
-/// A type of handle.
-#[derive(PartialEq)]
-pub struct Kind {
-    ty: &'static str,
-    pub noun: &'static str,
-    /// For a kind that the caller has to release, the result for one that is gone.
-    pub invalid: Option<ur_result_t>,
-}
-
-macro_rules! kinds {
-    ($($ty:ident $noun:literal $($invalid:ident)?;)*) => {
-        &[$(Kind { ty: stringify!($ty), noun: $noun, invalid: [$(Some($invalid),)? None][0] }),*]
-    };
-}
-
-const KINDS: &[Kind] = kinds! {
-    ur_loader_config_handle_t "loader config";
-    ur_adapter_handle_t "adapter" UR_RESULT_ERROR_INVALID_ARGUMENT;
-    ur_platform_handle_t "platform";
-    ur_device_handle_t "device";
-    ur_context_handle_t "context" UR_RESULT_ERROR_INVALID_CONTEXT;
-    ur_event_handle_t "event" UR_RESULT_ERROR_INVALID_EVENT;
-    ur_program_handle_t "program" UR_RESULT_ERROR_INVALID_PROGRAM;
-    ur_kernel_handle_t "kernel" UR_RESULT_ERROR_INVALID_KERNEL;
-    ur_queue_handle_t "queue" UR_RESULT_ERROR_INVALID_QUEUE;
-    ur_sampler_handle_t "sampler" UR_RESULT_ERROR_INVALID_SAMPLER;
-    ur_mem_handle_t "memory object" UR_RESULT_ERROR_INVALID_MEM_OBJECT;
-    ur_physical_mem_handle_t "physical memory" UR_RESULT_ERROR_INVALID_MEM_OBJECT;
-    ur_usm_pool_handle_t "pool" UR_RESULT_ERROR_INVALID_ARGUMENT;
-    ur_exp_external_mem_handle_t "external memory" UR_RESULT_ERROR_INVALID_MEM_OBJECT;
-    ur_exp_external_semaphore_handle_t "semaphore" UR_RESULT_ERROR_INVALID_ARGUMENT;
-    ur_exp_command_buffer_handle_t "command buffer" UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_EXP;
-    ur_exp_command_buffer_command_handle_t "command";
-    ur_exp_graph_handle_t "graph" UR_RESULT_ERROR_INVALID_GRAPH;
-    ur_exp_executable_graph_handle_t "executable graph" UR_RESULT_ERROR_INVALID_GRAPH;
-};
-
-impl Parameter {
-    /// `spelling` is its type as source text.
-    pub fn new(name: &'static str, spelling: &'static str, value: impl Into<Value>) -> Self {
-        let pointer = spelling.strip_prefix('*').and_then(|rest| rest.trim_start().split_once(' '));
-        let (passing, ty) = match pointer {
-            Some(("mut", pointee)) => (Passing::MutPointer, pointee),
-            Some((_, pointee)) => (Passing::ConstPointer, pointee),
-            None => (Passing::Value, spelling),
-        };
-        Self { name, ty, passing, value: value.into() }
-    }
-
+impl Argument {
     /// The kind of handle that it is, or that it points to.
     pub fn kind(&self) -> Option<&'static Kind> {
-        KINDS.iter().find(|kind| kind.ty == self.ty)
+        Kind::of(self.ty).or_else(|| Kind::behind(self.ty))
     }
 
-    pub fn is_pointer(&self) -> bool {
-        self.passing != Passing::Value
+    pub fn is_handle(&self) -> bool {
+        Kind::of(self.ty).is_some()
     }
 
     pub fn is_null(&self) -> bool {
         matches!(self.value, Value::Address(0))
     }
-}
 
-impl<'a> Call<'a> {
-    /// # Safety
-    /// The arguments keep the entry point's contract for as long as this lasts.
-    pub unsafe fn new(id: ur_function_t, name: &'static str, parameters: &'a [Parameter]) -> Self {
-        Self { id, name, parameters }
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Parameter> {
-        self.parameters.iter().find(|parameter| parameter.name == name)
-    }
-
-    pub fn number(&self, name: &str) -> Option<u64> {
-        if let Value::Number(number) = self.get(name)?.value { Some(number) } else { None }
-    }
-
-    pub fn triple(&self, name: &str) -> Option<[u64; 3]> {
-        if let Value::Triple(triple) = self.get(name)?.value { Some(triple) } else { None }
-    }
-
-    /// The handle or pointer of this name, unless it is null.
-    pub fn address<T>(&self, name: &str) -> Option<*mut T> {
-        match self.get(name)?.value {
+    /// The handle or pointer, unless it is null.
+    pub fn address<T>(&self) -> Option<*mut T> {
+        match self.value {
             Value::Address(address @ 1..) => Some(address as *mut T),
             _ => None,
         }
     }
 
+    fn is<T: 'static>(&self) -> bool {
+        self.ty == TypeId::of::<T>()
+    }
+
+    fn points_to_addresses(&self) -> bool {
+        Kind::behind(self.ty).is_some()
+            || self.is::<*mut *mut c_void>()
+            || self.is::<*mut *const c_char>()
+    }
+}
+
+impl<'a> Call<'a> {
+    /// # Safety
+    /// The values are the entry point's arguments, and keep its contract for as long as this lasts.
+    pub unsafe fn new(signature: &'static Signature, values: &'a [Value]) -> Self {
+        Self { signature, values }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.signature.name
+    }
+
+    pub fn arguments(&self) -> impl Iterator<Item = Argument> {
+        self.signature.parameters.iter().enumerate().map(|(index, parameter)| Argument {
+            name: parameter.name,
+            type_name: parameter.type_name,
+            role: &parameter.role,
+            value: self.values[index],
+            ty: parameter.ty,
+        })
+    }
+
+    /// The argument that another's role names.
+    pub fn get(&self, name: Sibling) -> Argument {
+        self.arguments().find(|argument| argument.name == name).expect("the list has no such name")
+    }
+
+    pub fn number(&self, name: Sibling) -> u64 {
+        let Value::Number(number) = self.get(name).value else { panic!("{name} is no number") };
+        number
+    }
+
+    pub fn triple(&self, name: Sibling) -> [u64; 3] {
+        let Value::Triple(triple) = self.get(name).value else { panic!("{name} is no triple") };
+        triple
+    }
+
+    /// The handle of this type that the caller passes, if there is one.
+    pub fn handle<T: 'static>(&self) -> Option<*mut T> {
+        self.arguments().find(Argument::is::<*mut T>)?.address()
+    }
+
     /// The struct of this type that the caller passes, if there is one.
-    pub fn structure<T>(&self) -> Option<T> {
-        let name = std::any::type_name::<T>().rsplit("::").next()?;
-        let is_it = |it: &&Parameter| it.ty == name && it.passing == Passing::ConstPointer;
-        let pointer = self.address(self.parameters.iter().find(is_it)?.name)?;
+    pub fn structure<T: 'static>(&self) -> Option<T> {
+        let pointer = self.arguments().find(Argument::is::<*const T>)?.address()?;
         // SAFETY: the parameter points to a value of this type.
         unsafe { read(pointer, 1) }.pop()
     }
 
-    /// For a list, the parameter that has its length. That always stands just before it.
-    pub fn count_of(&self, list: &Parameter) -> Option<(&'static str, u64)> {
-        let pair = self.parameters.windows(2).find(|pair| pair[1].name == list.name)?;
-        let is_count = pair[0].ty == "u32" && list.is_pointer();
-        Some((pair[0].name, self.number(pair[0].name).filter(|_| is_count)?))
-    }
-
-    /// Whether the call writes handles there. The spec gives such a list's length a capital `Num`.
-    pub fn is_output(&self, parameter: &Parameter) -> bool {
-        parameter.passing == Passing::MutPointer
-            && self.count_of(parameter).is_none_or(|(count, _)| count.starts_with("Num"))
-    }
-
-    /// The handles that the caller passes in this parameter, alone or as a list.
-    pub fn handles_given(&self, parameter: &Parameter) -> Vec<usize> {
-        match (parameter.kind(), parameter.is_pointer(), parameter.value) {
-            (Some(_), false, Value::Address(handle)) => vec![handle],
-            (Some(_), true, _) if !self.is_output(parameter) => self.words(parameter),
+    /// The handles that the caller passes in this argument, alone or as a list.
+    pub fn handles_given(&self, argument: &Argument) -> Vec<usize> {
+        match argument.value {
+            Value::Address(handle) if argument.is_handle() => vec![handle],
+            _ if argument.role.direction == Direction::In => self.addresses(argument),
             _ => Vec::new(),
         }
     }
 
-    /// The handles or addresses that a successful call has left in this parameter.
-    pub fn handles_made(&self, parameter: &Parameter) -> Vec<usize> {
-        let holds_addresses = parameter.kind().is_some() || parameter.ty.starts_with('*');
-        if holds_addresses && self.is_output(parameter) {
-            self.words(parameter)
-        } else {
-            Vec::new()
+    /// The handles or addresses that a successful call has left in this argument.
+    pub fn handles_made(&self, argument: &Argument) -> Vec<usize> {
+        if argument.role.direction == Direction::In { Vec::new() } else { self.addresses(argument) }
+    }
+
+    /// Makes a handle that the call is to give null.
+    pub fn clear(&self, output: &Argument) {
+        if let Some(place) = output.address::<usize>().filter(|_| output.points_to_addresses()) {
+            // SAFETY: it is the caller's place for a handle.
+            unsafe { place.write(0) };
         }
     }
 
     /// The sizes or offsets of a launch, one a dimension.
-    pub fn dimensions(&self, parameter: &Parameter) -> Option<Vec<usize>> {
-        let count = self.number("workDim").or(self.number("numWorkDim"))?;
-        let first = self.address::<usize>(parameter.name)?;
-        // SAFETY: each of these lists has an entry a dimension.
-        (parameter.ty == "usize" && parameter.passing == Passing::ConstPointer && count <= 3)
-            .then(|| unsafe { read(first, count) })
+    pub fn dimensions(&self, argument: &Argument) -> Option<Vec<usize>> {
+        let Content::Dimensions { count } = argument.role.content else { return None };
+        let (first, count) = (argument.address()?, self.number(count));
+        // SAFETY: the list has an entry a dimension.
+        (count <= 3).then(|| unsafe { read(first, count) })
     }
 
-    pub fn text(&self, parameter: &Parameter) -> Option<String> {
-        let text = self.address::<c_char>(parameter.name)?;
+    pub fn text(&self, argument: &Argument) -> Option<String> {
+        let text = argument.address().filter(|_| argument.is::<*const c_char>())?;
         // SAFETY: every string in the API is terminated.
-        (parameter.ty == "c_char")
-            .then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
+        Some(unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
     }
 
-    /// The bytes that a successful info query has written, if they are at most `limit`.
-    pub fn answer(&self, limit: u64) -> Option<Vec<u8>> {
-        let is_query = self.name.contains("Get");
-        let size = self.number("propSize").filter(|&size| is_query && size <= limit)?;
-        // SAFETY: the caller gives `propSize` bytes.
-        Some(unsafe { read(self.address("pPropValue")?, size) })
+    /// What a successful info query has written to this argument, if that is at most a word.
+    pub fn short_answer(&self, argument: &Argument) -> Option<u64> {
+        let Content::Answer { size, .. } = argument.role.content else { return None };
+        let (first, size) = (argument.address::<u8>()?, self.number(size));
+        // SAFETY: the caller gives `size` bytes.
+        let bytes = (size <= 8).then(|| unsafe { read(first, size) })?;
+        Some(bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)))
     }
 
-    fn words(&self, list: &Parameter) -> Vec<usize> {
-        let count = self.count_of(list).map_or(1, |(_, count)| count);
+    fn addresses(&self, argument: &Argument) -> Vec<usize> {
+        let count = match argument.role.content {
+            Content::List(list) => self.number(list.count),
+            _ => 1,
+        };
+        let first = argument.address().filter(|_| argument.points_to_addresses());
         // SAFETY: a list has the length given for it, and any other pointer has one entry.
-        self.address(list.name).map_or(Vec::new(), |first| unsafe { read(first, count) })
+        first.map_or(Vec::new(), |first| unsafe { read(first, count) })
     }
 }
 

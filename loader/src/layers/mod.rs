@@ -1,9 +1,10 @@
 //! Optional checks and tracing around each call. With none on, a call pays one load and a branch.
 //!
-//! A layer sees any entry point as a [`Call`]: names, types and values from the one list.
+//! A layer sees any entry point as a [`Call`]: its values, and their roles from the one list.
 
 mod bounds;
 mod call;
+mod kinds;
 mod objects;
 mod parameters;
 mod trace;
@@ -11,7 +12,7 @@ mod trace;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-pub use call::{Call, Parameter};
+pub use call::Call;
 pub use trace::CodeLocation;
 use ur_core::diagnostics::Log;
 use ur_core::{Error, Result};
@@ -107,7 +108,7 @@ pub fn around(call: &Call, proceed: &dyn Fn() -> ur_result_t) -> ur_result_t {
         let checks: [(u8, Check); 3] =
             [(PARAMETERS, parameters::check), (LIFETIMES, objects::check), (BOUNDS, bounds::check)];
         let mut checks = checks.into_iter().filter(|(layer, _)| is_on(*layer));
-        match answer(call.name, || checks.try_for_each(|(_, check)| check(call))) {
+        match answer(call.name(), || checks.try_for_each(|(_, check)| check(call))) {
             UR_RESULT_SUCCESS if is_on(LEAKS | LIFETIMES) => objects::track(call, proceed),
             UR_RESULT_SUCCESS => proceed(),
             refusal => refusal,

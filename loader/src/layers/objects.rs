@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
 use ur_core::{Bytes, Error, Result};
+use ur_sys::role::{Content, Ownership};
 use ur_sys::*;
 
-use super::call::{Call, Kind};
+use super::call::{Argument, Call, Value};
+use super::kinds::Kind;
+use crate::last_result::observe;
 
 static OBJECTS: Mutex<Objects> = Mutex::new(Objects { made: 0, at: BTreeMap::new() });
 
@@ -30,13 +33,13 @@ struct Object {
 /// Refuses a handle whose last reference the caller has released.
 pub fn check(call: &Call) -> Result {
     let objects = OBJECTS.lock();
-    for parameter in call.parameters {
-        let Some(kind @ Kind { invalid: Some(invalid), .. }) = parameter.kind() else { continue };
-        for handle in call.handles_given(parameter) {
+    for argument in call.arguments() {
+        let Some(kind @ Kind { invalid: Some(invalid), .. }) = argument.kind() else { continue };
+        for handle in call.handles_given(&argument) {
             if let Some(object @ Object { references: 0, .. }) = objects.at.get(&handle)
                 && object.kind == Some(kind)
             {
-                let gone = format!("{} is released: {}", parameter.name, object.describe(handle));
+                let gone = format!("{} is released: {}", argument.name, object.describe(handle));
                 return Err(
                     Error::new(*invalid, gone).advise("retain it for as long as it is used")
                 );
@@ -49,16 +52,17 @@ pub fn check(call: &Call) -> Result {
 /// Makes the call, and counts the references that it makes and ends.
 pub fn track(call: &Call, proceed: &dyn Fn() -> ur_result_t) -> ur_result_t {
     // A release is counted first: once it is made, another thread may be given the same address.
-    let released = released_by(call).filter(|&address| OBJECTS.lock().add(address, -1));
+    let released = subject(call, Ownership::Release).filter(|&it| OBJECTS.lock().add(it, -1));
     let result = proceed();
-    let mut objects = OBJECTS.lock();
-    if result != UR_RESULT_SUCCESS {
-        released.map(|address| objects.add(address, 1));
-    } else if call.name.contains("Retain") {
-        subject(call).map(|handle| objects.add(handle, 1));
-    } else {
-        objects.note_outputs(call);
-    }
+    observe(call.name(), || {
+        let mut objects = OBJECTS.lock();
+        if result != UR_RESULT_SUCCESS {
+            released.map(|address| objects.add(address, 1));
+        } else {
+            subject(call, Ownership::Retain).map(|address| objects.add(address, 1));
+            call.arguments().for_each(|argument| objects.note_output(call, &argument));
+        }
+    });
     result
 }
 
@@ -74,24 +78,19 @@ pub fn take_leaks() -> Vec<String> {
     held.iter().map(line).collect()
 }
 
-/// The handle or allocation that the call gives up.
-fn released_by(call: &Call) -> Option<usize> {
-    match call.id {
-        UR_FUNCTION_USM_FREE | UR_FUNCTION_ENQUEUE_USM_FREE_EXP => {
-            call.address::<u8>("pMem").map(|pointer| pointer as usize)
-        }
-        // It ends an import, and its only handle is the context.
-        UR_FUNCTION_USM_RELEASE_EXP => None,
-        UR_FUNCTION_IPC_CLOSE_PHYS_MEM_HANDLE_EXP => subject(call),
-        _ if call.name.contains("ImageHandleDestroy") => None,
-        _ if call.name.contains("Release") || call.name.contains("DestroyExp") => subject(call),
-        _ => None,
-    }
+/// The handle or allocation that the call does this to.
+fn subject(call: &Call, ownership: Ownership) -> Option<usize> {
+    let argument = call.arguments().find(|argument| argument.role.ownership == ownership)?;
+    argument.address::<u8>().map(|address| address as usize)
 }
 
-/// What a retain or release is about: its last parameter.
-fn subject(call: &Call) -> Option<usize> {
-    call.handles_given(call.parameters.last()?).pop()
+/// The name or size of what the call makes, with a space before it.
+fn label(call: &Call) -> Option<String> {
+    let label = call.arguments().find(|argument| argument.role.is_label)?;
+    match label.value {
+        Value::Number(size) => Some(format!(" of {}", Bytes(size))),
+        _ => call.text(&label).map(|name| format!(" {name:?}")),
+    }
 }
 
 impl Objects {
@@ -102,38 +101,31 @@ impl Objects {
         changed.map(|references| object.references = references).is_some()
     }
 
-    fn note_outputs(&mut self, call: &Call) {
-        // These lend an object. It may be one that only its children keep alive.
-        let lends = matches!(
-            call.id,
-            UR_FUNCTION_USM_POOL_GET_DEFAULT_DEVICE_POOL_EXP
-                | UR_FUNCTION_USM_POOL_GET_DEVICE_POOL_EXP
-                | UR_FUNCTION_QUEUE_GET_GRAPH_EXP
-        );
-        for parameter in call.parameters {
-            let kind = parameter.kind();
-            let allocates = call.name.contains("USM") && parameter.name == "ppMem";
-            let is_owned = allocates || kind.is_some_and(|kind| kind.invalid.is_some());
-            for address in call.handles_made(parameter).into_iter().filter(|&it| it != 0) {
-                if is_owned && !lends { self.hold(address, kind, call) } else { self.lend(address) }
-            }
+    fn note_output(&mut self, call: &Call, output: &Argument) {
+        let is_counted = output.kind().is_none_or(|kind| kind.invalid.is_some());
+        let is_held = is_counted && output.role.ownership == Ownership::Alloc;
+        for address in call.handles_made(output).into_iter().filter(|&it| it != 0) {
+            if is_held { self.hold(address, call, output) } else { self.lend(address) }
         }
-        for &word in call.answer(8).unwrap_or_default().as_chunks().0 {
-            self.lend(usize::from_ne_bytes(word));
+        if let Some(word) = call.short_answer(output) {
+            self.lend(word as usize);
         }
     }
 
-    fn hold(&mut self, address: usize, kind: Option<&'static Kind>, call: &Call) {
+    fn hold(&mut self, address: usize, call: &Call, output: &Argument) {
         // An adapter is the one object that a call hands out more than once.
-        if call.id == UR_FUNCTION_ADAPTER_GET && self.add(address, 1) {
+        if call.signature.id == UR_FUNCTION_ADAPTER_GET && self.add(address, 1) {
             return;
         }
-        let name = call.get("pKernelName").and_then(|name| call.text(name));
-        let size = call.number("size").filter(|_| kind.is_none_or(|kind| kind.noun != "event"));
-        let label = name.map(|name| format!(" {name:?}"));
-        let label = label.or(size.map(|size| format!(" of {}", Bytes(size)))).unwrap_or_default();
+        let label = label(call).filter(|_| output.role.content != Content::Event);
         self.made += 1;
-        let object = Object { kind, references: 1, label, made_by: call.name, number: self.made };
+        let object = Object {
+            kind: output.kind(),
+            references: 1,
+            label: label.unwrap_or_default(),
+            made_by: call.name(),
+            number: self.made,
+        };
         self.at.insert(address, object);
     }
 

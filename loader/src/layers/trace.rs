@@ -2,13 +2,15 @@
 
 use std::ffi::{CStr, c_void};
 use std::sync::LazyLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use ur_core::diagnostics::Log;
+use ur_sys::role::Content;
 use ur_sys::*;
 
-use super::call::{Call, Parameter, Value};
+use super::call::{Argument, Call, Value};
+use crate::last_result::observe;
 
 static LOG: LazyLock<Log> = LazyLock::new(|| Log::from_environment("TRACING"));
 static CODE_LOCATION: Mutex<Option<CodeLocation>> = Mutex::new(None);
@@ -48,29 +50,33 @@ pub fn locate_with(code_location: Option<CodeLocation>) {
 pub fn around(call: &Call, proceed: impl FnOnce() -> ur_result_t) -> ur_result_t {
     let start = Instant::now();
     let result = proceed();
-    let time = start.elapsed().as_secs_f64() * 1e6;
-    // Turning the layer on is the request to print, so only `level:quiet` stops it.
-    if LOG.is_enabled(tracing::Level::ERROR) {
-        let show = |parameter: &Parameter| {
-            format!("{}={}", parameter.name, show(call, parameter, result == UR_RESULT_SUCCESS))
-        };
-        let arguments = call.parameters.iter().map(show).collect::<Vec<_>>().join(", ");
-        let code_location = *CODE_LOCATION.lock();
-        let location = code_location.and_then(CodeLocation::current).unwrap_or_default();
-        // SAFETY: `gettid` has no conditions.
-        let thread = unsafe { libc::gettid() };
-        let Call { id, name, .. } = call;
-        LOG.write_verbatim(&format!(
-            "[{thread}] #{} {name}({arguments}) -> {result:?} in {time:.1} us{location}",
-            id.0
-        ));
-    }
+    let time = start.elapsed();
+    observe(call.name(), || print(call, result, time));
     result
 }
 
-fn show(call: &Call, parameter: &Parameter, has_succeeded: bool) -> String {
-    let is_bits = parameter.ty.ends_with("flags_t") || parameter.ty.ends_with("handle_t");
-    match parameter.value {
+fn print(call: &Call, result: ur_result_t, time: Duration) {
+    // Turning the layer on is the request to print, so only `level:quiet` stops it.
+    if !LOG.is_enabled(tracing::Level::ERROR) {
+        return;
+    }
+    let show = |argument: Argument| {
+        format!("{}={}", argument.name, show(call, &argument, result == UR_RESULT_SUCCESS))
+    };
+    let arguments = call.arguments().map(show).collect::<Vec<_>>().join(", ");
+    let code_location = *CODE_LOCATION.lock();
+    let location = code_location.and_then(CodeLocation::current).unwrap_or_default();
+    // SAFETY: `gettid` has no conditions.
+    let thread = unsafe { libc::gettid() };
+    let (id, name, time) = (call.signature.id.0, call.name(), time.as_secs_f64() * 1e6);
+    LOG.write_verbatim(&format!(
+        "[{thread}] #{id} {name}({arguments}) -> {result:?} in {time:.1} us{location}"
+    ));
+}
+
+fn show(call: &Call, argument: &Argument, has_succeeded: bool) -> String {
+    let is_bits = matches!(argument.role.content, Content::Flags { .. } | Content::Native);
+    match argument.value {
         Value::Number(bits) if is_bits => format!("{bits:#x}"),
         Value::Number(number) => number.to_string(),
         Value::Bool(truth) => truth.to_string(),
@@ -78,31 +84,43 @@ fn show(call: &Call, parameter: &Parameter, has_succeeded: bool) -> String {
         Value::Triple(triple) => format!("{triple:?}"),
         Value::Address(0) => "null".to_owned(),
         Value::Address(address) => {
-            let made = || has_succeeded.then(|| written(call, parameter)).flatten();
+            let made = || has_succeeded.then(|| written(call, argument)).flatten();
             let made = || made().map(|value| format!("{address:#x} => {value}"));
-            given(call, parameter).or_else(made).unwrap_or(format!("{address:#x}"))
+            given(call, argument).or_else(made).unwrap_or(format!("{address:#x}"))
         }
     }
 }
 
 /// What an input points to, where that says more than its address.
-fn given(call: &Call, parameter: &Parameter) -> Option<String> {
-    let text = || call.text(parameter).map(|text| format!("{text:?}"));
-    let dimensions = || call.dimensions(parameter).map(|sizes| format!("{sizes:?}"));
-    let handles = || list(&call.handles_given(parameter)).filter(|_| parameter.is_pointer());
+fn given(call: &Call, argument: &Argument) -> Option<String> {
+    let text = || call.text(argument).map(|text| format!("{text:?}"));
+    let dimensions = || call.dimensions(argument).map(|sizes| format!("{sizes:?}"));
+    let handles = || list(&call.handles_given(argument)).filter(|_| !argument.is_handle());
     text().or_else(dimensions).or_else(handles)
 }
 
 /// What the call wrote to an output: handles, an address, or the answer to a query of one word.
-fn written(call: &Call, parameter: &Parameter) -> Option<String> {
-    let Some(answer) = call.answer(8).filter(|_| parameter.name == "pPropValue") else {
-        return list(&call.handles_made(parameter));
-    };
-    let word = answer.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    Some(format!("{word:#x}"))
+fn written(call: &Call, argument: &Argument) -> Option<String> {
+    let answer = call.short_answer(argument).map(|word| format!("{word:#x}"));
+    answer.or_else(|| list(&call.handles_made(argument)))
 }
 
 fn list(handles: &[usize]) -> Option<String> {
     let shown: Vec<_> = handles.iter().map(|handle| format!("{handle:#x}")).collect();
     (!shown.is_empty()).then(|| format!("[{}]", shown.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use ur_core::diagnostics::LastResult;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_in_printing_is_reported_and_leaves_the_calls_result() {
+        // SAFETY: it holds no pointer. Its missing value stands for a bug in the layer.
+        let call = unsafe { Call::new(signatures::urQueueFinish, &[]) };
+        assert_eq!(around(&call, || UR_RESULT_SUCCESS), UR_RESULT_SUCCESS);
+        assert_eq!(LastResult::get().result, UR_RESULT_ERROR_ADAPTER_SPECIFIC);
+    }
 }

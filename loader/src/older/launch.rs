@@ -10,7 +10,7 @@ use crate::arguments::Arguments;
 use crate::{entry, last_result};
 
 /// `urEnqueueKernelLaunch` of 2026.0 and 2026.1.
-pub unsafe extern "C" fn enqueue(
+pub unsafe fn enqueue(
     queue: ur_queue_handle_t,
     kernel: ur_kernel_handle_t,
     dimensions: u32,
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn enqueue(
 }
 
 /// `urEnqueueKernelLaunch` of 2025.3, whose properties are an array where today's are a chain.
-pub unsafe extern "C" fn enqueue_2025_3(
+pub unsafe fn enqueue_2025_3(
     queue: ur_queue_handle_t,
     kernel: ur_kernel_handle_t,
     dimensions: u32,

@@ -37,7 +37,7 @@ pub unsafe fn urKernelRelease(kernel: ur_kernel_handle_t) -> ur_result_t {
 
 // 2025.3 has these three without their flags.
 
-pub unsafe extern "C" fn build(
+pub unsafe fn build(
     program: ur_program_handle_t,
     device_count: u32,
     devices: *mut ur_device_handle_t,
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn build(
     unsafe { entry::urProgramBuildExp(program, device_count, devices, 0, options) }
 }
 
-pub unsafe extern "C" fn compile(
+pub unsafe fn compile(
     program: ur_program_handle_t,
     device_count: u32,
     devices: *mut ur_device_handle_t,
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn compile(
     unsafe { entry::urProgramCompileExp(program, device_count, devices, 0, options) }
 }
 
-pub unsafe extern "C" fn link(
+pub unsafe fn link(
     context: ur_context_handle_t,
     device_count: u32,
     devices: *mut ur_device_handle_t,
@@ -73,7 +73,7 @@ pub unsafe extern "C" fn link(
 }
 
 /// 2025.3 does not say which side of the copy is an image, and today's call has to.
-pub extern "C" fn copy_image() -> ur_result_t {
+pub unsafe fn copy_image() -> ur_result_t {
     let unsupported = Error::unsupported("copying bindless images with oneAPI 2025.3");
     last_result::fail("urBindlessImagesImageCopyExp", unsupported)
 }

@@ -35,41 +35,56 @@ c_api::declare! {
 }
 
 /// Hands the functions that set a kernel's arguments, which all three releases have, to the macro
-/// `$with`, each as `#[id = ID] fn name(parameters);`.
+/// `$with`, each as `#[id = ID] fn name(parameters);` with the parameters' roles.
 #[macro_export]
-macro_rules! argument_setters { ($with:ident) => { $with! {
-    #[id = UR_FUNCTION_KERNEL_SET_ARG_VALUE]
-    fn urKernelSetArgValue(
-        hKernel: ur_kernel_handle_t, argIndex: u32, argSize: usize,
-        pProperties: *const ur_kernel_arg_value_properties_t, pArgValue: *const c_void
-    );
-    #[id = UR_FUNCTION_KERNEL_SET_ARG_LOCAL]
-    fn urKernelSetArgLocal(
-        hKernel: ur_kernel_handle_t, argIndex: u32, argSize: usize,
-        pProperties: *const ur_kernel_arg_local_properties_t
-    );
-    #[id = UR_FUNCTION_KERNEL_SET_ARG_POINTER]
-    fn urKernelSetArgPointer(
-        hKernel: ur_kernel_handle_t, argIndex: u32,
-        pProperties: *const ur_kernel_arg_pointer_properties_t, pArgValue: *const c_void
-    );
-    #[id = UR_FUNCTION_KERNEL_SET_ARG_SAMPLER]
-    fn urKernelSetArgSampler(
-        hKernel: ur_kernel_handle_t, argIndex: u32,
-        pProperties: *const ur_kernel_arg_sampler_properties_t, hArgValue: ur_sampler_handle_t
-    );
-    #[id = UR_FUNCTION_KERNEL_SET_ARG_MEM_OBJ]
-    fn urKernelSetArgMemObj(
-        hKernel: ur_kernel_handle_t, argIndex: u32,
-        pProperties: *const ur_kernel_arg_mem_obj_properties_t, hArgValue: ur_mem_handle_t
-    );
-} } }
+macro_rules! argument_setters {
+    ($with:ident) => {
+        $with! {
+            #[id = UR_FUNCTION_KERNEL_SET_ARG_VALUE]
+            fn urKernelSetArgValue(
+                hKernel: ur_kernel_handle_t, argIndex: u32, argSize: usize,
+                pProperties: *const ur_kernel_arg_value_properties_t [optional],
+                pArgValue: *const c_void
+            );
+            #[id = UR_FUNCTION_KERNEL_SET_ARG_LOCAL]
+            fn urKernelSetArgLocal(
+                hKernel: ur_kernel_handle_t, argIndex: u32, argSize: usize,
+                pProperties: *const ur_kernel_arg_local_properties_t [optional]
+            );
+            #[id = UR_FUNCTION_KERNEL_SET_ARG_POINTER]
+            fn urKernelSetArgPointer(
+                hKernel: ur_kernel_handle_t, argIndex: u32,
+                pProperties: *const ur_kernel_arg_pointer_properties_t [optional],
+                pArgValue: *const c_void [optional]
+            );
+            #[id = UR_FUNCTION_KERNEL_SET_ARG_SAMPLER]
+            fn urKernelSetArgSampler(
+                hKernel: ur_kernel_handle_t, argIndex: u32,
+                pProperties: *const ur_kernel_arg_sampler_properties_t [optional],
+                hArgValue: ur_sampler_handle_t
+            );
+            #[id = UR_FUNCTION_KERNEL_SET_ARG_MEM_OBJ]
+            fn urKernelSetArgMemObj(
+                hKernel: ur_kernel_handle_t, argIndex: u32,
+                pProperties: *const ur_kernel_arg_mem_obj_properties_t [optional],
+                hArgValue: ur_mem_handle_t [optional]
+            );
+        }
+    };
+}
 
 macro_rules! table {
-    ($(#[id = $id:ident] fn $name:ident $parameters:tt;)*) => {
+    ($(#[id = $id:ident] fn $name:ident($($arg:ident: $ty:ty $([$($role:tt)*])?),*);)*) => {
         c_api::functions! {
             /// The functions that set a kernel's arguments.
-            pub struct ArgumentSetters { $(fn $name $parameters -> ur_result_t;)* }
+            pub struct ArgumentSetters { $(fn $name($($arg: $ty),*) -> ur_result_t;)* }
+        }
+
+        /// The setters' signatures, under their names.
+        pub mod signatures {
+            use super::*;
+
+            $(signature!(ur_function_t($id), $name($($arg: $ty $([$($role)*])?),*));)*
         }
     };
 }

@@ -46,6 +46,25 @@ fn parameters_are_checked_only_while_the_layer_is_on() {
 }
 
 #[test]
+fn an_empty_prefetch_or_advice_is_refused_by_validation_alone() {
+    isolated(|| {
+        let (_, context, queue) = start_with("UR_LAYER_PARAMETER_VALIDATION");
+        let (usm, commands) =
+            (make!(urUSMHostAlloc(context, null(), null_mut(), 64)), queue.cast());
+        let all_give = |size, result| {
+            ur!(urEnqueueUSMPrefetch(queue, usm, size, 0, 0, null(), null_mut()) => result);
+            ur!(urEnqueueUSMAdvise(queue, usm, size, 0, null_mut()) => result);
+            ur!(urCommandBufferAppendUSMPrefetchExp(commands, usm, size, 0, 0, null(), 0, null(), null_mut(), null_mut(), null_mut()) => result);
+            ur!(urCommandBufferAppendUSMAdviseExp(commands, usm, size, 0, 0, null(), 0, null(), null_mut(), null_mut(), null_mut()) => result);
+        };
+        all_give(0, INVALID_SIZE);
+        all_give(1, UR_RESULT_SUCCESS);
+        ur!(urLoaderTearDown());
+        all_give(0, UR_RESULT_SUCCESS);
+    });
+}
+
+#[test]
 fn the_last_byte_is_inside_and_the_next_is_not() {
     let stderr = isolated(|| {
         let (_, context, queue) = start_with("UR_LAYER_BOUNDS_CHECKING");

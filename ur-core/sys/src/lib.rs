@@ -10,6 +10,8 @@ mod flags;
 mod function_ids;
 mod queries;
 mod results;
+pub mod role;
+pub mod signature;
 mod structs;
 mod tables;
 mod types;
@@ -17,6 +19,7 @@ pub mod urus;
 
 use std::ffi::CStr;
 
+pub use self::signature::signatures;
 pub use self::{
     enums::*, flags::*, function_ids::*, queries::*, results::*, structs::*, tables::*, types::*,
 };

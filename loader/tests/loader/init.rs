@@ -1,13 +1,13 @@
 //! Initialising, tearing down, and configs.
 
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
 use crate::rig::*;
 
 #[test]
-fn initialisations_are_counted_and_a_new_session_looks_again() {
+fn initialisations_are_counted_and_a_new_first_one_looks_again() {
     isolated(|| {
         ur!(urAdapterGet(0, null_mut(), &mut 0) => UR_RESULT_ERROR_UNINITIALIZED);
         ur!(urLoaderInit(1 << 20, null_mut()) => UR_RESULT_ERROR_INVALID_ENUMERATION);
@@ -41,20 +41,42 @@ fn a_teardown_with_no_start_is_quiet() {
 }
 
 #[test]
-fn threads_may_start_and_end_sessions_together() {
+fn threads_may_initialise_and_tear_down_together() {
     isolated(|| {
         start(&[&[]]);
         ur!(urLoaderTearDown());
-        let session = || {
+        let cycle = || {
             ur!(urLoaderInit(0, null_mut()));
             assert_eq!(adapters().len(), 1);
             ur!(urLoaderTearDown());
         };
         std::thread::scope(|scope| {
-            (0..8).for_each(|_| _ = scope.spawn(|| (0..50).for_each(|_| session())));
+            (0..8).for_each(|_| _ = scope.spawn(|| (0..50).for_each(|_| cycle())));
         });
         ur!(urLoaderTearDown() => UR_RESULT_ERROR_UNINITIALIZED);
     });
+}
+
+#[test]
+fn a_child_forked_after_listing_devices_works_through_every_layer() {
+    let stderr = isolated(|| {
+        set("UR_ENABLE_LAYERS", "UR_LAYER_FULL_VALIDATION,UR_LAYER_TRACING");
+        let listed = device(start(&[&[]])[0]);
+        let child = unsafe { libc::fork() };
+        if child == 0 {
+            let work = std::panic::catch_unwind(|| {
+                ur!(urLoaderInit(0, null_mut()));
+                assert_eq!(device(adapters()[0]), listed);
+                let context = make!(urContextCreate(1, &listed, null()));
+                ur!(urQueueFinish(make!(urQueueCreate(context, listed, null()))));
+                ur!(urLoaderTearDown());
+            });
+            unsafe { libc::_exit(work.is_err().into()) };
+        }
+        let mut status = -1;
+        assert_eq!((unsafe { libc::waitpid(child, &mut status, 0) }, status), (child, 0));
+    });
+    assert_has(&stderr, " urQueueFinish(hQueue=0x");
 }
 
 #[test]
