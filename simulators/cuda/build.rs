@@ -1,4 +1,4 @@
-//! Lists NVRTC's functions for the front, and keeps the library's threads safe from `dlclose`.
+//! Lists NVRTC's functions for the interposer, and keeps the library's threads safe from `dlclose`.
 
 #[path = "../device/exports.rs"]
 mod exports;

@@ -1,4 +1,4 @@
-//! Lists HIP's and comgr's functions for the fronts, and gives the library the name and symbol
+//! Lists HIP's and comgr's functions for the interposers, and gives the library the name and symbol
 //! version that `libamdhip64` asks for.
 
 #[path = "../device/exports.rs"]

@@ -59,10 +59,11 @@ impl Vendor {
     /// Gives the test driver in this process a command, and returns its reply.
     pub fn control(&self, command: &str) -> String {
         type Control = unsafe extern "C" fn(*const c_char) -> *const c_char;
-        let (face, command) = (Library::open([self.face_file()]), CString::new(command).unwrap());
+        let (driver, command) =
+            (Library::open([self.driver_file()]), CString::new(command).unwrap());
         // SAFETY: this is the function's type, and it takes and gives C strings.
         unsafe {
-            let control: Control = face.unwrap().function("urus_sim_control").unwrap();
+            let control: Control = driver.unwrap().function("urus_sim_control").unwrap();
             CStr::from_ptr(control(command.as_ptr())).to_string_lossy().into_owned()
         }
     }

@@ -112,7 +112,7 @@ fn every_code_of_the_compiler(vendor: &'static Vendor) {
             assert!(expected.contains(&result), "{} gave {result:?}", code.name);
         }
     });
-    machine.without_cache().steer(vendor.front_the_compiler).run_child().well();
+    machine.without_cache().steer(vendor.interpose_on_compiler).run_child().well();
 }
 
 /// Only the doctor's questions go straight to the HSA runtime.

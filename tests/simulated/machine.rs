@@ -39,7 +39,7 @@ impl Machine {
         let folder = tempfile::tempdir().unwrap();
         let mut machine = Self { vendor, folder, variables: BTreeMap::new() };
         fs::create_dir(machine.path("lib")).unwrap();
-        machine.install_face(vendor.driver);
+        machine.install_driver_as(vendor.driver);
         // Kernels that were built once serve every later test.
         let builds = Path::new(env!("CARGO_TARGET_TMPDIR")).join("simulated");
         machine.set("XDG_CACHE_HOME", builds.join("cache")).set("URUS_DUMP", builds.join("dump"));
@@ -70,8 +70,8 @@ impl Machine {
     }
 
     /// Installs the test driver under this file name.
-    pub fn install_face(&self, name: &str) {
-        symlink(self.vendor.face_file(), self.path("lib").join(name)).unwrap();
+    pub fn install_driver_as(&self, name: &str) {
+        symlink(self.vendor.driver_file(), self.path("lib").join(name)).unwrap();
     }
 
     pub fn set(&mut self, variable: &str, value: impl AsRef<OsStr>) -> &mut Self {

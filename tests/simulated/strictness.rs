@@ -1,5 +1,5 @@
 //! The simulated device catches the mistakes that it is there for. Each is planted with plain
-//! driver calls on the CUDA face, which needs no outside package.
+//! driver calls on the simulated CUDA driver, which needs no outside package.
 
 use std::fs;
 use std::ptr::null_mut;

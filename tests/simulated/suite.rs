@@ -79,7 +79,7 @@ fn survives_the_failure_of_every_call_path(vendor: &'static Vendor) {
     fs::create_dir(&folder).unwrap();
     machine
         .without_cache()
-        .steer(&format!("devices 2; sweep {CODE}; {}", vendor.front_the_compiler));
+        .steer(&format!("devices 2; sweep {CODE}; {}", vendor.interpose_on_compiler));
     machine.set("URUS_SIM_SWEEP", &folder).set("URUS_CONFORM_RETRY", CODE);
     let failed_paths = || -> Vec<String> {
         let files = fs::read_dir(&folder).unwrap();

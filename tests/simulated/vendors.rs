@@ -12,7 +12,7 @@ pub struct Vendor {
     /// The adapter's name in its file, and in upper case in its diagnostics and variables.
     pub name: &'static str,
     /// The test driver's file as cargo builds it, and the name under which it is installed.
-    pub face: &'static str,
+    pub built_as: &'static str,
     pub driver: &'static str,
     /// Installs the vendor's real libraries and tools.
     pub install: fn(&mut Machine),
@@ -32,21 +32,21 @@ pub struct Vendor {
     /// The library that compiles, as `urus explain` names it, and a call that every build makes.
     pub compiler: (&'static str, &'static str),
     /// What the test driver is told so that the adapter's calls to the compiler can be failed.
-    pub front_the_compiler: &'static str,
+    pub interpose_on_compiler: &'static str,
 
     /// The codes that say these things.
     pub out_of_memory: i64,
-    /// Two that have no twin in UR.
+    /// Two that have no counterpart in UR.
     pub adapter_specific: [i64; 2],
 }
 
 pub static CUDA: Vendor = Vendor {
     name: "cuda",
-    face: "libsimulated_cuda.so",
+    built_as: "libsimulated_cuda.so",
     driver: "libcuda.so.1",
     install: |machine| {
         let toolkit = packages::folder("cuda").join("nvidia/cu13");
-        machine.install_face("libnvrtc.so.13");
+        machine.install_driver_as("libnvrtc.so.13");
         machine.set("URUS_SIM_REAL", toolkit.join("lib"));
         machine.append("LD_LIBRARY_PATH", toolkit.join("lib")).append("PATH", toolkit.join("bin"));
     },
@@ -59,18 +59,18 @@ pub static CUDA: Vendor = Vendor {
     required: "cuStreamWaitEvent",
     optional: Some("cuFuncGetParamInfo"),
     compiler: ("nvrtc", "nvrtcCompileProgram"),
-    front_the_compiler: "",
+    interpose_on_compiler: "",
     out_of_memory: 2,
     adapter_specific: [304, 301],
 };
 
 pub static HIP: Vendor = Vendor {
     name: "hip",
-    face: "libsimulated_hsa.so",
+    built_as: "libsimulated_hsa.so",
     driver: "libamdhip64.so.6",
     install: |machine| {
-        machine.install_face("libhsa-runtime64.so.1");
-        machine.install_face("libamd_comgr.so.3");
+        machine.install_driver_as("libhsa-runtime64.so.1");
+        machine.install_driver_as("libamd_comgr.so.3");
         machine.set("URUS_SIM_REAL", packages::folder("rocm").join("lib"));
     },
     strictest: "devices 2; delay 3",
@@ -82,15 +82,15 @@ pub static HIP: Vendor = Vendor {
     required: "hipStreamWaitEvent",
     optional: None,
     compiler: ("comgr", "amd_comgr_do_action"),
-    // HIP has loaded the real comgr 2. Beside HIP 6.4, the adapter opens comgr 3: our front.
-    front_the_compiler: "answer hipDriverGetVersion 60400000",
+    // HIP has loaded the real comgr 2. Beside HIP 6.4, the adapter opens comgr 3: our interposer.
+    interpose_on_compiler: "answer hipDriverGetVersion 60400000",
     out_of_memory: 2,
     adapter_specific: [304, 301],
 };
 
 pub static LEVEL_ZERO: Vendor = Vendor {
     name: "level_zero",
-    face: "libsimulated_level_zero.so",
+    built_as: "libsimulated_level_zero.so",
     driver: "libze_loader.so.1",
     install: |machine| {
         // Here the adapter opens Intel's real loader, and the test driver is beneath it.
@@ -101,7 +101,7 @@ pub static LEVEL_ZERO: Vendor = Vendor {
         {
             symlink(real.join(file), machine.path("lib").join(file)).unwrap();
         }
-        machine.set("ZE_ENABLE_ALT_DRIVERS", LEVEL_ZERO.face_file());
+        machine.set("ZE_ENABLE_ALT_DRIVERS", LEVEL_ZERO.driver_file());
         machine.set("ZE_ENABLE_VALIDATION_LAYER", "1").set("ZE_ENABLE_PARAMETER_VALIDATION", "1");
     },
     strictest: "devices 2; delay 20",
@@ -113,14 +113,14 @@ pub static LEVEL_ZERO: Vendor = Vendor {
     required: "zeCommandListHostSynchronize",
     optional: Some("zeCommandListAppendHostFunction"),
     compiler: ("level_zero", "zeModuleCreate"),
-    front_the_compiler: "",
+    interpose_on_compiler: "",
     out_of_memory: 0x7000_0003,
     adapter_specific: [0x7001_0000, 0x7002_0000],
 };
 
 impl Vendor {
-    pub fn face_file(&self) -> PathBuf {
-        env::current_exe().unwrap().with_file_name(self.face)
+    pub fn driver_file(&self) -> PathBuf {
+        env::current_exe().unwrap().with_file_name(self.built_as)
     }
 
     pub fn adapter_file(&self) -> PathBuf {

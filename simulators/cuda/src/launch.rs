@@ -66,8 +66,8 @@ impl Function {
     }
 
     fn check_reach(&self, block: &[u8]) {
-        let Some(Body::Twin(twin)) = &self.body else { return };
-        for region in twin.regions_in(block) {
+        let Some(Body::Emulated(emulated)) = &self.body else { return };
+        for region in emulated.regions_in(block) {
             let is_private = region.kind == Kind::Device && region.origin == Origin::Allocated;
             if is_private && region.device != self.device && !context::sees_peer(self.device) {
                 complain!("{} is given another device's memory: {region}", self.kernel.name);
@@ -95,7 +95,11 @@ unsafe fn launch(
     // SAFETY: the caller vouches for the arguments.
     let block = unsafe { function.gather(arguments) }?;
     let name = &function.kernel.name;
-    demand!(function.body.is_some(), NOT_SUPPORTED, "{name} is not from SPIR-V, and has no twin");
+    demand!(
+        function.body.is_some(),
+        NOT_SUPPORTED,
+        "{name} is not from SPIR-V, so it cannot be emulated"
+    );
     function.check_reach(&block);
     stream.submit(Work::Device(Arc::new(move || {
         if !function.is_loaded.load(Relaxed) {

@@ -1,12 +1,12 @@
-//! Under NVRTC's name, this library is a front for the real one.
+//! Under NVRTC's name, this library interposes on the real one.
 
 use cuda_sys::CUresult;
-use simulated_device::front::Front;
-use simulated_device::front::Handle::At;
+use simulated_device::interposer::Handle::At;
+use simulated_device::interposer::Interposer;
 
 use crate::call::NOT_SUPPORTED;
 
-static NVRTC: Front = Front::new(
+static NVRTC: Interposer = Interposer::new(
     "libnvrtc.so.13",
     &[("nvrtc-program", ("nvrtcCreateProgram", At(0)), ("nvrtcDestroyProgram", At(0)))],
     None,

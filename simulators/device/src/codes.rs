@@ -1,4 +1,4 @@
-//! How a face turns what happens to a call into its vendor's codes.
+//! How a test driver turns what happens to a call into its vendor's codes.
 
 use crate::calls::{self, Refusal};
 use crate::{Device, Fault};

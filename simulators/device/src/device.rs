@@ -65,7 +65,7 @@ impl Device {
     }
 
     /// What killed it, if anything has. A dead device skips its work but still sets its signals,
-    /// so a face looks here after each wait.
+    /// so a test driver looks here after each wait.
     pub fn fault(&self) -> Option<Fault> {
         self.fault.get().copied()
     }

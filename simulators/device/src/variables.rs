@@ -7,24 +7,28 @@ use object::read::elf::ElfFile64;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use crate::memory::{self, Kind, Origin};
-use crate::{Device, Twin, as_device};
+use crate::{Device, EmulatedModule, as_device};
 
-/// The variables that a vendor's image defines. They are its twin's, if it has one.
+/// The variables that a vendor's image defines. If it is emulated, they are the emulation's.
 pub struct Variables {
     /// Each one's address and size, by its symbol.
     places: BTreeMap<String, (usize, usize)>,
-    twin: Option<Arc<Twin>>,
+    emulated: Option<Arc<EmulatedModule>>,
 }
 
 impl Variables {
     /// Finds or allocates the variables of an ELF image. `None` if it is bad, or they do not fit.
-    pub fn load(image: &[u8], twin: Option<Arc<Twin>>, device: &'static Device) -> Option<Self> {
+    pub fn load(
+        image: &[u8],
+        emulated: Option<Arc<EmulatedModule>>,
+        device: &'static Device,
+    ) -> Option<Self> {
         let file = ElfFile64::<LittleEndian>::parse(image).ok()?;
-        let mut variables = Self { places: BTreeMap::new(), twin };
+        let mut variables = Self { places: BTreeMap::new(), emulated };
         for symbol in file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Data) {
             let (name, size) = (symbol.name().ok()?, symbol.size() as usize);
-            let place = match (&variables.twin, symbol.section_index()) {
-                (Some(twin), Some(_)) => twin.global(name),
+            let place = match (&variables.emulated, symbol.section_index()) {
+                (Some(emulated), Some(_)) => emulated.global(name),
                 (None, Some(section)) if size > 0 && !variables.places.contains_key(name) => {
                     let section = file.section_by_index(section).ok()?;
                     let value = section.data_range(symbol.address(), symbol.size()).ok()?;
@@ -52,7 +56,7 @@ fn place(value: &[u8], device: &'static Device) -> Option<usize> {
 
 impl Drop for Variables {
     fn drop(&mut self) {
-        for &(address, _) in self.places.values().filter(|_| self.twin.is_none()) {
+        for &(address, _) in self.places.values().filter(|_| self.emulated.is_none()) {
             memory::release(address, Origin::Allocated);
         }
     }

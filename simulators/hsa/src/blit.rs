@@ -38,9 +38,9 @@ pub unsafe fn run(name: &str, layout: &Layout, block: &[u8]) {
             let pattern = unsafe { slice::from_raw_parts(pattern as *const u8, units * unit) };
             Transfer::fill(Rows::at(to), pattern, [end - to, 1, 1])
         }
-        // It readies the barrier of a cooperative launch, which twins do not use.
+        // It readies the barrier of a cooperative launch, which emulated kernels do not use.
         Some("gwsInit") => return,
-        _ => return complain!("{name} was not built from SPIR-V, so it has no twin"),
+        _ => return complain!("{name} was not built from SPIR-V, so it cannot be emulated"),
     };
     // SAFETY: HIP passes memory of the runtime's, or host memory that it has locked.
     transfer.inspect(|transfer| unsafe { transfer.run() });

@@ -59,7 +59,7 @@ pub fn visit(items: impl IntoIterator<Item = usize>, visitor: Visitor, data: usi
 #[unsafe(no_mangle)]
 extern "C" fn hsa_init() -> Status {
     call(|| {
-        // HIP keeps some of each for itself. What its caller leaks is counted in front of it.
+        // HIP keeps some of each for itself. What its caller leaks is counted by the interposer.
         let own = ["signal", "executable", "symbol", "reader", "device-memory", "host-memory"];
         own.into_iter().for_each(audit::overlook);
         Ok(())

@@ -6,7 +6,7 @@ use std::slice;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use simulated_device::{Device, Handles, Out, Twin, TwinKernel, Variables, complain};
+use simulated_device::{Device, EmulatedKernel, EmulatedModule, Handles, Out, Variables, complain};
 use urus_compiler::Grid;
 
 use crate::agent::{gpu, model};
@@ -34,7 +34,7 @@ pub struct Kernel {
     device: &'static Device,
     metadata: Metadata,
     layout: Vec<(usize, usize)>,
-    twin: Option<TwinKernel>,
+    emulated: Option<EmulatedKernel>,
 }
 
 /// The kernel that a packet on `device` names.
@@ -49,15 +49,20 @@ pub fn kernel(object: usize, device: &Device) -> Option<Arc<Kernel>> {
 }
 
 impl Kernel {
-    fn new(metadata: Metadata, twin: Option<&Arc<Twin>>, device: &'static Device) -> Self {
-        let (twin, layout) = (twin.and_then(|twin| twin.kernel(&metadata.name)), metadata.layout());
-        if let Some(twin) = &twin {
-            twin.check_layout(&layout);
+    fn new(
+        metadata: Metadata,
+        emulated: Option<&Arc<EmulatedModule>>,
+        device: &'static Device,
+    ) -> Self {
+        let (emulated, layout) =
+            (emulated.and_then(|emulated| emulated.kernel(&metadata.name)), metadata.layout());
+        if let Some(emulated) = &emulated {
+            emulated.check_layout(&layout);
         }
         if metadata.wavefront != model(device).wavefront {
             complain!("{} was built for wavefronts of {}", metadata.name, metadata.wavefront);
         }
-        Self { device, metadata, layout, twin }
+        Self { device, metadata, layout, emulated }
     }
 
     /// `grid` counts the kernel's static local memory too, as a packet does.
@@ -67,7 +72,7 @@ impl Kernel {
     pub unsafe fn run(&self, mut grid: Grid, arguments: *const u8, is_cooperative: bool) {
         let Metadata { name, static_local_bytes, max_group_size, .. } = &self.metadata;
         // HIP's own kernels exceed the limit that they were built with.
-        if self.twin.is_some() && grid.group_size.iter().product::<u32>() > *max_group_size {
+        if self.emulated.is_some() && grid.group_size.iter().product::<u32>() > *max_group_size {
             return complain!("{name} cannot run in groups of {:?}", grid.group_size);
         }
         grid.local_bytes -= static_local_bytes;
@@ -75,8 +80,8 @@ impl Kernel {
         // SAFETY: the caller vouches for the arguments, and for what they lead to.
         unsafe {
             let block = slice::from_raw_parts(arguments, length);
-            match &self.twin {
-                Some(twin) => twin.run(&grid, block, is_cooperative),
+            match &self.emulated {
+                Some(emulated) => emulated.run(&grid, block, is_cooperative),
                 None => blit::run(name, &self.layout, block),
             }
         }
@@ -137,16 +142,17 @@ extern "C" fn hsa_executable_load_agent_code_object(
         if machine != model(device).machine {
             return Err(INCOMPATIBLE_ARGUMENTS);
         }
-        let twin = Twin::of_image(&image, device, model(device).wavefront);
-        let twin = twin.inspect_err(|error| complain!("{error:#}")).or(Err(ERROR))?;
+        let emulated = EmulatedModule::of_image(&image, device, model(device).wavefront);
+        let emulated = emulated.inspect_err(|error| complain!("{error:#}")).or(Err(ERROR))?;
 
         let mut executable = executable.lock();
         for metadata in kernels {
             let name = metadata.symbol.clone();
-            let kernel = Arc::new(Kernel::new(metadata, twin.as_ref(), device));
+            let kernel = Arc::new(Kernel::new(metadata, emulated.as_ref(), device));
             executable.symbols.insert(name, SYMBOLS.insert(Symbol::Kernel(kernel)));
         }
-        executable.variables = Some(Variables::load(&image, twin, device).ok_or(OUT_OF_RESOURCES)?);
+        executable.variables =
+            Some(Variables::load(&image, emulated, device).ok_or(OUT_OF_RESOURCES)?);
         Ok(())
     })
 }

@@ -9,7 +9,7 @@ mod call;
 mod code_object;
 mod copy;
 mod executable;
-mod fronts;
+mod interposers;
 mod memory;
 mod queue;
 mod signal;

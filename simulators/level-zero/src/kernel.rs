@@ -6,7 +6,7 @@ use std::slice;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use simulated_device::{Device, Fault, Handles, TwinKernel, memory};
+use simulated_device::{Device, EmulatedKernel, Fault, Handles, memory};
 use urus_compiler::{Argument, ParameterKind, Shape, report};
 use ze_sys::*;
 
@@ -19,7 +19,7 @@ use crate::module::{MODULES, Module};
 static KERNELS: Handles<Kernel> = Handles::new("kernel");
 
 struct Kernel {
-    twin: TwinKernel,
+    emulated: EmulatedKernel,
     settings: Mutex<Settings>,
     module: Arc<Module>,
     _in_module: Users,
@@ -60,22 +60,22 @@ pub unsafe extern "C" fn zeKernelCreate(
 ) -> ze_result_t {
     call(|| {
         let module = find(&MODULES, module)?;
-        let program = module.twin()?;
+        let program = module.emulated()?;
         // SAFETY: the caller passes a C string.
         let name = unsafe { CStr::from_ptr(description.pKernelName) };
-        let twin = (program.program().built().kernels.iter())
+        let emulated = (program.program().built().kernels.iter())
             .find(|kernel| kernel.interface.name.as_bytes() == name.to_bytes())
             .filter(|_| module.kernel_names.iter().any(|own| **own == *name))
             .and_then(|kernel| program.kernel(&kernel.symbol))
             .ok_or(ZE_RESULT_ERROR_INVALID_KERNEL_NAME)?;
         let settings = Mutex::new(Settings {
-            arguments: vec![None; twin.description().interface.parameters.len()],
+            arguments: vec![None; emulated.description().interface.parameters.len()],
             group_size: None,
             offset: [0; 3],
             indirect_access: 0,
         });
         let (_in_module, users) = (module.users.clone(), Users::default());
-        *out = KERNELS.insert(Kernel { twin, settings, module, _in_module, users });
+        *out = KERNELS.insert(Kernel { emulated, settings, module, _in_module, users });
         Ok(())
     })
 }
@@ -89,7 +89,7 @@ pub extern "C" fn zeKernelGetProperties(
     out: &mut ze_kernel_properties_t,
 ) -> ze_result_t {
     with_settings(kernel, |kernel, _| {
-        let kernel = kernel.twin.description();
+        let kernel = kernel.emulated.description();
         [out.requiredGroupSizeX, out.requiredGroupSizeY, out.requiredGroupSizeZ] =
             kernel.interface.required_group_size.unwrap_or_default();
         out.numKernelArgs = kernel.interface.parameters.len() as u32;
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn zeKernelSetArgumentValue(
     value: *const u8,
 ) -> ze_result_t {
     with_settings(kernel, |kernel, settings| {
-        let parameters = &kernel.twin.description().interface.parameters;
+        let parameters = &kernel.emulated.description().interface.parameters;
         let parameter =
             parameters.get(index as usize).ok_or(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX)?;
         // SAFETY: the caller passes `size` bytes, or nothing.
@@ -142,7 +142,7 @@ pub extern "C" fn zeKernelSetGroupSize(kernel: usize, x: u32, y: u32, z: u32) ->
     with_settings(kernel, |kernel, settings| {
         let size = [x, y, z].map(|side| side as usize);
         let items = size.into_iter().fold(1, usize::saturating_mul);
-        let required = kernel.twin.description().interface.required_group_size;
+        let required = kernel.emulated.description().interface.required_group_size;
         if !(1..=urus_cpu::MAX_GROUP_SIZE).contains(&items)
             || required.is_some_and(|it| it != [x, y, z])
         {
@@ -210,15 +210,15 @@ impl Kernel {
         let dimensions =
             global.iter().rposition(|&size| size > 1).map_or(1, |axis| axis as u32 + 1);
         let shape = Shape { dimensions, offset, global, local };
-        let (twin, user, device) = (self.twin.clone(), self.users.clone(), list.device);
+        let (emulated, user, device) = (self.emulated.clone(), self.users.clone(), list.device);
         Ok(Step::Device(Arc::new(move || {
             let _in_use = &user;
-            run(&twin, &arguments, &shape, is_cooperative, device);
+            run(&emulated, &arguments, &shape, is_cooperative, device);
         })))
     }
 
     fn check_memory(&self, arguments: &[Given]) -> Outcome {
-        let mut local = self.twin.description().static_local_bytes;
+        let mut local = self.emulated.description().static_local_bytes;
         for argument in arguments {
             match *argument {
                 Given::Local(size) => local = local.saturating_add(size),
@@ -237,7 +237,7 @@ impl Kernel {
 
 /// Runs a kernel, prints its output, and loses the device if an assertion fails.
 fn run(
-    kernel: &TwinKernel,
+    kernel: &EmulatedKernel,
     arguments: &[Given],
     shape: &Shape,
     is_cooperative: bool,

@@ -15,7 +15,7 @@ use crate::device::{self, COMPUTE_GROUP};
 use crate::driver::{needs_extension, needs_version};
 use crate::event::Event;
 
-/// An immediate list is counted as the other faces count their streams.
+/// An immediate list is counted as the other test drivers count their streams.
 static LISTS: Handles<List> = Handles::new("stream");
 
 /// Work for the device, which a regular list may run many times.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use object::{Object, ObjectSection};
 use parking_lot::Mutex;
-use simulated_device::{Device, Handles, Twin};
+use simulated_device::{Device, EmulatedModule, Handles};
 use urus_compiler::{BuildError, TranslateError};
 use urus_cpu::Program;
 use ze_sys::*;
@@ -25,7 +25,7 @@ static LOGS: Handles<CString> = Handles::new("build-log");
 pub struct Module {
     source: Source,
     /// `None` while it has unresolved imports.
-    twin: Mutex<Option<Arc<Twin>>>,
+    emulated: Mutex<Option<Arc<EmulatedModule>>>,
     pub kernel_names: Vec<CString>,
     pub device: &'static Device,
     pub member: Member,
@@ -40,8 +40,8 @@ struct Source {
 }
 
 impl Module {
-    pub fn twin(&self) -> Outcome<Arc<Twin>> {
-        self.twin.lock().clone().ok_or(ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED)
+    pub fn emulated(&self) -> Outcome<Arc<EmulatedModule>> {
+        self.emulated.lock().clone().ok_or(ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED)
     }
 
     pub fn has_flag(&self, flag: &str) -> bool {
@@ -152,15 +152,15 @@ pub unsafe extern "C" fn zeModuleCreate(
         let (member, device) = (Member::of(context)?, device::open(device)?);
         // SAFETY: the caller passes a valid description.
         let source = unsafe { Source::read(description, log) }?;
-        let twin = match source.build() {
-            Ok(program) => Some(Twin::new(program, device)),
+        let emulated = match source.build() {
+            Ok(program) => Some(EmulatedModule::new(program, device)),
             Err(BuildError::Translate(TranslateError::Unresolved(_))) => None,
             Err(error) => return Err(failed(error, log)),
         };
         let kernels = source.modules.iter().flat_map(|module| module.kernels());
         let kernel_names = kernels.flat_map(|kernel| CString::new(&*kernel.name)).collect();
-        let (twin, users) = (Mutex::new(twin), Users::default());
-        *out = MODULES.insert(Module { source, twin, kernel_names, device, member, users });
+        let (emulated, users) = (Mutex::new(emulated), Users::default());
+        *out = MODULES.insert(Module { source, emulated, kernel_names, device, member, users });
         Ok(())
     };
     call(|| with_log(log, create))
@@ -184,8 +184,8 @@ pub unsafe extern "C" fn zeModuleDynamicLink(
             *log = error.to_string();
             ZE_RESULT_ERROR_MODULE_LINK_FAILURE
         })?;
-        let twin = Twin::new(program, modules[0].device);
-        modules.iter().for_each(|module| *module.twin.lock() = Some(twin.clone()));
+        let emulated = EmulatedModule::new(program, modules[0].device);
+        modules.iter().for_each(|module| *module.emulated.lock() = Some(emulated.clone()));
         Ok(())
     };
     call(|| with_log(log, link))
@@ -200,7 +200,8 @@ pub extern "C" fn zeModuleGetProperties(
     out: &mut ze_module_properties_t,
 ) -> ze_result_t {
     call(|| {
-        out.flags = find(&MODULES, module)?.twin().map_or(ZE_MODULE_PROPERTY_FLAG_IMPORTS, |_| 0);
+        out.flags =
+            find(&MODULES, module)?.emulated().map_or(ZE_MODULE_PROPERTY_FLAG_IMPORTS, |_| 0);
         Ok(())
     })
 }
@@ -232,9 +233,10 @@ pub unsafe extern "C" fn zeModuleGetGlobalPointer(
             "the build exported no globals"
         );
         // SAFETY: the caller passes a C string.
-        let (name, twin) = (unsafe { CStr::from_ptr(name) }.to_string_lossy(), module.twin()?);
-        let global = twin.program().built().globals.iter().find(|global| global.name == name);
-        let found = global.and_then(|global| twin.global(&global.symbol));
+        let (name, emulated) =
+            (unsafe { CStr::from_ptr(name) }.to_string_lossy(), module.emulated()?);
+        let global = emulated.program().built().globals.iter().find(|global| global.name == name);
+        let found = global.and_then(|global| emulated.global(&global.symbol));
         (*address, *size) = found.ok_or(ZE_RESULT_ERROR_INVALID_GLOBAL_NAME)?;
         Ok(())
     })

@@ -28,7 +28,7 @@ fn a_failing_cell_leaves_the_others_running() {
         assert_eq!(baseline, outcome(is_spin || name.starts_with("spirv-")), "{name}: {ended:?}");
         assert_eq!(ours, outcome(is_spin), "{name}: {ended:?}");
     }
-    assert!(ended.complaints.lines().all(|line| line.contains("has no twin")), "{ended:?}");
+    assert!(ended.complaints.lines().all(|line| line.contains("cannot be emulated")), "{ended:?}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Kernels run as their twins: the same SPIR-V, built for the host.
+//! Kernels are emulated: the same SPIR-V is built for the host, and runs in their place.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,17 +10,17 @@ use urus_cpu::Program;
 use crate::memory::{self, Kind, Origin, Region};
 use crate::{Device, complain};
 
-/// The twin of a loaded module, with global variables of its own.
+/// A loaded module, built for the host, with global variables of its own.
 #[derive(Debug)]
-pub struct Twin {
+pub struct EmulatedModule {
     program: Program,
 }
 
 /// Where a vendor's image says that a kernel's parameters are: each one's offset and size.
 pub type Layout = [(usize, usize)];
 
-impl Twin {
-    /// The twin of a vendor's image, from the SPIR-V that its build left in `URUS_DUMP`. `None` if
+impl EmulatedModule {
+    /// Emulates a vendor's image, from the SPIR-V that its build left in `URUS_DUMP`. `None` if
     /// we did not build the image from SPIR-V.
     pub fn of_image(
         image: &[u8],
@@ -33,14 +33,14 @@ impl Twin {
             .with_context(|| format!("cannot read build {key} from URUS_DUMP"))?;
         let program =
             Program::build(&recipe.modules, &recipe.constants, &recipe.options, sub_group)
-                .map_err(|error| anyhow!("cannot build the twin of {key}: {error}"))?;
+                .map_err(|error| anyhow!("cannot build {key} for the host: {error}"))?;
         Ok(Some(Self::new(program, device)))
     }
 
     /// Loads a program on `device`, which makes its globals that device's memory.
     pub fn new(program: Program, device: &'static Device) -> Arc<Self> {
-        let twin = Self { program };
-        for (address, size) in twin.globals() {
+        let emulated = Self { program };
+        for (address, size) in emulated.globals() {
             memory::adopt(Region {
                 address,
                 size,
@@ -49,7 +49,7 @@ impl Twin {
                 device,
             });
         }
-        Arc::new(twin)
+        Arc::new(emulated)
     }
 
     /// The program, with its lists of kernels and globals.
@@ -58,10 +58,10 @@ impl Twin {
     }
 
     /// The kernel with this [symbol](Kernel::symbol).
-    pub fn kernel(self: &Arc<Self>, symbol: &str) -> Option<TwinKernel> {
+    pub fn kernel(self: &Arc<Self>, symbol: &str) -> Option<EmulatedKernel> {
         let kernels = &self.program.built().kernels;
         let index = kernels.iter().position(|kernel| kernel.symbol == symbol)?;
-        Some(TwinKernel { twin: self.clone(), index })
+        Some(EmulatedKernel { module: self.clone(), index })
     }
 
     /// The address and size of the global variable with this symbol.
@@ -76,7 +76,7 @@ impl Twin {
     }
 }
 
-impl Drop for Twin {
+impl Drop for EmulatedModule {
     fn drop(&mut self) {
         for (address, _) in self.globals() {
             memory::release(address, Origin::Global);
@@ -84,20 +84,20 @@ impl Drop for Twin {
     }
 }
 
-/// A kernel of a [`Twin`], which it keeps loaded.
+/// A kernel of an [`EmulatedModule`], which it keeps loaded.
 #[derive(Clone, Debug)]
-pub struct TwinKernel {
-    twin: Arc<Twin>,
+pub struct EmulatedKernel {
+    module: Arc<EmulatedModule>,
     index: usize,
 }
 
-impl TwinKernel {
+impl EmulatedKernel {
     /// Its parameters, and how to pack them.
     pub fn description(&self) -> &Kernel {
-        &self.twin.program.built().kernels[self.index]
+        &self.module.program.built().kernels[self.index]
     }
 
-    /// Complains unless the vendor's compiler put each parameter where the twin reads it.
+    /// Complains unless the vendor's compiler put each parameter where the host's build reads it.
     pub fn check_layout(&self, theirs: &Layout) {
         let kernel = self.description();
         let sizes = kernel.interface.parameters.iter().map(|parameter| parameter.size);
@@ -127,7 +127,7 @@ impl TwinKernel {
     pub unsafe fn run(&self, grid: &Grid, block: &[u8], is_cooperative: bool) {
         let run = if is_cooperative { Program::run_together } else { Program::run };
         // SAFETY: the caller vouches for what the kernel touches.
-        if let Err(fault) = unsafe { run(&self.twin.program, self.index, grid, block) } {
+        if let Err(fault) = unsafe { run(&self.module.program, self.index, grid, block) } {
             complain!("{} cannot run: {fault}", self.description().symbol);
         }
     }

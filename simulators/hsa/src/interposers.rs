@@ -1,12 +1,12 @@
-//! Under HIP's and comgr's names, this library is a front for the real ones.
+//! Under HIP's and comgr's names, this library interposes on the real ones.
 
-use simulated_device::front::Front;
-use simulated_device::front::Handle::{At, Is};
+use simulated_device::interposer::Handle::{At, Is};
+use simulated_device::interposer::Interposer;
 
 const DEINITIALIZED: usize = 4;
 const ILLEGAL_ADDRESS: usize = 700;
 
-static HIP: Front = Front::new(
+static HIP: Interposer = Interposer::new(
     "libamdhip64.so.6",
     &[
         ("stream", ("hipStreamCreateWithPriority", At(0)), ("hipStreamDestroy", Is(0))),
@@ -26,7 +26,7 @@ static HIP: Front = Front::new(
     Some((DEINITIALIZED, ILLEGAL_ADDRESS)),
 );
 
-static COMGR: Front = Front::new(
+static COMGR: Interposer = Interposer::new(
     "libamd_comgr.so.2",
     &[
         ("comgr-data", ("amd_comgr_create_data", At(1)), ("amd_comgr_release_data", Is(0))),

@@ -1,4 +1,4 @@
-//! A thin front before a vendor's real library. It passes each call on, and on the way counts the
+//! Stands between an adapter and a vendor's real library. It passes each call on, counts the
 //! objects that are made and ended, and fails the calls that a test asks it to.
 
 use std::collections::BTreeMap;
@@ -40,7 +40,7 @@ pub enum Handle {
 pub type Lifetime = (&'static str, (&'static str, Handle), (&'static str, Handle));
 
 /// One real library.
-pub struct Front {
+pub struct Interposer {
     file: &'static str,
     lifetimes: &'static [Lifetime],
     /// For a library that drives devices: its codes for having shut down, and for a wild access.
@@ -63,8 +63,8 @@ impl Entry {
     }
 }
 
-impl Front {
-    /// A front for the library `file`, in which a status of 0 is success.
+impl Interposer {
+    /// An interposer for the library `file`, in which a status of 0 is success.
     pub const fn new(
         file: &'static str,
         lifetimes: &'static [Lifetime],
@@ -150,10 +150,10 @@ impl Front {
     }
 }
 
-/// Exports one function that goes through a [`Front`].
+/// Exports one function that goes through an [`Interposer`].
 #[macro_export]
 macro_rules! forward {
-    ($front:ident, $name:ident, $returns_status:literal) => {
+    ($interposer:ident, $name:ident, $returns_status:literal) => {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name(
             a: usize,
@@ -162,12 +162,12 @@ macro_rules! forward {
             d: usize,
             e: usize,
             f: usize,
-            stack: $crate::front::Stack,
+            stack: $crate::interposer::Stack,
         ) -> usize {
-            static ENTRY: $crate::front::Entry =
-                $crate::front::Entry::new(stringify!($name), $returns_status);
+            static ENTRY: $crate::interposer::Entry =
+                $crate::interposer::Entry::new(stringify!($name), $returns_status);
             // SAFETY: the caller takes this for the real function.
-            unsafe { $front.forward(&ENTRY, [a, b, c, d, e, f], stack) }
+            unsafe { $interposer.forward(&ENTRY, [a, b, c, d, e, f], stack) }
         }
     };
 }
