@@ -2,6 +2,7 @@
 
 mod command;
 mod manual;
+mod released;
 mod simulated;
 mod support;
 mod sycl;

@@ -6,7 +6,11 @@ const EXAMPLE: &str = "libur_adapter_example.so";
 
 #[test]
 fn it_passes_the_suite() {
-    let (text, stderr) = exits(0, urus(&["conform", "--adapter"]).arg(built(EXAMPLE)));
+    passes_the_suite(EXAMPLE);
+}
+
+pub fn passes_the_suite(adapter: &str) {
+    let (text, stderr) = exits(0, urus(&["conform", "--adapter"]).arg(built(adapter)));
     let (passed, _) = text.lines().last().unwrap().split_once(" passed, 0 failed").unwrap();
     assert!(passed.parse::<u32>().unwrap() > 90 && stderr.is_empty(), "{text}{stderr}");
 }

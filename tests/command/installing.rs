@@ -82,13 +82,17 @@ fn anothers_library_is_not_replaced_unasked() {
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn the_c_example_builds_with_pkg_config_and_with_cmake() {
+    build_and_run_c_example(&format!("{ROOT}/packaging/example"));
+}
+
+pub fn build_and_run_c_example(example: &str) {
     let (prefix, sycl) = (installed(), packages::folder("sycl"));
-    let (prefix, example) = (prefix.path(), format!("{ROOT}/packaging/example"));
+    let prefix = prefix.path();
     let build = "cc -Wall -Werror $1/example.c $(pkg-config --cflags --libs urus) -I$2/include -o by-pkg-config
         cmake -S $1 -B . -DCMAKE_PREFIX_PATH=\"$PWD;$2\" && cmake --build .";
     let tools = packages::folder("build-tools").join("bin");
     let mut shell = clean("sh");
-    shell.args(["-ec", build, "sh", &example]).arg(sycl).current_dir(prefix);
+    shell.args(["-ec", build, "sh", example]).arg(sycl).current_dir(prefix);
     shell.env("PATH", format!("{}:{}", tools.display(), env!("PATH")));
     exits(0, shell.env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")));
 

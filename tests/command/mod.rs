@@ -3,8 +3,8 @@
 mod compile;
 mod conform;
 mod devices;
-mod example_adapter;
+pub mod example_adapter;
 mod host_bench;
-mod installing;
+pub mod installing;
 mod run;
 mod wheel;
