@@ -79,7 +79,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     let runtime = sycl::Runtime::of(program);
     if let Some(allowed) = runtime.as_ref().and_then(sycl::Runtime::allowlist) {
-        command.env(sycl::ALLOWLIST, allowed + "|PlatformName:{{Urus.*}}");
+        // libsycl answers a `PlatformName` with warnings on the program's stdout.
+        command.env(sycl::ALLOWLIST, allowed + "|PlatformVersion:{{.*Urus.*}}");
     }
     match runtime {
         // The library path is not enough where the runtime's own RPATH comes before it.
