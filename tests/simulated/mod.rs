@@ -20,9 +20,9 @@ macro_rules! for_each_vendor {
 
 #[macro_use]
 mod client;
-mod machine;
+pub mod machine;
 mod matrix;
-mod vendors;
+pub mod vendors;
 
 mod codes;
 mod discovery;

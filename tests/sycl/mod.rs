@@ -1,5 +1,6 @@
 //! SYCL programs, on Intel's unmodified runtime.
 
+mod cases;
 mod dpnp;
 mod dpnp_suite;
 mod older_runtimes;

@@ -1,5 +1,6 @@
 //! Kernels are emulated: the same SPIR-V is built for the host, and runs in their place.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -67,18 +68,20 @@ impl EmulatedModule {
     /// The address and size of the global variable with this symbol.
     pub fn global(&self, symbol: &str) -> Option<(usize, usize)> {
         let globals = &self.program.built().globals;
-        self.globals().nth(globals.iter().position(|global| global.symbol == symbol)?)
+        let index = globals.iter().position(|global| global.symbol == symbol)?;
+        Some((self.program.global_address(index), globals[index].size))
     }
 
-    fn globals(&self) -> impl Iterator<Item = (usize, usize)> {
+    /// Each global's size by its address. One with several names is still one piece of memory.
+    fn globals(&self) -> BTreeMap<usize, usize> {
         let globals = self.program.built().globals.iter().enumerate();
-        globals.map(|(index, global)| (self.program.global_address(index), global.size))
+        globals.map(|(index, global)| (self.program.global_address(index), global.size)).collect()
     }
 }
 
 impl Drop for EmulatedModule {
     fn drop(&mut self) {
-        for (address, _) in self.globals() {
+        for address in self.globals().into_keys() {
             memory::release(address, Origin::Global);
         }
     }

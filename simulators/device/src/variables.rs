@@ -1,6 +1,7 @@
 //! The global variables of a loaded image.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use object::read::elf::ElfFile64;
@@ -13,6 +14,8 @@ use crate::{Device, EmulatedModule, as_device};
 pub struct Variables {
     /// Each one's address and size, by its symbol.
     places: BTreeMap<String, (usize, usize)>,
+    /// What was allocated for them, by section and address in the image. Aliases share an entry.
+    allocated: BTreeMap<(usize, u64), usize>,
     emulated: Option<Arc<EmulatedModule>>,
 }
 
@@ -24,15 +27,21 @@ impl Variables {
         device: &'static Device,
     ) -> Option<Self> {
         let file = ElfFile64::<LittleEndian>::parse(image).ok()?;
-        let mut variables = Self { places: BTreeMap::new(), emulated };
+        let mut variables = Self { places: BTreeMap::new(), allocated: BTreeMap::new(), emulated };
         for symbol in file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Data) {
             let (name, size) = (symbol.name().ok()?, symbol.size() as usize);
             let place = match (&variables.emulated, symbol.section_index()) {
                 (Some(emulated), Some(_)) => emulated.global(name),
-                (None, Some(section)) if size > 0 && !variables.places.contains_key(name) => {
-                    let section = file.section_by_index(section).ok()?;
-                    let value = section.data_range(symbol.address(), symbol.size()).ok()?;
-                    Some((place(value.unwrap_or(&vec![0; size]), device)?, size))
+                (None, Some(section)) if size > 0 => {
+                    let address = match variables.allocated.entry((section.0, symbol.address())) {
+                        Entry::Occupied(aliased) => *aliased.get(),
+                        Entry::Vacant(new) => {
+                            let section = file.section_by_index(section).ok()?;
+                            let value = section.data_range(symbol.address(), symbol.size()).ok()?;
+                            *new.insert(place(value.unwrap_or(&vec![0; size]), device)?)
+                        }
+                    };
+                    Some((address, size))
                 }
                 _ => None,
             };
@@ -56,8 +65,33 @@ fn place(value: &[u8], device: &'static Device) -> Option<usize> {
 
 impl Drop for Variables {
     fn drop(&mut self) {
-        for &(address, _) in self.places.values().filter(|_| self.emulated.is_none()) {
+        for &address in self.allocated.values() {
             memory::release(address, Origin::Allocated);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn two_names_of_one_variable_share_its_memory() {
+        let folder = tempfile::tempdir().unwrap();
+        let source =
+            r#"int first = 1, other = 2; extern int second __attribute__((alias("first")));"#;
+        std::fs::write(folder.path().join("image.c"), source).unwrap();
+        let built = Command::new("cc").args(["-c", "image.c"]).current_dir(&folder).status();
+        assert!(built.unwrap().success());
+
+        let image = std::fs::read(folder.path().join("image.o")).unwrap();
+        let variables = Variables::load(&image, None, &Device::all()[0]).unwrap();
+        let [first, second, other] =
+            ["first", "second", "other"].map(|it| variables.get(it).unwrap());
+        assert!(first == second && first != other);
+        drop(variables);
+        assert!(memory::find(first.0).is_none() && crate::audit::complaints() == 0);
     }
 }
