@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use ur_sys::signature::Signature;
 use ur_sys::{Functions, UR_RESULT_ERROR_DEVICE_LOST, UR_RESULT_SUCCESS, ur_result_t};
 
 use super::{last_result, take_last_result};
@@ -45,8 +46,7 @@ pub fn allow_releases_to_find_the_device_lost() {
     IS_LOST.store(true, Ordering::Relaxed);
 }
 
-fn make(name: &str, call: &dyn Fn(&Functions) -> ur_result_t) -> ur_result_t {
-    const RELEASES: [&str; 6] = ["Release", "Free", "Destroy", "MemUnmap", "Close", "Unregister"];
+fn make(signature: &Signature, call: &dyn Fn(&Functions) -> ur_result_t) -> ur_result_t {
     // An adapter may remember a failure, such as that of loading its compiler.
     let mut retries = 0..100;
     loop {
@@ -56,12 +56,11 @@ fn make(name: &str, call: &dyn Fn(&Functions) -> ur_result_t) -> ur_result_t {
         }
         note_that_a_call_failed();
         // A failed link leaves a program for its log, which a second try would leak.
-        if name.starts_with("urProgramLink") || retries.next().is_none() || !take_injected_failure()
-        {
+        if signature.makes_on_failure() || retries.next().is_none() || !take_injected_failure() {
             return result;
         }
         // A release gives its object up even when it fails, so it cannot be repeated.
-        if !name.starts_with("urEnqueue") && RELEASES.iter().any(|word| name.contains(word)) {
+        if signature.gives_back() {
             return UR_RESULT_SUCCESS;
         }
     }
@@ -118,7 +117,7 @@ macro_rules! calls {
 
             fn result(self) -> ur_result_t {
                 // SAFETY: the function has this type. See the `ur` module for its arguments.
-                make(Self::NAME, &|functions| unsafe { (functions.$name)($(self.$parameter),*) })
+                make(signatures::$name, &|all| unsafe { (all.$name)($(self.$parameter),*) })
             }
         }
     };

@@ -2,6 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
+use ur_sys::signature::Signature;
 use ur_sys::*;
 
 use super::Api;
@@ -20,12 +21,12 @@ pub fn start<A: UrAdapter>() -> &'static ur_dditable_t {
 
 /// A forked child's answer to `call`, or `None` if the call touches nothing of the parent's.
 #[cold]
-fn answer_in_child(call: &str) -> Option<Result> {
-    if call == "urAdapterGetLastError" {
+fn answer_in_child(call: &Signature) -> Option<Result> {
+    if call.id == UR_FUNCTION_ADAPTER_GET_LAST_ERROR {
         return None;
     }
     // What the child inherited is the parent's to free, and its exit handlers will ask.
-    if call.ends_with("Release") || call.ends_with("ReleaseExp") || call == "urUSMFree" {
+    if call.gives_back() {
         return Some(Ok(()));
     }
     let description =
@@ -36,63 +37,67 @@ fn answer_in_child(call: &str) -> Option<Result> {
     )))
 }
 
-/// Calls `Api::$name`. C arguments that only make sense together, such as a count and its array,
-/// go to one parameter. Each argument comes twice: once to match by name, once to use.
+/// Calls `Api::$name`. Each argument comes with its role, and those that only make sense together,
+/// such as a count and its list, go to one parameter.
 macro_rules! api_call {
-    ($name:ident [$($done:tt)*] propSize $a:ident pPropValue $b:ident pPropSizeRet $c:ident) => {
-        api_call!($name [$($done)* (pPropValue ($a, $b, $c))])
+    ($name:ident [$($done:tt)*] $size:ident [] $answer:ident [answer $($_a:tt)*] $needed:ident $_b:tt) => {
+        api_call!($name [$($done)* ($answer ($size, $answer, $needed))])
     };
-    ($name:ident [$($done:tt)*] numEventsInWaitList $a:ident phEventWaitList $b:ident phEvent $c:ident $($rest:ident)*) => {
-        api_call!($name [$($done)* (phEventWaitList ($a, $b, $c))] $($rest)*)
-    };
-    (
-        $name:ident [$($done:tt)*]
-        numSyncPointsInWaitList $a:ident pSyncPointWaitList $b:ident
-        numEventsInWaitList $c:ident phEventWaitList $d:ident
-        pSyncPoint $e:ident phEvent $f:ident phCommand $g:ident
-    ) => {
-        api_call!($name [$($done)* (pSyncPointWaitList (($a, $b), ($c, $d), $e, $f, $g))])
-    };
-    ($name:ident [$($done:tt)*] NumEntries $a:ident $list:ident $b:ident $count:ident $c:ident) => {
-        api_call!($name [$($done)* ($list ($a, $b, $c))])
-    };
-    ($name:ident [$($done:tt)*] workDim $a:ident pGlobalWorkOffset $b:ident pGlobalWorkSize $c:ident pLocalWorkSize $d:ident $($rest:ident)*) => {
-        api_call!($name [$($done)* (pGlobalWorkSize ($a, $b, $c, $d))] $($rest)*)
-    };
-    ($name:ident [$($done:tt)*] numWorkDim $a:ident pGlobalWorkOffset $b:ident pGlobalWorkSize $c:ident $($rest:ident)*) => {
-        api_call!($name [$($done)* (pGlobalWorkSize ($a, $b, $c, std::ptr::null()))] $($rest)*)
-    };
-    ($name:ident $done:tt bufferOrigin $($rest:ident)*) => { api_call!(@boxes $name $done $($rest)*) };
-    ($name:ident $done:tt bufferOffset $($rest:ident)*) => { api_call!(@boxes $name $done $($rest)*) };
-    ($name:ident $done:tt srcOrigin $a:ident dstOrigin $b:ident region $region:ident srcRowPitch $($rest:ident)*) => {
-        api_call!(@boxes $name $done $a dstOrigin $b region $region srcRowPitch $($rest)*)
+    ($name:ident [$($done:tt)*] $capacity:ident [count] $room:ident [room $($_a:tt)*] $count:ident $_b:tt) => {
+        api_call!($name [$($done)* ($room ($capacity, $room, $count))])
     };
     (
-        @boxes $name:ident [$($done:tt)*] $a:ident $_b:ident $b:ident region $region:ident
-        $_c:ident $c:ident $_d:ident $d:ident $_e:ident $e:ident $_f:ident $f:ident $($rest:ident)*
+        $name:ident [$($done:tt)*] $count:ident [count] $waits:ident [waits $_a:tt]
+        $event:ident [event $($_b:tt)*] $($rest:tt)*
     ) => {
-        api_call!($name [$($done)* (region Boxes { origins: [$a, $b], region: $region, pitches: [($c, $d), ($e, $f)] })] $($rest)*)
+        api_call!($name [$($done)* ($waits ($count, $waits, $event))] $($rest)*)
     };
-    ($name:ident $done:tt pPattern $b:ident patternSize $a:ident $($rest:ident)*) => { api_call!(@array $name $done $a pPattern $b $($rest)*) };
-    ($name:ident $done:tt pBinaries $b:ident NumBinaries $a:ident $($rest:ident)*) => { api_call!(@array $name $done $a pBinaries $b $($rest)*) };
-    ($name:ident $done:tt pIL $b:ident length $a:ident $($rest:ident)*) => { api_call!(@array $name $done $a pIL $b $($rest)*) };
-    ($name:ident $done:tt count $a:ident phPrograms $b:ident $($rest:ident)*) => { api_call!(@array $name $done $a phPrograms $b $($rest)*) };
-    ($name:ident $done:tt count $a:ident pSpecConstants $b:ident $($rest:ident)*) => { api_call!(@array $name $done $a pSpecConstants $b $($rest)*) };
-    ($name:ident $done:tt patternSize $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt DeviceCount $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numDevices $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numEvents $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numEventsInWaitList $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numArgs $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numKernelAlternatives $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numKernelUpdates $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numSyncPointsInWaitList $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    ($name:ident $done:tt numMemsInMemList $($rest:ident)*) => { api_call!(@array $name $done $($rest)*) };
-    (@array $name:ident [$($done:tt)*] $count:ident $label:ident $array:ident $($rest:ident)*) => {
-        api_call!($name [$($done)* ($label ($count as usize, $array))] $($rest)*)
+    (
+        $name:ident [$($done:tt)*] $point_count:ident [count] $points:ident [sync_points $_a:tt]
+        $count:ident [count] $waits:ident [waits $_b:tt]
+        $point:ident $_c:tt $event:ident [event $($_d:tt)*] $command:ident $_e:tt
+    ) => {
+        api_call!($name [$($done)* ($points (($point_count, $points), ($count, $waits), $point, $event, $command))])
     };
-    ($name:ident [$($done:tt)*] $label:ident $value:ident $($rest:ident)*) => {
-        api_call!($name [$($done)* ($label $value)] $($rest)*)
+    (
+        $name:ident [$($done:tt)*] $count:ident [count] $offset:ident [dimensions $($_a:tt)*]
+        $global:ident [dimensions $($_b:tt)*] $local:ident [dimensions $($_c:tt)*] $($rest:tt)*
+    ) => {
+        api_call!($name [$($done)* ($global ($count, $offset, $global, $local))] $($rest)*)
+    };
+    (
+        $name:ident [$($done:tt)*] $count:ident [count] $offset:ident [dimensions $($_a:tt)*]
+        $global:ident [dimensions $($_b:tt)*] $($rest:tt)*
+    ) => {
+        api_call!($name [$($done)* ($global ($count, $offset, $global, std::ptr::null()))] $($rest)*)
+    };
+    (
+        $name:ident [$($done:tt)*] $a:ident [origin] $b:ident [origin] $region:ident $_a:tt
+        $a_row:ident [] $a_slice:ident [] $b_row:ident [] $b_slice:ident [] $($rest:tt)*
+    ) => {
+        api_call!($name [$($done)* ($region Boxes {
+            origins: [$a, $b],
+            region: $region,
+            pitches: [($a_row, $a_slice), ($b_row, $b_slice)],
+        })] $($rest)*)
+    };
+    ($name:ident $done:tt $count:ident [count] $list:ident [range $($_a:tt)*] $($rest:tt)*) => {
+        api_call!(@list $name $done $count $list $($rest)*)
+    };
+    ($name:ident $done:tt $count:ident [count] $list:ident [waits $_a:tt] $($rest:tt)*) => {
+        api_call!(@list $name $done $count $list $($rest)*)
+    };
+    ($name:ident $done:tt $count:ident [count] $list:ident [sync_points $_a:tt] $($rest:tt)*) => {
+        api_call!(@list $name $done $count $list $($rest)*)
+    };
+    ($name:ident $done:tt $list:ident [range $_a:tt] $count:ident [count] $($rest:tt)*) => {
+        api_call!(@list $name $done $count $list $($rest)*)
+    };
+    (@list $name:ident [$($done:tt)*] $count:ident $list:ident $($rest:tt)*) => {
+        api_call!($name [$($done)* ($list ($count as usize, $list))] $($rest)*)
+    };
+    ($name:ident [$($done:tt)*] $single:ident $_role:tt $($rest:tt)*) => {
+        api_call!($name [$($done)* ($single $single)] $($rest)*)
     };
     ($name:ident [$(($label:ident $value:expr))*]) => {{
         /// Rust takes a trait's function only if the type has none of that name itself.
@@ -112,15 +117,17 @@ macro_rules! tables {
     (
         loader $loader:tt
         $(table $table:ident: $table_ty:ident from $getter:ident {
-            $(#[id = $id:ident] $slot:ident: fn $name:ident($($arg:ident: $ty:ty),* $(,)?);)*
+            $(#[id = $id:ident] $slot:ident: fn $name:ident(
+                $($arg:ident: $ty:ty $([$($role:tt)*])?),* $(,)?
+            );)*
         })*
     ) => {
         $($(unsafe extern "C" fn $name<A: UrAdapter>($($arg: $ty),*) -> ur_result_t {
             guard(stringify!($name), || {
-                if fork::is_child() && let Some(answer) = answer_in_child(stringify!($name)) {
+                if fork::is_child() && let Some(answer) = answer_in_child(signatures::$name) {
                     return answer;
                 }
-                api_call!($name [] $($arg $arg)*)
+                api_call!($name [] $($arg [$($($role)*)?])*)
             })
         })*)*
 
@@ -130,4 +137,4 @@ macro_rules! tables {
     };
 }
 
-entry_points!(tables);
+entry_points_with_roles!(tables);
