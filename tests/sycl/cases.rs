@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use c_api::packages;
 
 use crate::simulated::machine::{Ended, Machine};
-use crate::simulated::vendors::{CUDA, LEVEL_ZERO, Vendor};
+use crate::simulated::vendors::{CUDA, HIP, LEVEL_ZERO, Vendor};
 use crate::support::*;
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -29,6 +29,7 @@ struct Target {
 /// The GPU is listed too, and must not be in the way.
 const ON_HOST: Target = Target { vendor: &CUDA, selector: "opencl:*", device_type: "cpu" };
 const ON_CUDA: Target = Target { vendor: &CUDA, selector: "opencl:*", device_type: "gpu" };
+const ON_HIP: Target = Target { vendor: &HIP, selector: "opencl:*", device_type: "gpu" };
 const ON_LEVEL_ZERO: Target =
     Target { vendor: &LEVEL_ZERO, selector: "level_zero:*", device_type: "gpu" };
 
@@ -63,6 +64,7 @@ macro_rules! on {
 on! {
     host ON_HOST: device_globals_are_shared_with_kernels;
     cuda ON_CUDA: device_globals_are_shared_with_kernels;
+    hip ON_HIP: device_globals_are_shared_with_kernels;
     level_zero ON_LEVEL_ZERO: device_globals_are_shared_with_kernels;
 }
 

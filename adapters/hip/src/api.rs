@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use c_api::{Library, LoadError};
 use comgr_sys::amd_comgr_status_t;
@@ -12,11 +13,30 @@ use ur_core::{Error, NativeError, Purpose, Result, VendorLibrary};
 use crate::{Adapter, codes};
 
 static API: OnceLock<Hip> = OnceLock::new();
+static HAS_SHUT_DOWN: AtomicBool = AtomicBool::new(false);
 
 pub fn load(library: &Library) -> std::result::Result<(), LoadError> {
     let loaded = Hip::load(library)?;
-    API.get_or_init(|| loaded);
+    API.get_or_init(|| {
+        watch_for_exit();
+        loaded
+    });
     Ok(())
+}
+
+/// At exit HIP destroys its state, and then crashes or hangs where CUDA would refuse the call.
+/// libsycl releases its objects later than that. Handlers run newest first, so ours precedes HIP's.
+fn watch_for_exit() {
+    extern "C" fn at_exit() {
+        HAS_SHUT_DOWN.store(true, Relaxed);
+    }
+    // SAFETY: the handler only sets a flag, and the library is never unloaded.
+    unsafe { libc::atexit(at_exit) };
+}
+
+#[inline]
+pub fn has_shut_down() -> bool {
+    HAS_SHUT_DOWN.load(Relaxed)
 }
 
 #[inline]
@@ -27,9 +47,13 @@ pub fn api() -> &'static Hip {
 /// The status of a call to HIP.
 macro_rules! status {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        // SAFETY: outputs go to locals of the declared types. For handles and addresses, see the
-        // promises of `ur_gpu::Driver`, whose methods make all of these calls.
-        unsafe { ($crate::api::api().$function)($($argument),*) }
+        if $crate::api::has_shut_down() {
+            hip_sys::hipErrorDeinitialized
+        } else {
+            // SAFETY: outputs go to locals of the declared types. For handles and addresses, see
+            // the promises of `ur_gpu::Driver`, whose methods make all of these calls.
+            unsafe { ($crate::api::api().$function)($($argument),*) }
+        }
     };
 }
 
