@@ -53,11 +53,14 @@ pub fn check(call: &Call) -> Result {
 pub fn track(call: &Call, proceed: &dyn Fn() -> ur_result_t) -> ur_result_t {
     // A release is counted first: once it is made, another thread may be given the same address.
     let released = subject(call, Ownership::Release).filter(|&it| OBJECTS.lock().add(it, -1));
+    let set_on_failure = || call.arguments().filter(|it| it.role.is_set_on_failure);
+    set_on_failure().for_each(|output| call.clear(&output));
     let result = proceed();
     observe(call.name(), || {
         let mut objects = OBJECTS.lock();
         if result != UR_RESULT_SUCCESS {
             released.map(|address| objects.add(address, 1));
+            set_on_failure().for_each(|output| objects.note_output(call, &output));
         } else {
             subject(call, Ownership::Retain).map(|address| objects.add(address, 1));
             call.arguments().for_each(|argument| objects.note_output(call, &argument));

@@ -112,7 +112,8 @@ static int link_all(object *c, uint32_t n, object **d, uint32_t flags, uint32_t 
                     const char *options, object **made) {
     build(0, n, d, flags, options);
     RECORD(", %u programs", count);
-    return make(0, made);
+    make(0, made);
+    return options && !strcmp(options, "-fail") ? UR_RESULT_ERROR_PROGRAM_LINK_FAILURE : 0;
 }
 
 #ifdef KEEPS_LAST_RESULT

@@ -131,6 +131,17 @@ fn the_leak_report_names_what_leaked_and_nothing_else() {
 }
 
 #[test]
+fn the_program_that_a_failed_link_leaves_is_counted() {
+    let stderr = isolated(|| {
+        let (_, context, _) = start_with("UR_LAYER_LEAK_CHECKING");
+        let (input, options) = (context.cast(), c"-fail".as_ptr());
+        ur!(urProgramLinkExp(context, 0, null_mut(), 0, 1, &input, options, &mut null_mut()) => UR_RESULT_ERROR_PROGRAM_LINK_FAILURE);
+        ur!(urLoaderTearDown());
+    });
+    assert_has(&stderr, "leaked the program at 0x");
+}
+
+#[test]
 fn tracing_prints_each_call_with_its_id_arguments_result_and_time() {
     extern "C" fn locate(_: *mut c_void) -> ur_code_location_t {
         ur_code_location_t { sourceFile: c"app.cpp".as_ptr(), lineNumber: 7, ..Default::default() }
