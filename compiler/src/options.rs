@@ -3,7 +3,7 @@
 use crate::{Target, TranslateError};
 
 /// Options that permit what we may decline to do, or that tune Intel's compilers.
-const IGNORED_PREFIXES: [&str; 20] = [
+const IGNORED_PREFIXES: [&str; 21] = [
     "-cl-",
     "-ze-",
     "-igc_opts",
@@ -11,6 +11,7 @@ const IGNORED_PREFIXES: [&str; 20] = [
     "-ftarget-",
     "-foffload-",
     "-fsycl-",
+    "-fno-sycl-",
     "-ffp-",
     "-O",
     "-g",
@@ -37,22 +38,17 @@ impl Options {
     /// Parses the options of `urProgramBuild` and its kin.
     pub fn parse(text: &str) -> Result<Self, TranslateError> {
         let mut options = Self::default();
-        let mut words = text.split_whitespace();
+        // Values may be quoted as for a shell, which takes no other white space for a separator.
+        let spaced = text.replace(char::is_whitespace, " ");
+        let words = shlex::split(&spaced).ok_or_else(|| TranslateError::BadOption(text.into()))?;
+        let mut words = words.iter();
         while let Some(word) = words.next() {
-            match word {
+            match &**word {
                 "-O0" | "-cl-opt-disable" | "-ze-opt-disable" | "-ze-opt-level=0" => {
                     options.unoptimised = true;
                 }
                 "-g" => options.line_info = true,
-                "-D" | "-I" | "-igc_opts" => {
-                    // The value follows, and in quotes it may hold spaces.
-                    let value = words.next().unwrap_or_default();
-                    if let Some(quote) = value.chars().next().filter(|c| matches!(c, '\'' | '"'))
-                        && !value[1..].ends_with(quote)
-                    {
-                        words.find(|word| word.ends_with(quote));
-                    }
-                }
+                "-D" | "-I" | "-igc_opts" => _ = words.next(),
                 _ if IGNORED_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) => {}
                 _ => return Err(TranslateError::BadOption(word.into())),
             }
@@ -86,5 +82,49 @@ impl Options {
         };
         let level = if self.unoptimised { unoptimised } else { optimised };
         always.iter().copied().chain(level).chain(self.line_info.then_some(line_info)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What libsycl's program manager adds, what DPC++'s driver stores in a SPIR-V image, and what
+    /// adapters give for `urPlatformGetBackendOption`.
+    const FROM_LIBSYCL: [&str; 18] = [
+        "-cl-fp32-correctly-rounded-divide-sqrt",
+        "-cl-std=CL3.0 -cl-ext=+cl_khr_fp64",
+        "-doubleGRF",
+        "-fno-sycl-allow-device-image-dependencies",
+        "-foffload-fp32-prec-div -foffload-fp32-prec-sqrt",
+        "-fsycl-allow-device-image-dependencies",
+        "-ftarget-compile-fast",
+        "-ftarget-register-alloc-mode=pvc:-ze-intel-enable-auto-large-GRF-mode",
+        "-igc_opts 'PartitionUnit=1,SubroutineThreshold=50000'",
+        "-library-compilation",
+        "-O1 -O2 -O3",
+        "-vc-codegen -disable-finalizer-msg",
+        "-ze-fp32-correctly-rounded-divide-sqrt",
+        "-ze-fp64-gen-conv-emu",
+        "-ze-intel-enable-auto-large-GRF-mode",
+        "-ze-opt-large-register-file",
+        "-ze-opt-level=2",
+        "-ze-opt-register-file-size=512",
+    ];
+
+    #[test]
+    fn all_that_libsycl_passes_is_accepted() {
+        assert_eq!(Options::parse(&FROM_LIBSYCL.join(" ")), Ok(Options::default()));
+        let debugging = Options { unoptimised: true, line_info: true };
+        for text in ["-g -cl-opt-disable", " -ze-opt-disable\t-g\r\n"] {
+            assert_eq!(Options::parse(text), Ok(debugging));
+        }
+    }
+
+    #[test]
+    fn a_quoted_value_is_no_option() {
+        let text = r#"-DNAME="a -g" -I 'my -O0 folder' -D -g"#;
+        assert_eq!(Options::parse(text), Ok(Options::default()));
+        assert_eq!(Options::parse("-D'open"), Err(TranslateError::BadOption("-D'open".into())));
     }
 }

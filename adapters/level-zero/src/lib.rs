@@ -154,6 +154,10 @@ impl UrAdapter for LevelZero {
         Kernel::find(module, name)
     }
 
+    fn backend_option(option: ur_core::FrontendOption) -> &'static CStr {
+        module::backend_option(option)
+    }
+
     fn find_global(module: &Module, name: &CStr) -> Result<(Address, usize)> {
         module.find_global(name)
     }

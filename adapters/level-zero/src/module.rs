@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use ur_core::sys::*;
-use ur_core::{Address, Build, Code, Error, Purpose, Result};
+use ur_core::{Address, Build, Code, Error, FrontendOption, Purpose, Result};
 use ze_sys::*;
 
 use crate::api::{Owned, list, owned, text, ze_call};
@@ -81,6 +81,17 @@ impl Module {
             Err(error) if error.result() == absent => look(part.get()),
             settled => settled,
         })
+    }
+}
+
+/// The option of Intel's compiler for one of the SYCL compiler's.
+pub fn backend_option(option: FrontendOption) -> &'static CStr {
+    match option {
+        FrontendOption::Unoptimised => c"-ze-opt-disable",
+        FrontendOption::Optimised => c"-ze-opt-level=2",
+        FrontendOption::CompileFast => c"-igc_opts 'PartitionUnit=1,SubroutineThreshold=50000'",
+        FrontendOption::ExactDivideAndRoot => c"-ze-fp32-correctly-rounded-divide-sqrt",
+        _ => c"",
     }
 }
 

@@ -109,8 +109,10 @@ fn platform_describes_itself(rig: &Rig) {
 fn platform_translates_optimisation_options(rig: &Rig) {
     let option = |given| text_at(get!(urPlatformGetBackendOption(rig.session.platform, given)));
     assert_eq!(option(c""), "");
-    for level in [c"-O0", c"-O1", c"-O2", c"-O3"] {
-        let translated = option(level);
+    let others =
+        [c"-ftarget-compile-fast", c"-foffload-fp32-prec-div", c"-foffload-fp32-prec-sqrt"];
+    for given in [c"-O0", c"-O1", c"-O2", c"-O3"].into_iter().chain(others) {
+        let translated = option(given);
         assert!(translated.trim().is_empty() || translated.contains('-'), "{translated}");
     }
 }

@@ -11,6 +11,7 @@ cases! {
     keeps_its_own_copy_of_the_code,
     build_changes_its_state_and_leaves_a_clean_log,
     builds_without_optimisation,
+    builds_with_exact_division,
     failed_build_leaves_a_log,
     binary_loads_again,
     modules_link[LINKER],
@@ -87,8 +88,17 @@ fn build_changes_its_state_and_leaves_a_clean_log(rig: &Rig) {
 }
 
 fn builds_without_optimisation(rig: &Rig) {
+    builds_with(rig, c"-O0");
+}
+
+fn builds_with_exact_division(rig: &Rig) {
+    builds_with(rig, c"-foffload-fp32-prec-div");
+}
+
+/// Passes one of the SYCL compiler's options on as libsycl does.
+fn builds_with(rig: &Rig, given: &std::ffi::CStr) {
     let program = rig.program(STATE.spirv);
-    let option: *const _ = get!(urPlatformGetBackendOption(rig.session.platform, c"-O0"));
+    let option: *const _ = get!(urPlatformGetBackendOption(rig.session.platform, given));
     ok!(urProgramBuild(&rig.context, &program, option));
     let kept: String = build_info(rig, &program, UR_PROGRAM_BUILD_INFO_OPTIONS);
     assert_eq!(kept.trim(), text_at(option).trim());

@@ -115,3 +115,27 @@ fn a_copy_between_strangers_keeps_its_place_in_the_queue() {
     });
     machine.steer("devices 2; delay 20; answer zeDeviceCanAccessPeer 0").run_child().well();
 }
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn the_sycl_compilers_options_become_those_of_intels() {
+    let machine = Machine::with_child(&LEVEL_ZERO, || {
+        let session = Session::start();
+        let (gpu, mut platform) = (session.open(0), null_mut::<ur_platform_handle_t_>());
+        let (name, out) = (UR_DEVICE_INFO_PLATFORM, (&raw mut platform).cast());
+        ok!(urDeviceGetInfo(gpu.device, name, size_of::<usize>(), out, null_mut()));
+        for (given, expected) in [
+            (c"-O0", c"-ze-opt-disable"),
+            (c"-O3", c"-ze-opt-level=2"),
+            (c"-ftarget-compile-fast", c"-igc_opts 'PartitionUnit=1,SubroutineThreshold=50000'"),
+            (c"-foffload-fp32-prec-div", c"-ze-fp32-correctly-rounded-divide-sqrt"),
+            (c"-foffload-fp32-prec-sqrt", c"-ze-fp32-correctly-rounded-divide-sqrt"),
+        ] {
+            let mut text = null();
+            ok!(urPlatformGetBackendOption(platform, given.as_ptr(), &mut text));
+            // SAFETY: the adapter gives a static C string.
+            assert_eq!(unsafe { std::ffi::CStr::from_ptr(text) }, expected);
+        }
+    });
+    machine.run_child().well();
+}

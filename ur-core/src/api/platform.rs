@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 
 use super::prelude::*;
+use crate::FrontendOption;
 use crate::diagnostics::{Callback, LastResult};
 
 impl<A: UrAdapter> Api<A> {
@@ -109,14 +110,15 @@ impl<A: UrAdapter> Api<A> {
         version.set(UR_API_VERSION_CURRENT)
     }
 
-    /// We build at full optimisation whatever level the program was compiled at.
     pub(super) fn urPlatformGetBackendOption(
         _: &Handle<Platform<A>>,
         option: &CStr,
         ours: Out<*const c_char>,
     ) -> Result {
-        match option.to_bytes() {
-            b"" | b"-O0" | b"-O1" | b"-O2" | b"-O3" => ours.set(c"".as_ptr()),
+        let text = option.to_bytes().trim_ascii();
+        match FrontendOption::parse(text) {
+            Some(option) => ours.set(A::backend_option(option).as_ptr()),
+            None if text.is_empty() => ours.set(c"".as_ptr()),
             _ => Err(Error::new(
                 UR_RESULT_ERROR_INVALID_VALUE,
                 format!("{option:?} has no backend option"),

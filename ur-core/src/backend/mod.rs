@@ -106,6 +106,19 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
         module: &Self::Module,
         name: &CStr,
     ) -> Result<(Self::Function, KernelProperties)>;
+    /// Finishes what [`find_kernel`](Self::find_kernel) put off. It runs before every launch, with
+    /// no lock held, so it may take long once and must be cheap from then on.
+    #[inline(always)]
+    fn ready_kernel(function: &Self::Function) -> Result {
+        Ok(())
+    }
+    /// The build option that stands for `option`. By default, every program is fully optimised.
+    fn backend_option(option: FrontendOption) -> &'static CStr {
+        match option {
+            FrontendOption::ExactDivideAndRoot => c"-cl-fp32-correctly-rounded-divide-sqrt",
+            _ => c"",
+        }
+    }
     /// Finds a device global's address and size, or gives `INVALID_VALUE`.
     fn find_global(module: &Self::Module, name: &CStr) -> Result<(Address, usize)>;
 

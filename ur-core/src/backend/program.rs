@@ -32,6 +32,38 @@ impl Build<'_> {
     }
 }
 
+/// The failure of one kernel, whose program has been built, to become source.
+#[track_caller]
+pub fn untranslatable_kernel(error: TranslateError) -> Error {
+    Error::new(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, error)
+}
+
+/// An option of the SYCL compiler's that libsycl asks an adapter to put in its driver's words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FrontendOption {
+    /// `-O0`.
+    Unoptimised,
+    /// `-O1`, `-O2` or `-O3`.
+    Optimised,
+    /// `-ftarget-compile-fast`.
+    CompileFast,
+    /// `-foffload-fp32-prec-div` or `-foffload-fp32-prec-sqrt`.
+    ExactDivideAndRoot,
+}
+
+impl FrontendOption {
+    pub(crate) fn parse(text: &[u8]) -> Option<Self> {
+        Some(match text {
+            b"-O0" => Self::Unoptimised,
+            b"-O1" | b"-O2" | b"-O3" => Self::Optimised,
+            b"-ftarget-compile-fast" => Self::CompileFast,
+            b"-foffload-fp32-prec-div" | b"-foffload-fp32-prec-sqrt" => Self::ExactDivideAndRoot,
+            _ => return None,
+        })
+    }
+}
+
 /// Prints what a translated kernel printed, and fails if one of its assertions did.
 pub fn deliver(report: Report) -> Result {
     let mut stdout = std::io::stdout().lock();
