@@ -19,6 +19,16 @@ pub fn switch(name: &str) -> bool {
     text(name).is_some_and(|text| !matches!(&*text.to_lowercase(), "0" | "false" | "no" | "off"))
 }
 
+/// The variable's whole number. Anything else is warned of, and counts as unset.
+pub fn number(name: &str, default: u64) -> u64 {
+    text(name).map_or(default, |text| {
+        text.parse().unwrap_or_else(|_| {
+            tracing::warn!("{name} is {text:?}, not a number; using {default}");
+            default
+        })
+    })
+}
+
 /// A variable that names files or folders. A privileged process never sees one, since its caller
 /// could otherwise make it load or overwrite anything.
 pub fn trusted(name: &str) -> Option<OsString> {

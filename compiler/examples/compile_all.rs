@@ -15,7 +15,7 @@ use std::{fs, thread};
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::Parser;
 use spirv::Op;
-use urus_compiler::{Module, Options, Toolchain, translate};
+use urus_compiler::{Linked, Module, Options, Toolchain};
 
 #[derive(Parser)]
 struct Args {
@@ -62,7 +62,8 @@ fn main() -> Result<()> {
 
     let target = &*args.target;
     if let Some(number) = target.strip_prefix("sm_") {
-        run(&args, &modules, &urus_nvrtc::Nvrtc::find(None)?.for_architecture(number.parse()?))
+        let number = number.parse()?;
+        run(&args, &modules, &urus_nvrtc::Nvrtc::find_for(number, None)?.for_architecture(number))
     } else if target.starts_with("gfx") {
         run(&args, &modules, &urus_comgr::Comgr::find(None)?.for_architecture(target))
     } else if target == "host" {
@@ -98,9 +99,14 @@ fn run(
     toolchain: &(impl Toolchain<Error: Display> + Sync),
 ) -> Result<()> {
     let compile = |bytes: &[u8]| {
-        let source = translate(&[Arc::new(Module::read(bytes)?)], &[], toolchain.target())?.source;
-        if !args.no_compile {
-            toolchain.compile(&source, &Options::default()).map_err(|error| anyhow!("{error}"))?;
+        let linked = Linked::new(&[Arc::new(Module::read(bytes)?)], &[])?;
+        for kernel in 0..linked.kernels().len() {
+            let source = linked.translate(kernel, toolchain.target())?.source;
+            if !args.no_compile {
+                toolchain
+                    .compile(&source, &Options::default())
+                    .map_err(|error| anyhow!("{error}"))?;
+            }
         }
         anyhow::Ok(())
     };

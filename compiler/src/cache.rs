@@ -33,7 +33,7 @@ pub struct Cache {
 /// How much a cache holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
-    /// Compiled programs.
+    /// Compiled kernels.
     pub entries: usize,
     /// Their total size.
     pub bytes: u64,
@@ -44,12 +44,7 @@ impl Cache {
     pub fn from_environment() -> Option<Self> {
         let chosen = env::trusted("URUS_CACHE_DIR").map(PathBuf::from);
         let folder = chosen.or_else(|| Some(env::cache_folder()?.join("urus/kernels")))?;
-        let mib = env::text("URUS_CACHE_MIB").map_or(DEFAULT_MIB, |text| {
-            text.parse().unwrap_or_else(|_| {
-                tracing::warn!("URUS_CACHE_MIB is {text:?}, not a number; using {DEFAULT_MIB}");
-                DEFAULT_MIB
-            })
-        });
+        let mib = env::number("URUS_CACHE_MIB", DEFAULT_MIB);
         (mib > 0).then(|| Self { folder, limit: mib.saturating_mul(1 << 20) })
     }
 
@@ -103,18 +98,22 @@ impl Cache {
     fn store(&self, key: &str, Compiled { image, log }: &Compiled) -> io::Result<()> {
         let (shard, log_bytes) = (&key[..1], log.len().to_le_bytes());
         let sum = checksum(key, &[&log_bytes, log.as_bytes(), image]);
-        write_atomically(
-            &self.folder.join(shard),
-            key,
-            &[&sum, &log_bytes, log.as_bytes(), image],
-        )?;
+        let parts = [&sum, &log_bytes[..], log.as_bytes(), image];
+        let share = self.limit / SHARDS.len() as u64;
+        // A larger one would push most of its shard out.
+        let fits = |bytes: u64| bytes <= share / 2;
+        if !fits(parts.iter().map(|part| part.len() as u64).sum()) {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        write_atomically(&self.folder.join(shard), key, &parts)?;
 
         let mut entries = self.entries(shard)?;
         entries.sort_by_key(|(_, metadata)| std::cmp::Reverse(metadata.modified().ok()));
         let mut kept = 0;
         for (path, metadata) in entries {
-            kept += metadata.len();
-            if kept > self.limit / SHARDS.len() as u64 {
+            // One that was stored under a higher limit goes alone.
+            kept += if fits(metadata.len()) { metadata.len() } else { 0 };
+            if kept > share || !fits(metadata.len()) {
                 ignore_missing(fs::remove_file(path))?;
             }
         }

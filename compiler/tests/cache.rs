@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier};
 
 use urus_compiler::cache::Cache;
-use urus_compiler::dump::{self, Recipe};
-use urus_compiler::{Compiled, Module, Options, Target, Toolchain, build};
+use urus_compiler::dump;
+use urus_compiler::{Compiled, Module, Options, Recipe, Target, Toolchain, build};
 
 static COMPILATIONS: AtomicUsize = AtomicUsize::new(0);
 
@@ -74,6 +74,7 @@ fn the_cache_and_the_dump() {
         an_unusable_folder_only_costs_time,
         a_full_disk_only_costs_time,
         the_size_is_bounded_and_recent_entries_stay,
+        an_oversized_entry_pushes_no_other_out,
         threads_compile_at_once_and_agree,
         a_dump_can_be_built_again,
     ];
@@ -159,6 +160,45 @@ fn the_size_is_bounded_and_recent_entries_stay(cache: &Cache) {
     assert!((1 << 19..=1 << 20).contains(&cache.usage().unwrap().bytes));
 }
 
+fn an_oversized_entry_pushes_no_other_out(cache: &Cache) {
+    /// Its image has this many bytes, and its key is the same for none.
+    struct Large(usize);
+
+    impl Toolchain for Large {
+        type Error = Infallible;
+
+        fn target(&self) -> Target {
+            Target::Cuda
+        }
+
+        fn identity(&self) -> String {
+            self.0.to_string()
+        }
+
+        fn compile(&self, _: &str, _: &Options) -> Result<Compiled, Infallible> {
+            Ok(Compiled { image: vec![0; self.0], log: String::new() })
+        }
+    }
+    let store = |sizes: std::ops::Range<usize>| {
+        sizes.for_each(|size| {
+            assert_eq!(build(&modules(), &[], "", &Large(size)).unwrap().image.len(), size)
+        });
+    };
+    // Each shard may hold 64 KiB. So many keys fall in all of them.
+    set("URUS_CACHE_MIB", "1");
+    store(500..600);
+    for large in [60_000, 100_000] {
+        store(large..large + 50);
+        assert_eq!(cache.usage().unwrap().entries, 100);
+    }
+    // Those that an earlier, higher limit let in go alone.
+    set("URUS_CACHE_MIB", "");
+    store(100_000..100_050);
+    set("URUS_CACHE_MIB", "1");
+    store(600..700);
+    assert!((200..210).contains(&cache.usage().unwrap().entries));
+}
+
 fn threads_compile_at_once_and_agree(cache: &Cache) {
     let toolchain = Echo { identity: "1", meeting: Some(&Barrier::new(4)) };
     std::thread::scope(|scope| {
@@ -176,6 +216,6 @@ fn a_dump_can_be_built_again(cache: &Cache) {
     let image = build(&modules(), &[(6, vec![1])], "-g", &toolchain).unwrap().image;
     let key = dump::key_of(&image).unwrap();
     assert_eq!(fs::read(folder.join(key).join("source.cu")).unwrap(), image);
-    let Recipe { modules, constants, options } = Recipe::read(&folder, key).unwrap();
+    let (Recipe { modules, constants, options }, _) = dump::read(&folder, key).unwrap();
     assert_eq!(build(&modules, &constants, &options, &toolchain).unwrap().image, image);
 }

@@ -202,9 +202,11 @@ impl Gpu {
 
     /// Builds and releases a program, and gives its kernel `add`.
     pub fn build_add(&self, program: ur_program_handle_t) -> Result<Add, ur_result_t> {
-        let kernel = checked(ur!(urProgramBuild(self.context, program, null())), || {
-            Add(create!(urKernelCreate(program, c"add".as_ptr())))
-        });
+        let mut made = null_mut();
+        let kernel =
+            checked(ur!(urProgramBuild(self.context, program, null())), || ()).and_then(|()| {
+                checked(ur!(urKernelCreate(program, c"add".as_ptr(), &mut made)), || Add(made))
+            });
         ok!(urProgramRelease(program));
         kernel
     }

@@ -3,4 +3,5 @@
 mod cases;
 mod dpnp;
 mod dpnp_suite;
+mod lazy_kernels;
 mod older_runtimes;

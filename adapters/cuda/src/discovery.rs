@@ -1,5 +1,6 @@
 //! Finds the driver, its GPUs and NVRTC, and says what is missing.
 
+use std::collections::BTreeSet;
 use std::ffi::c_int;
 use std::sync::OnceLock;
 
@@ -18,18 +19,33 @@ const OLDEST_DRIVER: c_int = 12_000;
 const INSTALL_DRIVER: &str = "on a machine with an NVIDIA GPU, install NVIDIA's driver, version \
     525 or newer; in a container, also pass the GPU in (docker run --gpus all)";
 const INSTALL_NVRTC: &str = "install a CUDA toolkit and set CUDA_HOME, or run `pip install \
-    nvidia-cuda-nvrtc`; its major version must not be newer than the driver's";
+    nvidia-cuda-nvrtc`; its major version must not be newer than the driver's, and a GPU before \
+    sm_75 needs version 12 (`pip install nvidia-cuda-nvrtc-cu12`)";
 
 /// The driver's major version, once it is known.
 static DRIVER_MAJOR: OnceLock<u32> = OnceLock::new();
 
-fn find_nvrtc() -> &'static std::result::Result<Nvrtc, LoadError> {
-    static NVRTC: OnceLock<std::result::Result<Nvrtc, LoadError>> = OnceLock::new();
-    NVRTC.get_or_init(|| Nvrtc::find(DRIVER_MAJOR.get().copied()))
+/// The compute capability of each GPU.
+static ARCHITECTURES: OnceLock<BTreeSet<u32>> = OnceLock::new();
+
+type Found = std::result::Result<Nvrtc, LoadError>;
+
+/// A machine needs at most two: one for old GPUs, and one for the rest.
+fn find_nvrtc(architecture: u32) -> &'static Found {
+    static FOUND: [OnceLock<Found>; 2] = [const { OnceLock::new() }; 2];
+    let driver = DRIVER_MAJOR.get().copied();
+    FOUND[usize::from(is_old(architecture))].get_or_init(|| Nvrtc::find_for(architecture, driver))
 }
 
-pub fn nvrtc() -> Result<&'static Nvrtc> {
-    find_nvrtc().as_ref().map_err(no_compiler)
+/// Whether the newest NVRTC that the driver takes has dropped this GPU.
+fn is_old(architecture: u32) -> bool {
+    let newest_for =
+        |architecture| urus_nvrtc::newest_for(architecture, DRIVER_MAJOR.get().copied());
+    newest_for(architecture) < newest_for(u32::MAX)
+}
+
+pub fn nvrtc(architecture: u32) -> Result<&'static Nvrtc> {
+    find_nvrtc(architecture).as_ref().map_err(no_compiler)
 }
 
 #[track_caller]
@@ -69,10 +85,18 @@ pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Cuda>, DeviceProp
     if count == 0 {
         no_device_findings(findings, &["CUDA_VISIBLE_DEVICES"], "nvidia-smi");
     }
-    (0..count).map(|ordinal| describe(ask!(cuDeviceGet(_, ordinal))?, &driver)).collect()
+    let mut architectures = BTreeSet::new();
+    let one = |ordinal| describe(ask!(cuDeviceGet(_, ordinal))?, &driver, &mut architectures);
+    let devices = (0..count).map(one).collect();
+    ARCHITECTURES.get_or_init(|| architectures);
+    devices
 }
 
-fn describe(device: CUdevice, driver: &str) -> Result<(Device<Cuda>, DeviceProperties)> {
+fn describe(
+    device: CUdevice,
+    driver: &str,
+    architectures: &mut BTreeSet<u32>,
+) -> Result<(Device<Cuda>, DeviceProperties)> {
     let number = |which| ask!(cuDeviceGetAttribute(_, which, device)).map(|it: c_int| it as u32);
     let flag = |which| number(which).map(|value| value != 0);
     let (mut name, mut pci_address) = ([0; 256], [0; 32]);
@@ -85,6 +109,8 @@ fn describe(device: CUdevice, driver: &str) -> Result<(Device<Cuda>, DevicePrope
     let uuid: CUuuid = ask!(cuDeviceGetUuid_v2(_, device))?;
     let major = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
     let minor = number(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+    let architecture = major * 10 + minor;
+    architectures.insert(architecture);
 
     let facts = Facts {
         name: text_of(&name),
@@ -123,7 +149,7 @@ fn describe(device: CUdevice, driver: &str) -> Result<(Device<Cuda>, DevicePrope
         memory_clock_khz: number(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?,
         memory_bus_width: number(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?,
 
-        has_compiler: find_nvrtc().is_ok(),
+        has_compiler: find_nvrtc(architecture).is_ok(),
         shared_memory: flag(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)?,
         concurrent_shared_access: flag(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)?,
         system_atomics: flag(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED)?,
@@ -131,7 +157,7 @@ fn describe(device: CUdevice, driver: &str) -> Result<(Device<Cuda>, DevicePrope
         host_registration: flag(CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED)?,
         virtual_memory: flag(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)?,
     };
-    Ok(Device::describe(device, major * 10 + minor, facts))
+    Ok(Device::describe(device, architecture, facts))
 }
 
 pub fn investigate(findings: &mut Findings) {
@@ -141,8 +167,18 @@ pub fn investigate(findings: &mut Findings) {
         INSTALL_DRIVER,
         "ask an administrator for read and write access to /dev/nvidia*",
     );
-    let what = "NVRTC, which builds SPIR-V,";
-    match find_nvrtc().as_ref().map(|nvrtc| (nvrtc.path().display(), nvrtc.version())) {
+    let architectures = ARCHITECTURES.get().into_iter().flatten();
+    let (old, new): (Vec<u32>, Vec<u32>) = architectures.partition(|&&it| is_old(it));
+    if let Some(&old) = old.first() {
+        nvrtc_findings(findings, &format!("NVRTC 12, which builds SPIR-V for sm_{old},"), old);
+    }
+    if old.is_empty() || !new.is_empty() {
+        nvrtc_findings(findings, "NVRTC, which builds SPIR-V,", u32::MAX);
+    }
+}
+
+fn nvrtc_findings(findings: &mut Findings, what: &str, architecture: u32) {
+    match find_nvrtc(architecture).as_ref().map(|nvrtc| (nvrtc.path().display(), nvrtc.version())) {
         Ok((path, Ok((major, minor)))) => {
             findings.good(format!("{what} is {path}, version {major}.{minor}"))
         }

@@ -60,7 +60,7 @@ impl Driver for Cuda {
     }
 
     fn compiler(&architecture: &u32) -> Result<Self::Compiler> {
-        Ok(discovery::nvrtc()?.for_architecture(architecture))
+        Ok(discovery::nvrtc(architecture)?.for_architecture(architecture))
     }
 
     fn compiler_error(error: urus_nvrtc::Error, purpose: Purpose, log: &mut String) -> Error {
@@ -69,6 +69,9 @@ impl Driver for Cuda {
             urus_nvrtc::Error::Call { function, status, log: output, .. } => {
                 log.push_str(&output);
                 Error::native::<Adapter>(Status::Compiler(status), function, purpose)
+            }
+            urus_nvrtc::Error::TooSlow(limit) => {
+                Error::new(sys::UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, limit)
             }
             urus_nvrtc::Error::Nul(_) => unreachable!("generated source holds no NUL"),
         }

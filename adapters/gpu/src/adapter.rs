@@ -152,7 +152,7 @@ impl<D: Driver> UrAdapter for Gpu<D> {
             Native::Context(context) if D::HAS_NATIVE_CONTEXTS => context.enter()?.0,
             Native::Stream(stream) => stream.native.enter()?.0,
             Native::Event(event) => event.native.enter()?.0,
-            Native::Module(module) => module.native.enter()?.0,
+            Native::Module(module) => module.native_handle()?.0,
             Native::Function(function) => function.entry.handle.0,
             Native::Graph(graph) => graph.definition.enter()?.0,
             Native::Platform(_) | Native::Context(_) => {

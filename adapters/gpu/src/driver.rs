@@ -43,7 +43,7 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// What is known of the kernels in a native image, beside what the driver can be asked.
     type Metadata: Send + Sync;
     /// The compiler for the source that SPIR-V becomes.
-    type Compiler: Toolchain;
+    type Compiler: Toolchain + Send + Sync;
 
     /// Loads the vendor's library and lists its devices, without opening any.
     fn discover(findings: &mut Findings) -> Result<Vec<(Device<Self>, DeviceProperties)>>;

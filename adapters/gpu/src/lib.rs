@@ -27,6 +27,7 @@ mod stream;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod transfer;
+mod translated;
 
 pub use adapter::Gpu;
 pub use device::{Device, Facts, no_device_findings, node_findings, text_of};

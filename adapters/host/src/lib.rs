@@ -125,7 +125,7 @@ impl UrAdapter for Host {
     }
 
     fn kernel_names(module: &Self::Module) -> Result<Vec<String>> {
-        Ok(module.built().kernels.iter().map(|kernel| kernel.interface.name.clone()).collect())
+        Ok(module.kernels().kernel_names().map(String::from).collect())
     }
 
     fn find_kernel(module: &Self::Module, name: &CStr) -> Result<(Function, KernelProperties)> {
@@ -133,6 +133,10 @@ impl UrAdapter for Host {
         let properties =
             KernelProperties::of_translated(function.kernel(), urus_cpu::MAX_GROUP_SIZE);
         Ok((function, properties))
+    }
+
+    fn ready_kernel(function: &Function) -> Result {
+        function.load()
     }
 
     fn find_global(module: &Self::Module, name: &CStr) -> Result<(Address, usize)> {

@@ -1,25 +1,30 @@
-//! Built programs and their kernels.
+//! Linked programs and their kernels.
+//!
+//! A kernel is translated when it is created, and compiled at its first launch.
 
 use std::ffi::CStr;
 use std::sync::Arc;
 
 use ur_core::sys::*;
-use ur_core::{Address, Build, Code, Error, Result};
+use ur_core::{Address, Build, Code, Detail, Error, Result};
 use urus_compiler::{BuildError, Kernel};
 use urus_cpu::{CcError, Program, SUB_GROUP_SIZE};
 
 pub fn build(build: &Build<'_>, log: &mut String) -> Result<Arc<Program>> {
     let Code::Spirv { modules, constants } = build.code else { return Err(not_spirv()) };
     match Program::build(modules, constants, build.options, SUB_GROUP_SIZE) {
-        Ok(program) => {
-            log.push_str(&program.built().log);
-            Ok(Arc::new(program))
-        }
+        Ok(program) => Ok(Arc::new(program)),
         Err(BuildError::Translate(error)) => Err(build.untranslatable(&error, log)),
-        Err(BuildError::Toolchain(error @ CcError::Missing(_))) => {
-            Err(Error::new(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, error))
-        }
-        Err(BuildError::Toolchain(error)) => Err(Error::new(build.failure, error)),
+        Err(BuildError::Toolchain(error)) => Err(cc_error(error, build.failure)),
+    }
+}
+
+#[track_caller]
+fn cc_error(error: CcError, failure: ur_result_t) -> Error {
+    match error {
+        CcError::Missing(_) => Error::new(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, error),
+        CcError::Globals(_) => Error::new(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY, error),
+        _ => Error::new(failure, error),
     }
 }
 
@@ -32,12 +37,8 @@ pub fn not_spirv() -> Error {
 }
 
 pub fn find_global(program: &Program, name: &CStr) -> Result<(Address, usize)> {
-    let globals = &program.built().globals;
-    let index = globals.iter().position(|global| global.name.as_bytes() == name.to_bytes());
-    let index = index.ok_or_else(|| {
-        Error::new(UR_RESULT_ERROR_INVALID_VALUE, "the program has no such global")
-    })?;
-    Ok((program.global_address(index), globals[index].size))
+    let found = program.kernels().find_global(name.to_bytes());
+    found.ok_or_else(|| Error::new(UR_RESULT_ERROR_INVALID_VALUE, "the program has no such global"))
 }
 
 #[derive(Clone)]
@@ -48,18 +49,22 @@ pub struct Function {
 
 impl Function {
     pub fn find(program: &Arc<Program>, name: &CStr) -> Result<Self> {
-        let index = program
-            .built()
-            .kernels
-            .iter()
-            .position(|kernel| kernel.interface.name.as_bytes() == name.to_bytes());
-        let index = index.ok_or_else(|| {
+        let index = program.kernels().find_kernel(name.to_bytes()).ok_or_else(|| {
             Error::new(UR_RESULT_ERROR_INVALID_KERNEL_NAME, "the program has no such kernel")
         })?;
+        program.kernels().describe(index).map_err(ur_core::untranslatable_kernel)?;
         Ok(Self { program: program.clone(), index })
     }
 
     pub fn kernel(&self) -> &Kernel {
-        &self.program.built().kernels[self.index]
+        self.program.kernels().describe(self.index).expect("`find` has translated it")
+    }
+
+    pub fn load(&self) -> Result {
+        let loaded = self.program.load(self.index).map_err(|error| match error {
+            BuildError::Translate(error) => ur_core::untranslatable_kernel(error),
+            BuildError::Toolchain(error) => cc_error(error, UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE),
+        });
+        loaded.detail("Kernel", || &self.kernel().interface.name)
     }
 }

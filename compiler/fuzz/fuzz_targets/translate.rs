@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use urus_compiler::{Module, Target, translate};
+use urus_compiler::{Linked, Module, Target};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(module) = Module::read(bytes) {
-        let modules = [Arc::new(module)];
-        if translate(&modules, &[], Target::Host { sub_group: 32 }).is_ok() {
-            _ = translate(&modules, &[], Target::Cuda);
-        }
+    if let Ok(module) = Module::read(bytes)
+        && let Ok(linked) = Linked::new(&[Arc::new(module)], &[])
+        && linked.translate_all(Target::Host { sub_group: 32 }).is_ok()
+    {
+        _ = linked.translate_all(Target::Cuda);
     }
 });

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use spirv::Op;
-use urus_compiler::{Linked, Module, TranslateError, translate};
+use urus_compiler::{Linked, Module, TranslateError};
 
 use crate::assemble::*;
 use crate::{TARGETS, fixture, translate_for};
@@ -22,7 +22,7 @@ fn each_import_needs_exactly_one_export() {
 #[test]
 fn a_constant_of_the_wrong_size_is_refused() {
     let modules = [Arc::new(Module::read(&fixture("compiler/tests/kernels/operations")).unwrap())];
-    let error = translate(&modules, &[(5, vec![1; 8])], TARGETS[0]).unwrap_err();
+    let error = Linked::new(&modules, &[(5, vec![1; 8])]).unwrap_err();
     assert_eq!(error, TranslateError::ConstantSize { id: 5, expected: 4, given: 8 });
 }
 

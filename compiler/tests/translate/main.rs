@@ -13,7 +13,7 @@ mod text;
 
 use std::sync::Arc;
 
-use urus_compiler::{Module, Target, TranslateError, Translation};
+use urus_compiler::{Linked, Module, Target, TranslateError, Translation};
 
 const TARGETS: [Target; 3] =
     [Target::Host { sub_group: 32 }, Target::Cuda, Target::Hip { wavefront: 64 }];
@@ -25,7 +25,7 @@ fn fixture(path: &str) -> Vec<u8> {
 
 fn translate_for(target: Target, modules: &[&[u8]]) -> Result<Translation, TranslateError> {
     let modules = modules.iter().map(|bytes| Module::read(bytes).map(Arc::new));
-    urus_compiler::translate(&modules.collect::<Result<Vec<_>, _>>()?, &[], target)
+    Linked::new(&modules.collect::<Result<Vec<_>, _>>()?, &[])?.translate_all(target)
 }
 
 /// Why a module does not translate.

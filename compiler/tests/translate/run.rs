@@ -35,11 +35,11 @@ pub fn run(
     shape: Shape,
     arguments: &[Argument<'_>],
 ) -> Result<Report, Fault> {
-    let kernels = &program.built().kernels;
-    let number = kernels.iter().position(|kernel| kernel.interface.name == name).unwrap();
+    let number = program.kernels().find_kernel(name.as_bytes()).unwrap();
+    program.load(number).unwrap();
+    let kernel = program.kernels().describe(number).unwrap();
     let (mut words, mut block) = (vec![0_u64; report::BYTES / 8], Vec::new());
-    let grid =
-        kernels[number].pack(arguments, &shape, words.as_mut_ptr() as usize, &mut block).unwrap();
+    let grid = kernel.pack(arguments, &shape, words.as_mut_ptr() as usize, &mut block).unwrap();
     // SAFETY: each test gives its kernel the memory that it touches.
     unsafe { program.run(number, &grid, &block) }?;
     let mut bytes = Vec::from_iter(words.into_iter().flat_map(u64::to_ne_bytes));
@@ -142,8 +142,8 @@ fn large_private_arrays_stay_off_the_stack() {
     run(&HOST, "hoard", line(1, 1), &[address(&mut data), Value(&(1_u32 << 20).to_ne_bytes())])
         .unwrap();
     assert_eq!(data[4], 7);
-    let most = HOST.built().kernels.iter().map(|kernel| kernel.host.team_bytes).max();
-    assert_eq!(most, Some(16 << 20), "work-items that never meet can share one copy");
+    let kernel = HOST.kernels().describe(HOST.kernels().find_kernel(b"hoard").unwrap()).unwrap();
+    assert_eq!(kernel.host.team_bytes, 16 << 20, "work-items that never meet can share one copy");
 }
 
 #[test]
@@ -159,8 +159,9 @@ fn each_program_has_its_own_globals() {
     let programs = [(); 2].map(|()| build("conformance/kernels/state", &[], 32));
     run(&programs[0], "bump_counters", line(4, 4), &[address(&mut [0_u32; 4])]).unwrap();
     // SAFETY: the only global is `uint counters[4]`, and no kernel is running.
-    let counters =
-        programs.each_ref().map(|it| unsafe { *(it.global_address(0) as *const [u32; 4]) });
+    let counters = programs.each_ref().map(|it| unsafe {
+        *(it.kernels().find_global(b"counters").unwrap().0 as *const [u32; 4])
+    });
     assert_eq!(counters, [[11, 21, 31, 41], [10, 20, 30, 40]]);
 }
 

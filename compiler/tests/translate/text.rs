@@ -1,6 +1,7 @@
 //! Names and options stay text.
 
 use spirv::Op;
+use urus_compiler::{Linked, Module};
 use urus_compiler::{Options, TranslateError};
 
 use crate::assemble::*;
@@ -17,13 +18,10 @@ fn no_name_reaches_the_source_unless_it_is_an_identifier() {
             .concat(),
     );
     let module = it.kernel(|it, _| it.op(Op::Store, &[variable, TWO]));
+    let linked = Linked::new(&[Module::read(&module).unwrap().into()], &[]).unwrap();
+    assert_eq!([&linked.kernels()[0].name, &linked.globals().named[0].name], [name; 2]);
     for target in TARGETS {
-        let translation = translate_for(target, &[&module]).unwrap();
-        assert!(!translation.source.contains("MARK"));
-        assert_eq!(
-            [&translation.kernels[0].interface.name, &translation.globals[0].name],
-            [name; 2]
-        );
+        assert!(!linked.translate(0, target).unwrap().source.contains("MARK"));
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use cuda_sys::*;
-use simulated_device::{Device, EmulatedModule, Handles, Out, Variables};
+use simulated_device::{Device, EmulatedKernel, Handles, Out, Variables};
 
 use crate::body::Body;
 use crate::call::*;
@@ -40,11 +40,11 @@ impl Module {
 
     fn load(image: &[u8], device: &'static Device) -> Outcome<Self> {
         let Cubin { kernels, .. } = Cubin::read(image).ok_or(INVALID_IMAGE)?;
-        let emulated = EmulatedModule::of_image(image, device, WARP);
+        let emulated = EmulatedKernel::of_image(image, WARP);
         let emulated = emulated.map_err(|error| breach!(NOT_SUPPORTED, "{error:#}"))?;
-        let variables = Variables::load(image, emulated.clone(), device).ok_or(OUT_OF_MEMORY)?;
+        let variables = Variables::load(image, device).ok_or(OUT_OF_MEMORY)?;
         let function = |kernel: cubin::Kernel| {
-            let emulated = emulated.as_ref().and_then(|emulated| emulated.kernel(&kernel.name));
+            let emulated = emulated.clone().filter(|it| it.description().symbol == kernel.name);
             let body = Body::of(&kernel, emulated, &variables);
             (kernel.name.clone(), FUNCTIONS.insert(Function::new(kernel, body, device)))
         };

@@ -4,100 +4,84 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
-use urus_compiler::{Grid, Kernel, ParameterKind, dump};
+use anyhow::{Context, Result};
+use urus_compiler::{Grid, Kernel, ParameterKind, Recipe, dump};
 use urus_cpu::Program;
 
 use crate::memory::{self, Kind, Origin, Region};
 use crate::{Device, complain};
 
-/// A loaded module, built for the host, with global variables of its own.
-#[derive(Debug)]
+/// A module that is built for the host, with global variables of its own.
 pub struct EmulatedModule {
     program: Program,
+    /// The addresses of the globals that have become a device's memory.
+    adopted: Vec<usize>,
 }
 
 /// Where a vendor's image says that a kernel's parameters are: each one's offset and size.
 pub type Layout = [(usize, usize)];
 
 impl EmulatedModule {
-    /// Emulates a vendor's image, from the SPIR-V that its build left in `URUS_DUMP`. `None` if
-    /// we did not build the image from SPIR-V.
-    pub fn of_image(
-        image: &[u8],
-        device: &'static Device,
-        sub_group: u32,
-    ) -> Result<Option<Arc<Self>>> {
-        let Some(key) = dump::key_of(image) else { return Ok(None) };
-        let folder = c_api::env::trusted(dump::VARIABLE).context("URUS_DUMP is not set")?;
-        let recipe = dump::Recipe::read(Path::new(&folder), key)
-            .with_context(|| format!("cannot read build {key} from URUS_DUMP"))?;
-        let program =
-            Program::build(&recipe.modules, &recipe.constants, &recipe.options, sub_group)
-                .map_err(|error| anyhow!("cannot build {key} for the host: {error}"))?;
-        Ok(Some(Self::new(program, device)))
-    }
-
     /// Loads a program on `device`, which makes its globals that device's memory.
     pub fn new(program: Program, device: &'static Device) -> Arc<Self> {
-        let emulated = Self { program };
-        for (address, size) in emulated.globals() {
-            memory::adopt(Region {
-                address,
-                size,
-                kind: Kind::Device,
-                origin: Origin::Global,
-                device,
-            });
+        // One with several names is still one piece of memory.
+        let sizes = BTreeMap::from_iter(program.kernels().globals().map(|it| (it.1, it.2)));
+        for (&address, &size) in &sizes {
+            let (kind, origin) = (Kind::Device, Origin::Global);
+            memory::adopt(Region { address, size, kind, origin, device });
         }
-        Arc::new(emulated)
+        Arc::new(Self { program, adopted: sizes.into_keys().collect() })
     }
 
-    /// The program, with its lists of kernels and globals.
-    pub fn program(&self) -> &Program {
-        &self.program
+    /// Compiles the kernel with this name, if there is one.
+    pub fn kernel(self: &Arc<Self>, name: &[u8]) -> Result<Option<EmulatedKernel>> {
+        let Some(index) = self.program.kernels().find_kernel(name) else { return Ok(None) };
+        self.program.load(index)?;
+        Ok(Some(EmulatedKernel { module: self.clone(), index }))
     }
 
-    /// The kernel with this [symbol](Kernel::symbol).
-    pub fn kernel(self: &Arc<Self>, symbol: &str) -> Option<EmulatedKernel> {
-        let kernels = &self.program.built().kernels;
-        let index = kernels.iter().position(|kernel| kernel.symbol == symbol)?;
-        Some(EmulatedKernel { module: self.clone(), index })
-    }
-
-    /// The address and size of the global variable with this symbol.
-    pub fn global(&self, symbol: &str) -> Option<(usize, usize)> {
-        let globals = &self.program.built().globals;
-        let index = globals.iter().position(|global| global.symbol == symbol)?;
-        Some((self.program.global_address(index), globals[index].size))
-    }
-
-    /// Each global's size by its address. One with several names is still one piece of memory.
-    fn globals(&self) -> BTreeMap<usize, usize> {
-        let globals = self.program.built().globals.iter().enumerate();
-        globals.map(|(index, global)| (self.program.global_address(index), global.size)).collect()
+    /// The address and size of the global variable with this name.
+    pub fn global(&self, name: &[u8]) -> Option<(usize, usize)> {
+        self.program.kernels().find_global(name)
     }
 }
 
 impl Drop for EmulatedModule {
     fn drop(&mut self) {
-        for address in self.globals().into_keys() {
+        for &address in &self.adopted {
             memory::release(address, Origin::Global);
         }
     }
 }
 
 /// A kernel of an [`EmulatedModule`], which it keeps loaded.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct EmulatedKernel {
     module: Arc<EmulatedModule>,
     index: usize,
 }
 
 impl EmulatedKernel {
+    /// Emulates the one kernel of a vendor's image, from the SPIR-V that its build left in
+    /// `URUS_DUMP`. `None` if we did not build the image for one kernel of SPIR-V.
+    ///
+    /// Its globals are the adapter's, whose address comes in each launch's parameter block.
+    pub fn of_image(image: &[u8], sub_group: u32) -> Result<Option<Self>> {
+        let Some(key) = dump::key_of(image) else { return Ok(None) };
+        let folder = c_api::env::trusted(dump::VARIABLE).context("URUS_DUMP is not set")?;
+        let (Recipe { modules, constants, options }, name) = dump::read(Path::new(&folder), key)
+            .with_context(|| format!("cannot read build {key} from URUS_DUMP"))?;
+        let Some(name) = name else { return Ok(None) };
+        let build = || {
+            let program = Program::build(&modules, &constants, &options, sub_group)?;
+            Arc::new(EmulatedModule { program, adopted: Vec::new() }).kernel(name.as_bytes())
+        };
+        build().with_context(|| format!("cannot build {key} for the host"))
+    }
+
     /// Its parameters, and how to pack them.
     pub fn description(&self) -> &Kernel {
-        &self.module.program.built().kernels[self.index]
+        self.module.program.kernels().describe(self.index).expect("it has been compiled")
     }
 
     /// Complains unless the vendor's compiler put each parameter where the host's build reads it.

@@ -2,50 +2,42 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::sync::Arc;
 
 use object::read::elf::ElfFile64;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
+use urus_compiler::dump;
 
 use crate::memory::{self, Kind, Origin};
-use crate::{Device, EmulatedModule, as_device};
+use crate::{Device, as_device};
 
-/// The variables that a vendor's image defines. If it is emulated, they are the emulation's.
+/// The variables that a vendor's image defines.
+#[derive(Default)]
 pub struct Variables {
     /// Each one's address and size, by its symbol.
     places: BTreeMap<String, (usize, usize)>,
     /// What was allocated for them, by section and address in the image. Aliases share an entry.
     allocated: BTreeMap<(usize, u64), usize>,
-    emulated: Option<Arc<EmulatedModule>>,
 }
 
 impl Variables {
-    /// Finds or allocates the variables of an ELF image. `None` if it is bad, or they do not fit.
-    pub fn load(
-        image: &[u8],
-        emulated: Option<Arc<EmulatedModule>>,
-        device: &'static Device,
-    ) -> Option<Self> {
-        let file = ElfFile64::<LittleEndian>::parse(image).ok()?;
-        let mut variables = Self { places: BTreeMap::new(), allocated: BTreeMap::new(), emulated };
-        for symbol in file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Data) {
+    /// Allocates the variables of an ELF image. `None` if it is bad, or they do not fit.
+    pub fn load(image: &[u8], device: &'static Device) -> Option<Self> {
+        let (file, mut variables) =
+            (ElfFile64::<LittleEndian>::parse(image).ok()?, Self::default());
+        // Ours hold only constants, of which their emulation has its own.
+        let is_ours = dump::key_of(image).is_some();
+        for symbol in file.symbols().filter(|it| it.kind() == SymbolKind::Data && !is_ours) {
             let (name, size) = (symbol.name().ok()?, symbol.size() as usize);
-            let place = match (&variables.emulated, symbol.section_index()) {
-                (Some(emulated), Some(_)) => emulated.global(name),
-                (None, Some(section)) if size > 0 => {
-                    let address = match variables.allocated.entry((section.0, symbol.address())) {
-                        Entry::Occupied(aliased) => *aliased.get(),
-                        Entry::Vacant(new) => {
-                            let section = file.section_by_index(section).ok()?;
-                            let value = section.data_range(symbol.address(), symbol.size()).ok()?;
-                            *new.insert(place(value.unwrap_or(&vec![0; size]), device)?)
-                        }
-                    };
-                    Some((address, size))
+            let Some(section) = symbol.section_index().filter(|_| size > 0) else { continue };
+            let address = match variables.allocated.entry((section.0, symbol.address())) {
+                Entry::Occupied(aliased) => *aliased.get(),
+                Entry::Vacant(new) => {
+                    let section = file.section_by_index(section).ok()?;
+                    let value = section.data_range(symbol.address(), symbol.size()).ok()?;
+                    *new.insert(place(value.unwrap_or(&vec![0; size]), device)?)
                 }
-                _ => None,
             };
-            variables.places.extend(place.map(|place| (name.to_owned(), place)));
+            variables.places.insert(name.to_owned(), (address, size));
         }
         Some(variables)
     }
@@ -87,7 +79,7 @@ mod tests {
         assert!(built.unwrap().success());
 
         let image = std::fs::read(folder.path().join("image.o")).unwrap();
-        let variables = Variables::load(&image, None, &Device::all()[0]).unwrap();
+        let variables = Variables::load(&image, &Device::all()[0]).unwrap();
         let [first, second, other] =
             ["first", "second", "other"].map(|it| variables.get(it).unwrap());
         assert!(first == second && first != other);

@@ -6,7 +6,7 @@ use std::slice;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use simulated_device::{Device, EmulatedKernel, EmulatedModule, Handles, Out, Variables, complain};
+use simulated_device::{Device, EmulatedKernel, Handles, Out, Variables, complain};
 use urus_compiler::Grid;
 
 use crate::agent::{gpu, model};
@@ -49,13 +49,11 @@ pub fn kernel(object: usize, device: &Device) -> Option<Arc<Kernel>> {
 }
 
 impl Kernel {
-    fn new(
-        metadata: Metadata,
-        emulated: Option<&Arc<EmulatedModule>>,
-        device: &'static Device,
-    ) -> Self {
-        let (emulated, layout) =
-            (emulated.and_then(|emulated| emulated.kernel(&metadata.name)), metadata.layout());
+    fn new(metadata: Metadata, emulated: Option<&EmulatedKernel>, device: &'static Device) -> Self {
+        let (emulated, layout) = (
+            emulated.filter(|it| it.description().symbol == metadata.name).cloned(),
+            metadata.layout(),
+        );
         if let Some(emulated) = &emulated {
             emulated.check_layout(&layout);
         }
@@ -142,7 +140,7 @@ extern "C" fn hsa_executable_load_agent_code_object(
         if machine != model(device).machine {
             return Err(INCOMPATIBLE_ARGUMENTS);
         }
-        let emulated = EmulatedModule::of_image(&image, device, model(device).wavefront);
+        let emulated = EmulatedKernel::of_image(&image, model(device).wavefront);
         let emulated = emulated.inspect_err(|error| complain!("{error:#}")).or(Err(ERROR))?;
 
         let mut executable = executable.lock();
@@ -151,8 +149,7 @@ extern "C" fn hsa_executable_load_agent_code_object(
             let kernel = Arc::new(Kernel::new(metadata, emulated.as_ref(), device));
             executable.symbols.insert(name, SYMBOLS.insert(Symbol::Kernel(kernel)));
         }
-        executable.variables =
-            Some(Variables::load(&image, emulated, device).ok_or(OUT_OF_RESOURCES)?);
+        executable.variables = Some(Variables::load(&image, device).ok_or(OUT_OF_RESOURCES)?);
         Ok(())
     })
 }

@@ -63,10 +63,12 @@ pub unsafe extern "C" fn zeKernelCreate(
         let program = module.emulated()?;
         // SAFETY: the caller passes a C string.
         let name = unsafe { CStr::from_ptr(description.pKernelName) };
-        let emulated = (program.program().built().kernels.iter())
-            .find(|kernel| kernel.interface.name.as_bytes() == name.to_bytes())
+        let emulated = program.kernel(name.to_bytes()).map_err(|error| {
+            eprintln!("{error}");
+            ZE_RESULT_ERROR_MODULE_BUILD_FAILURE
+        })?;
+        let emulated = emulated
             .filter(|_| module.kernel_names.iter().any(|own| **own == *name))
-            .and_then(|kernel| program.kernel(&kernel.symbol))
             .ok_or(ZE_RESULT_ERROR_INVALID_KERNEL_NAME)?;
         let settings = Mutex::new(Settings {
             arguments: vec![None; emulated.description().interface.parameters.len()],

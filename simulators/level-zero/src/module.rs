@@ -233,10 +233,7 @@ pub unsafe extern "C" fn zeModuleGetGlobalPointer(
             "the build exported no globals"
         );
         // SAFETY: the caller passes a C string.
-        let (name, emulated) =
-            (unsafe { CStr::from_ptr(name) }.to_string_lossy(), module.emulated()?);
-        let global = emulated.program().built().globals.iter().find(|global| global.name == name);
-        let found = global.and_then(|global| emulated.global(&global.symbol));
+        let found = module.emulated()?.global(unsafe { CStr::from_ptr(name) }.to_bytes());
         (*address, *size) = found.ok_or(ZE_RESULT_ERROR_INVALID_GLOBAL_NAME)?;
         Ok(())
     })

@@ -47,9 +47,12 @@ impl<A: UrAdapter> Kernel<A> {
         &self.builds[0].1
     }
 
+    /// The kernel on `device`, ready to launch. The caller must hold no lock, since the first call
+    /// may compile it.
     #[inline(always)]
     pub fn function_at(&self, device: &ContextDevice<A>) -> Result<&Function<A>> {
         device.require_context(&self.program.context, "kernel")?;
-        self.function(device.index)
+        let function = self.function(device.index)?;
+        A::ready_kernel(&function.native).map(|()| function)
     }
 }

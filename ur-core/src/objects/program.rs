@@ -178,7 +178,21 @@ impl<A: UrAdapter> Program<A> {
     fn load(&self, indices: &[usize], options: &str, failure: ur_result_t) -> Result {
         indices.iter().try_for_each(|&index| {
             self.target(index)?.load(&ContextDevice::at(&self.context, index), options, failure)
-        })
+        })?;
+        if urus_compiler::is_eager() { self.ready_all_kernels() } else { Ok(()) }
+    }
+
+    /// A kernel that fails here fails again, alone, when it is needed.
+    fn ready_all_kernels(&self) -> Result {
+        let executables = self.executables()?;
+        for name in self.kernel_names()? {
+            let Ok(symbol) = CString::new(&*name) else { continue };
+            for (_, executable) in &executables {
+                let function = executable.function(&symbol, self.metadata.limits(&name));
+                _ = function.and_then(|function| A::ready_kernel(&function.native));
+            }
+        }
+        Ok(())
     }
 
     /// What has been built, by the device's position in the context. It is never empty.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anstream::eprint;
 use anyhow::{Context, Result, bail};
-use urus_compiler::{Module, Target, Toolchain, limits};
+use urus_compiler::{Linked, Module, Target, Toolchain, limits};
 
 use super::output;
 
@@ -72,13 +72,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let modules = args.files.iter().map(read).collect::<Result<Vec<_>>>()?;
     let bytes = match (&args.target, args.emit) {
         (it, Emit::Source) => {
-            urus_compiler::translate(&modules, &[], it.target())?.source.into_bytes()
+            Linked::new(&modules, &[])?.translate_all(it.target())?.source.into_bytes()
         }
         (Architecture::Host, _) => {
             build(&modules, args, &urus_cpu::Cc::find(urus_cpu::SUB_GROUP_SIZE)?)?
         }
         (Architecture::Nvidia(capability), _) => {
-            let nvrtc = urus_nvrtc::Nvrtc::find(None).context("NVRTC")?;
+            let nvrtc = urus_nvrtc::Nvrtc::find_for(*capability, None).context("NVRTC")?;
             build(&modules, args, &nvrtc.for_architecture(*capability))?
         }
         (Architecture::Amd(model), _) => {

@@ -1,6 +1,6 @@
 //! NVRTC, which compiles CUDA C++ with no GPU or driver present.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_void};
 
 c_api::declare! {
     handles { nvrtcProgram => _nvrtcProgram; }
@@ -34,5 +34,11 @@ c_api::functions! {
         fn nvrtcGetCUBIN(program: nvrtcProgram, cubin: *mut c_char) -> nvrtcResult;
         fn nvrtcGetPTXSize(program: nvrtcProgram, size: *mut usize) -> nvrtcResult;
         fn nvrtcGetPTX(program: nvrtcProgram, ptx: *mut c_char) -> nvrtcResult;
+    } optional {
+        fn nvrtcSetFlowCallback(
+            program: nvrtcProgram,
+            is_cancelled: unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int,
+            payload: *mut c_void,
+        ) -> nvrtcResult;
     }
 }

@@ -8,14 +8,15 @@
 
 mod locate;
 
-use std::ffi::{CStr, CString, c_char, c_int};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr;
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use c_api::{Library, LoadError};
 use cuda_sys::nvrtc::{self as sys, NVRTC_SUCCESS, nvrtcProgram, nvrtcResult};
-use urus_compiler::{Compiled, Options, Target, Toolchain};
+use urus_compiler::{Compiled, Options, Target, TimeLimit, Toolchain};
 
 /// Why NVRTC made no image.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -35,6 +36,9 @@ pub enum Error {
         /// The compiler's output.
         log: String,
     },
+    /// It was stopped.
+    #[error(transparent)]
+    TooSlow(TimeLimit),
     /// Source or a flag has a NUL in it.
     #[error("the source or a flag holds a NUL")]
     Nul(#[from] std::ffi::NulError),
@@ -69,10 +73,21 @@ fn check(api: &sys::Nvrtc, function: &'static str, status: nvrtcResult) -> Resul
     Err(Error::Call { function, status, name: name.to_string_lossy().into(), log: String::new() })
 }
 
+/// The newest major version of NVRTC that can serve a GPU under a driver. 13 starts at `sm_75`.
+pub fn newest_for(architecture: u32, driver_major: Option<u32>) -> u32 {
+    let newest = driver_major.unwrap_or(locate::NEWEST);
+    if architecture < 75 { newest.min(12) } else { newest }
+}
+
 impl Nvrtc {
     /// Finds an NVRTC whose images a driver of this major version loads, or with `None` any.
     pub fn find(driver_major: Option<u32>) -> Result<Self, LoadError> {
         locate::locate(driver_major.unwrap_or(locate::NEWEST)).map(Self::at)
+    }
+
+    /// The same, for one that also knows a GPU of this compute capability.
+    pub fn find_for(architecture: u32, driver_major: Option<u32>) -> Result<Self, LoadError> {
+        Self::find(Some(newest_for(architecture, driver_major)))
     }
 
     /// The NVRTC in this file.
@@ -140,11 +155,16 @@ impl Compiler<'_> {
         let flags = flags.collect::<Result<Vec<_>, _>>()?;
         let flags: Vec<_> = flags.iter().map(|flag| flag.as_ptr()).collect();
 
-        let program = Program::new(api, &CString::new(source)?)?;
+        let limit = TimeLimit::from_environment();
+        let deadline = limit.duration().and_then(|it| Instant::now().checked_add(it));
+        let program = Program::new(api, &CString::new(source)?, deadline.as_ref())?;
         let mut compiled = nvrtc_call!(
             api,
             nvrtcCompileProgram(program.handle, flags.len() as c_int, flags.as_ptr())
         );
+        if compiled.is_err() && deadline.is_some_and(|it| it <= Instant::now()) {
+            return Err(Error::TooSlow(limit));
+        }
         let text = program.read(
             ["nvrtcGetProgramLogSize", "nvrtcGetProgramLog"],
             api.nvrtcGetProgramLogSize,
@@ -199,10 +219,25 @@ struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    fn new(api: &'a sys::Nvrtc, source: &CStr) -> Result<Self, Error> {
+    /// An NVRTC that can be interrupted gives up at its first chance after `deadline`.
+    fn new(
+        api: &'a sys::Nvrtc,
+        source: &CStr,
+        deadline: Option<&'a Instant>,
+    ) -> Result<Self, Error> {
+        unsafe extern "C" fn is_past(deadline: *mut c_void, _: *mut c_void) -> c_int {
+            // SAFETY: it is the deadline below, which outlives the program.
+            (unsafe { *deadline.cast::<Instant>() } <= Instant::now()).into()
+        }
         let (mut handle, name, none) = (ptr::null_mut(), c"kernels.cu".as_ptr(), ptr::null());
         nvrtc_call!(api, nvrtcCreateProgram(&mut handle, source.as_ptr(), name, 0, none, none))?;
-        Ok(Self { api, handle })
+        let program = Self { api, handle };
+        if let (Some(watch), Some(deadline)) = (api.nvrtcSetFlowCallback, deadline) {
+            let payload = ptr::from_ref(deadline).cast_mut().cast();
+            // SAFETY: the program is live, and the callback only reads its payload.
+            check(api, "nvrtcSetFlowCallback", unsafe { watch(handle, is_past, payload) })?;
+        }
+        Ok(program)
     }
 
     /// One of the program's outputs, each of which has a function for its size.

@@ -31,7 +31,10 @@ fn check(architecture: &str, wavefront: usize) {
     let comgr = Comgr::open([library]).unwrap();
     let compiler = comgr.for_architecture(architecture);
     for modules in programs() {
-        let ours = urus_compiler::translate(&modules, &[], compiler.target()).unwrap();
+        let ours = urus_compiler::Linked::new(&modules, &[])
+            .unwrap()
+            .translate_all(compiler.target())
+            .unwrap();
         let compiled = compiler.compile(&ours.source, &Options::default());
         let image = compiled.unwrap_or_else(|error| panic!("{error}")).image;
         assert_eq!(comgr.architecture_of(&image).unwrap(), architecture);

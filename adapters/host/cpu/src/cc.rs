@@ -1,11 +1,15 @@
 //! The system's C compiler as a [`Toolchain`].
 
-use std::process::{Command, Output};
+use std::ffi::OsStr;
+use std::path::Path;
 use std::sync::OnceLock;
 use std::{fs, io};
 
+use tempfile::TempDir;
 use thiserror::Error;
-use urus_compiler::{Compiled, Options, Target, Toolchain};
+use urus_compiler::{Compiled, Options, Target, TimeLimit, Toolchain};
+
+use crate::child::{self, Ending};
 
 /// Kernels are built where they run, so they may use every instruction of this processor.
 const ARCHITECTURE: &str =
@@ -23,12 +27,18 @@ pub enum CcError {
     /// The compiler failed, with this log.
     #[error("the C compiler failed:\n{0}")]
     Failed(String),
+    /// The compiler was stopped.
+    #[error(transparent)]
+    TooSlow(TimeLimit),
     /// A temporary file could not be written or read.
     #[error("cannot use a temporary file: {0}")]
     File(#[from] io::Error),
     /// The dynamic loader refused the library.
-    #[error("cannot load the compiled kernels: {0}")]
+    #[error("cannot load the compiled kernel: {0}")]
     Load(#[from] libloading::Error),
+    /// The program's global variables need this many bytes.
+    #[error("there is no room for {0} bytes of global variables")]
+    Globals(usize),
 }
 
 /// The `cc` on the search path: gcc or clang.
@@ -40,18 +50,17 @@ pub struct Cc {
 }
 
 impl Cc {
-    /// Checks that `cc` works, once a process. Its kernels get sub-groups of `sub_group`.
+    /// Checks that `cc` works, unless it once has. Its kernels get sub-groups of `sub_group`.
     pub fn find(sub_group: u32) -> Result<Self, CcError> {
-        static MACROS: OnceLock<Result<String, String>> = OnceLock::new();
-        let macros = MACROS.get_or_init(|| {
-            let output = cc().args(["-dM", "-E", "-xc", "/dev/null"]).output();
-            let Output { status, stdout, stderr } = output.map_err(|error| error.to_string())?;
-            if status.success() { Ok(text(&stdout)) } else { Err(text(&stderr)) }
-        });
-        Ok(Self {
-            sub_group,
-            macros: macros.as_ref().map_err(|why| CcError::Missing(why.clone()))?,
-        })
+        static MACROS: OnceLock<String> = OnceLock::new();
+        if let Some(macros) = MACROS.get() {
+            return Ok(Self { sub_group, macros });
+        }
+        match cc(&["-dM", "-E", "-xc", "/dev/null"], &[], &scratch()?) {
+            Ok(macros) => Ok(Self { sub_group, macros: MACROS.get_or_init(|| macros) }),
+            Err(CcError::Failed(log)) => Err(CcError::Missing(log)),
+            Err(error) => Err(error),
+        }
     }
 }
 
@@ -67,34 +76,33 @@ impl Toolchain for Cc {
     }
 
     fn compile(&self, source: &str, options: &Options) -> Result<Compiled, CcError> {
-        let folder = tempfile::Builder::new().prefix("urus-").tempdir()?;
-        let (input, library) = (folder.path().join("kernels.c"), folder.path().join("kernels.so"));
+        let folder = scratch()?;
+        let (input, library) = (folder.path().join("kernel.c"), folder.path().join("kernel.so"));
         fs::write(&input, source)?;
-        let output = cc()
-            .args(options.flags(self.target()))
-            .args(["-pipe", "-fPIC", "-shared", "-nostartfiles", LINK_FLAGS, "-o"])
-            .args([&library, &input])
-            .arg("-lm")
-            .output()
-            .map_err(|error| CcError::Missing(error.to_string()))?;
-        let log = text(&output.stderr);
-        if !output.status.success() {
-            return Err(CcError::Failed(format!("{log}({})", output.status)));
-        }
+        let mut flags = options.flags(self.target());
+        flags.extend(["-pipe", "-fPIC", "-shared", "-nostartfiles", LINK_FLAGS, "-o"]);
+        let log = cc(&flags, &[&library, &input, Path::new("-lm")], &folder)?;
         Ok(Compiled { image: fs::read(library)?, log })
     }
 }
 
-fn cc() -> Command {
-    let mut command = Command::new("cc");
-    if c_api::env::is_privileged() {
-        // The caller's `PATH` and `GCC_EXEC_PREFIX` would choose what runs with our privileges.
-        command.env_clear().env("PATH", "/usr/bin:/bin");
-    }
-    command.arg(ARCHITECTURE);
-    command
+fn scratch() -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix("urus-").tempdir()
 }
 
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim().into()
+/// Runs the compiler, and gives what it printed.
+fn cc(flags: &[&str], files: &[&Path], folder: &TempDir) -> Result<String, CcError> {
+    let flags = ["cc", ARCHITECTURE].iter().chain(flags).map(OsStr::new);
+    let command: Vec<_> = flags.chain(files.iter().map(|file| file.as_os_str())).collect();
+    let limit = TimeLimit::from_environment();
+    let ending = child::run(&command, folder.path(), limit.duration());
+    match ending.map_err(|error| CcError::Missing(error.to_string()))? {
+        Ending::Exited { status: 0, output } => Ok(output.trim().into()),
+        Ending::Exited { status: 126, .. } => Err(CcError::Missing("it is not executable".into())),
+        Ending::Exited { status: 127, .. } => Err(CcError::Missing("it is not on PATH".into())),
+        Ending::Exited { status, output } => {
+            Err(CcError::Failed(format!("{} (exit status {status})", output.trim())))
+        }
+        Ending::Stopped => Err(CcError::TooSlow(limit)),
+    }
 }

@@ -1,6 +1,7 @@
 //! Builds SPIR-V with the system's C compiler and runs it on the CPU's cores.
 
 mod cc;
+mod child;
 mod launch;
 mod pool;
 mod program;
@@ -9,7 +10,7 @@ mod workspace;
 pub use cc::{Cc, CcError};
 pub use launch::Fault;
 pub use pool::threads;
-pub use program::Program;
+pub use program::{Loaded, Program};
 pub use urus_compiler::host::MAX_GROUP_SIZE;
 
 /// The local memory to advertise. A launch may have some more, for the spare bytes that

@@ -1,26 +1,30 @@
 //! Kernels loaded into this process.
 
+use std::alloc::{self, Layout};
 use std::io::Write;
 use std::sync::Arc;
 
 use libloading::Library;
 use urus_compiler::host::KernelFunction;
-use urus_compiler::{BuildError, Built, Grid, Module};
+use urus_compiler::{BuildError, Grid, Kernel, LazyProgram, Module, Recipe};
 
 use crate::launch::{self, Threads};
 use crate::{Cc, CcError, Fault};
 
-/// A built and loaded program. Each has global variables of its own.
-#[derive(Debug)]
+/// A linked program, with global variables of its own.
 pub struct Program {
-    built: Built,
-    functions: Vec<KernelFunction>,
-    globals: Vec<usize>,
+    kernels: LazyProgram<Cc, Loaded>,
+    _globals: Option<Zeroed>,
+}
+
+/// The code of one kernel.
+pub struct Loaded {
+    function: KernelFunction,
     _library: Library,
 }
 
 impl Program {
-    /// Builds `modules` with sub-groups of `sub_group` work-items, and loads the result.
+    /// Links `modules` for sub-groups of `sub_group` work-items, and checks that `cc` works.
     pub fn build(
         modules: &[Arc<Module>],
         constants: &[(u32, Vec<u8>)],
@@ -28,49 +32,41 @@ impl Program {
         sub_group: u32,
     ) -> Result<Self, BuildError<CcError>> {
         let cc = Cc::find(sub_group).map_err(BuildError::Toolchain)?;
-        Self::load(urus_compiler::build(modules, constants, options, &cc)?)
-            .map_err(BuildError::Toolchain)
+        let mut kernels = LazyProgram::link(Recipe::new(modules, constants, options), cc)?;
+        let room = kernels.globals_room();
+        if room == 0 {
+            return Ok(Self { kernels, _globals: None });
+        }
+        let globals = Zeroed::new(room).ok_or(BuildError::Toolchain(CcError::Globals(room)))?;
+        let (address, contents) = kernels.place_globals(globals.start);
+        // SAFETY: the contents lie within the room, which nothing else can reach yet.
+        unsafe { contents.as_ptr().copy_to_nonoverlapping(address as *mut u8, contents.len()) };
+        Ok(Self { kernels, _globals: Some(globals) })
     }
 
-    fn load(built: Built) -> Result<Self, CcError> {
-        // The loader shares a file that it has seen before, global variables and all.
-        let mut file =
-            tempfile::Builder::new().prefix("urus-").suffix(".so").rand_bytes(12).tempfile()?;
-        file.write_all(&built.image)?;
-        // SAFETY: the library was compiled from our own source, which has no initialisers.
-        let library = unsafe { Library::new(file.path()) }?;
-        // SAFETY: the emitter defines each kernel's symbol as a `KernelFunction`.
-        let function = |symbol: &String| unsafe { library.get(symbol.as_bytes()) }.map(|it| *it);
-        let address = |symbol: &String| {
-            // SAFETY: any symbol can be taken as an address.
-            unsafe { library.get::<*mut u8>(symbol.as_bytes()) }.map(|it| *it as usize)
-        };
-        let functions = built.kernels.iter().map(|it| function(&it.symbol));
-        let functions = functions.collect::<Result<_, _>>()?;
-        let globals = built.globals.iter().map(|it| address(&it.symbol));
-        let globals = globals.collect::<Result<_, _>>()?;
-        Ok(Self { built, functions, globals, _library: library })
+    /// Its kernels and globals. The addresses of those are valid while the program lives.
+    pub fn kernels(&self) -> &LazyProgram<Cc, Loaded> {
+        &self.kernels
     }
 
-    /// The image, the log, and the lists of kernels and globals.
-    pub fn built(&self) -> &Built {
-        &self.built
+    /// Readies a kernel to run. Only the first call that succeeds does any work.
+    pub fn load(&self, kernel: usize) -> Result<(), BuildError<CcError>> {
+        self.kernels.load(kernel, Loaded::new)?.map(drop).map_err(BuildError::Toolchain)
     }
 
-    /// The address of `built().globals[global]`, valid while the program lives.
-    pub fn global_address(&self, global: usize) -> usize {
-        self.globals[global]
-    }
-
-    /// Runs `built().kernels[kernel]` on all cores, and returns when it has finished. Many
-    /// threads may call it at once.
+    /// Runs a kernel on all cores, and returns when it has finished. Many threads may call it at
+    /// once.
     ///
     /// # Safety
     ///
-    /// The kernel is native code. `grid` and `block` must come from its
-    /// [`pack`](urus_compiler::Kernel::pack), and all that it touches must be valid memory.
+    /// The kernel is native code. `grid` and `block` must come from its [`pack`](Kernel::pack),
+    /// and all that it touches must be valid memory.
+    ///
+    /// # Panics
+    ///
+    /// If the kernel has not been [loaded](Self::load).
     pub unsafe fn run(&self, kernel: usize, grid: &Grid, block: &[u8]) -> Result<(), Fault> {
-        let (function, kernel) = (self.functions[kernel], &self.built.kernels[kernel]);
+        let (function, kernel) = self.loaded(kernel);
         // SAFETY: the function is this kernel's, and the caller vouches for the rest.
         unsafe { launch::run(function, kernel, grid, block, Threads::Pool) }
     }
@@ -87,8 +83,49 @@ impl Program {
         grid: &Grid,
         block: &[u8],
     ) -> Result<(), Fault> {
-        let (function, kernel) = (self.functions[kernel], &self.built.kernels[kernel]);
+        let (function, kernel) = self.loaded(kernel);
         // SAFETY: as in `run`.
         unsafe { launch::run(function, kernel, grid, block, Threads::OneForEachGroup) }
+    }
+
+    fn loaded(&self, kernel: usize) -> (KernelFunction, &Kernel) {
+        let function = self.kernels.loaded(kernel).expect("the kernel is loaded").function;
+        (function, self.kernels.describe(kernel).expect("a loaded kernel has been translated"))
+    }
+}
+
+impl Loaded {
+    fn new(kernel: &Kernel, image: &[u8]) -> Result<Self, CcError> {
+        // The loader takes a name that it has seen before for the same library.
+        let mut file =
+            tempfile::Builder::new().prefix("urus-").suffix(".so").rand_bytes(12).tempfile()?;
+        file.write_all(image)?;
+        // SAFETY: the library was compiled from our own source, which has no initialisers.
+        let library = unsafe { Library::new(file.path()) }?;
+        // SAFETY: the emitter defines the kernel's symbol as a `KernelFunction`.
+        let function = *unsafe { library.get(kernel.symbol.as_bytes()) }?;
+        Ok(Self { function, _library: library })
+    }
+}
+
+/// Memory that kernels write to behind Rust's back. Pages that they never touch cost nothing.
+struct Zeroed {
+    start: usize,
+    layout: Layout,
+}
+
+impl Zeroed {
+    fn new(bytes: usize) -> Option<Self> {
+        let layout = Layout::array::<u8>(bytes.max(1)).ok()?;
+        // SAFETY: the size is not zero.
+        let start = unsafe { alloc::alloc_zeroed(layout) } as usize;
+        (start != 0).then(|| Self { start, layout })
+    }
+}
+
+impl Drop for Zeroed {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated it with this layout.
+        unsafe { alloc::dealloc(self.start as *mut u8, self.layout) };
     }
 }
