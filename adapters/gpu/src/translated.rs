@@ -52,7 +52,8 @@ impl<D: Driver> Translated<D> {
         let index = self.kernels.find_kernel(name.to_bytes());
         let index =
             index.ok_or_else(|| missing(UR_RESULT_ERROR_INVALID_KERNEL_NAME, "kernel", name))?;
-        let kernel = self.kernels.describe(index).map_err(ur_core::untranslatable_kernel)?;
+        let kernel =
+            self.kernels.describe(index).map_err(|it| ur_core::untranslatable_kernel(&it))?;
         let loaded = self.kernels.load(index, |_, image| self.load(image));
         let module = loaded.map_err(build_failure::<D>)??;
         let symbol = CString::new(&*kernel.symbol).expect("our symbols are C identifiers");
@@ -84,7 +85,7 @@ impl<D: Driver> Translated<D> {
 fn build_failure<D: Driver>(error: BuildError<<D::Compiler as Toolchain>::Error>) -> Error {
     let (purpose, mut log) = (Purpose::Build(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE), String::new());
     match error {
-        BuildError::Translate(error) => ur_core::untranslatable_kernel(error),
+        BuildError::Translate(error) => ur_core::untranslatable_kernel(&error),
         BuildError::Toolchain(error) => with_log(D::compiler_error(error, purpose, &mut log), &log),
     }
 }

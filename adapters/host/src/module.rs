@@ -52,7 +52,7 @@ impl Function {
         let index = program.kernels().find_kernel(name.to_bytes()).ok_or_else(|| {
             Error::new(UR_RESULT_ERROR_INVALID_KERNEL_NAME, "the program has no such kernel")
         })?;
-        program.kernels().describe(index).map_err(ur_core::untranslatable_kernel)?;
+        program.kernels().describe(index).map_err(|it| ur_core::untranslatable_kernel(&it))?;
         Ok(Self { program: program.clone(), index })
     }
 
@@ -62,7 +62,7 @@ impl Function {
 
     pub fn load(&self) -> Result {
         let loaded = self.program.load(self.index).map_err(|error| match error {
-            BuildError::Translate(error) => ur_core::untranslatable_kernel(error),
+            BuildError::Translate(error) => ur_core::untranslatable_kernel(&error),
             BuildError::Toolchain(error) => cc_error(error, UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE),
         });
         loaded.detail("Kernel", || &self.kernel().interface.name)

@@ -43,11 +43,7 @@ pub fn answers(runtime: Runtime, module: &Path, cases: &[Case]) -> Result<Vec<Ou
         let [text, log] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
         outcomes.extend(text.lines().map(outcome));
         if outcomes.len() < cases.len() {
-            outcomes.push(Err(format!(
-                "{} {}",
-                output.status,
-                log.lines().last().unwrap_or_default()
-            )));
+            outcomes.push(Err(format!("{} {}", output.status, one_line(&log))));
         }
     }
     Ok(outcomes)
@@ -61,7 +57,7 @@ pub fn answer_alone(runtime: Runtime, kernel: &str, case: &Case) -> Result<Outco
 fn child(runtime: Runtime) -> Result<Command> {
     let mut command = Command::new(env::current_exe()?);
     // Nothing would use these kernels again.
-    command.env("URUS_CACHE_MIB", "0").env_remove("RUST_BACKTRACE").arg("answer");
+    command.env("URUS_CACHE_MIB", "0").arg("answer");
     match runtime {
         Runtime::Urus => command.arg("urus"),
         Runtime::Intel => command.arg("intel").envs(intel::environment()),
@@ -86,12 +82,7 @@ pub fn answer(runtime: Runtime, module: &Path) -> Result<()> {
         start_timer();
         match launch(&format!("_ZTS{}{name}", name.len()), group) {
             Ok(outputs) => println!("{}", inputs::answer(&outputs)),
-            Err(error) => {
-                println!(
-                    "{REFUSED}{}",
-                    Vec::from_iter(error.to_string().split_whitespace()).join(" ")
-                )
-            }
+            Err(error) => println!("{REFUSED}{}", one_line(&error.to_string())),
         }
     }
     Ok(())
@@ -109,4 +100,8 @@ fn build(spirv: &[u8]) -> Result<Launcher> {
         unsafe { queue.launch(&kernel, range, &[Arg::input(&inputs), Arg::output(&mut outputs)]) }?;
         Ok(queue.download(&outputs)?)
     }))
+}
+
+fn one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
 }

@@ -34,7 +34,7 @@ impl Build<'_> {
 
 /// The failure of one kernel, whose program has been built, to become source.
 #[track_caller]
-pub fn untranslatable_kernel(error: TranslateError) -> Error {
+pub fn untranslatable_kernel(error: &TranslateError) -> Error {
     Error::new(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, error)
 }
 

@@ -16,7 +16,7 @@ impl Generator {
         self.places.push(Place::read_only("id", Int::U32, Spread::Item));
         self.places.push(Place::own("out[2 * id + 1]", Int::U64));
         self.variable(Int::U32, Spread::Group);
-        for _ in 0..self.random.u32(2..5) {
+        for _ in 0..self.random.u32(2..3 + self.size / 2) {
             let ty = self.any_type();
             self.variable(ty, Spread::Item);
         }
@@ -34,7 +34,7 @@ impl Generator {
             (4, Self::function),
         ];
         for (rarity, declare) in optional {
-            if self.one_in(rarity) {
+            if self.random.u32(..2 * rarity) < self.size.min(2) {
                 declare(self);
             }
         }
@@ -170,12 +170,12 @@ impl Generator {
             };
             let fields: Vec<_> = self.places.iter().filter_map(field_of_copy).collect();
             self.places.extend(fields.into_iter().map(Place::unaddressable));
-            self.statements(&context, 2..4);
+            self.statements(&context, 1..3);
             self.close("return copy; };");
         } else {
             self.open(format!("{start}) __attribute__((noinline)) -> {ty} {{"));
             context.exits.push((Exit::ReturnFromFunction, flow));
-            self.statements(&context, 2..4);
+            self.statements(&context, 1..3);
             let result = self.expression(Spread::Item, 1);
             self.close(format!("return {result}; }};"));
         }

@@ -17,6 +17,8 @@ use types::{Int, Place};
 
 /// One kernel in this many has collectives and local memory.
 const COLLECTIVE_SHARE: u64 = 3;
+/// One in this many is large.
+const LARGE_SHARE: u32 = 16;
 
 /// The widest set of work-items that surely agree on a value, or on the path that they take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +71,8 @@ struct Generator {
     /// What `p` may point to.
     pointee: Option<Int>,
     functions: Vec<Function>,
+    /// From 1 to 5.
+    size: u32,
     /// How many more statements may hold others.
     blocks_left: u32,
 }
@@ -76,6 +80,8 @@ struct Generator {
 /// The source of the kernel `kSEED`.
 pub fn kernel(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
+    // Most are small, since a run's time goes to the C compiler.
+    let size = if random.u32(..LARGE_SHARE) == 0 { 5 } else { random.u32(1..3) };
     let mut generator = Generator {
         text: String::new(),
         indent: 0,
@@ -87,7 +93,8 @@ pub fn kernel(seed: u64) -> String {
         vectors: None,
         pointee: None,
         functions: Vec::new(),
-        blocks_left: random.u32(2..7),
+        blocks_left: size,
+        size,
         random,
     };
     generator.kernel(&format!("k{seed}"));
@@ -108,11 +115,14 @@ impl Generator {
         // Work-items may return alone only once no collective is left.
         let context =
             |flow| Context { flow, exits: vec![(Exit::ReturnFromKernel, flow)], depth: 0 };
-        self.statements(&context(flow), 4..8);
-        self.statements(&context(Spread::Item), 0..3);
+        if self.has_collectives {
+            while self.collective(&context(flow)).is_none() {}
+        }
+        self.statements(&context(flow), self.size + 1..self.size + 3);
+        self.statements(&context(Spread::Item), 0..self.size);
         self.line("u64 hash = 0;");
         for place in self.places.clone().iter().filter(|place| place.is_writable) {
-            self.line(place.for_each(|element| format!("hash = mix(hash, {element});")));
+            self.line(place.for_each(|element| format!("hash = hash * 33 + {element};")));
         }
         self.close("out[2 * id] = hash; }");
     }

@@ -50,7 +50,8 @@ impl Generator {
 
     fn assignment(&mut self, context: &Context) -> Option<()> {
         let (target, spread) = self.target(context.flow)?;
-        let (operator, value) = (self.pick(&["=", "^="]), self.expression(spread, 3));
+        let (operator, value) =
+            (self.pick(&["=", "^="]), self.expression(spread, 2 + self.size / 3));
         self.line(format!("{target} {operator} {value};"));
         Some(())
     }
@@ -194,7 +195,7 @@ impl Generator {
         self.open(format!("{{ {head} {{"));
         self.places.push(Place::read_only(counter, ty, flow));
         let inner = inner.with_exit(Exit::Break, flow).with_exit(Exit::Goto(after.clone()), flow);
-        self.statements(&inner.clone().with_exit(Exit::Continue, flow), 2..4);
+        self.statements(&inner.clone().with_exit(Exit::Continue, flow), 1..3 + self.size / 3);
         if flow < Spread::Item && self.random.bool() {
             // Work-items may skip the rest of a trip alone, and meet again at the top.
             let tail = inner.with_exit(Exit::Continue, Spread::Item);
