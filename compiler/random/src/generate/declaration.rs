@@ -3,6 +3,8 @@
 use super::types::{Int, Place};
 use super::{Context, Exit, Function, Generator, Spread};
 
+type Declare = fn(&mut Generator);
+
 /// A struct or union, as its declaration's text.
 struct Record {
     members: String,
@@ -24,7 +26,7 @@ impl Generator {
             self.variable(Int::U32, Spread::SubGroup);
             self.local_memory(group_size);
         }
-        let optional: [(u32, fn(&mut Self)); 7] = [
+        let optional: [(u32, Declare); 7] = [
             (3, Self::structure),
             (4, Self::union),
             (5, Self::array),
