@@ -1,7 +1,8 @@
 //! The one block of device memory that holds what a program's kernels share.
 
-use crate::ir::{Object, Program, Value};
-use crate::{Global, TranslateError, limits};
+use crate::ir::{GlobalId, IndexVec, Program};
+use crate::passes::sharing::shared_globals;
+use crate::{Global, TranslateError, ir, limits};
 
 /// A program's shared variables. The adapter allocates the block, and gives its address to each
 /// [`Kernel`](crate::Kernel::globals).
@@ -13,69 +14,72 @@ pub struct Globals {
     pub align: usize,
     /// The variables that the host can name.
     pub named: Vec<Global>,
-    /// What is not zero at the start, by offset.
-    contents: Vec<(usize, Value)>,
+    /// What it starts with, but for the addresses in it.
+    contents: Vec<u8>,
+    /// The addresses in each variable that has some, by the variable's offset.
+    relocations: Vec<(u64, ir::Relocations)>,
+    offsets: IndexVec<GlobalId, u64>,
 }
 
 impl Globals {
     /// The first bytes of the block when it lies at `address`. The rest of it is zero.
     pub fn contents(&self, address: usize) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        for &(offset, value) in &self.contents {
-            let bits = match value {
-                Value::Address(_, offset) => offset.wrapping_add(address as u64),
-                _ => value.constant().unwrap_or(0),
-            };
-            bytes.resize(offset, 0);
-            bytes.extend(&bits.to_le_bytes()[..value.scalar().bytes() as usize]);
+        let mut bytes = self.contents.clone();
+        for (start, relocations) in &self.relocations {
+            let address = |global: GlobalId| (address as u64).wrapping_add(self.offsets[global]);
+            // Lowering has tried them. Only a division by an address that is zero can fail now.
+            for (offset, scalar, bits) in relocations.resolve(address).into_iter().flatten() {
+                write(&mut bytes, start + offset, &bits.to_le_bytes()[..scalar.bytes() as usize]);
+            }
         }
         bytes
     }
 
-    /// Moves into the block every variable that can change, holds an address or is pointed to.
+    /// Gives each global that must be shared its place in the block, and takes its contents.
     pub(crate) fn gather(program: &mut Program) -> Result<Self, TranslateError> {
-        let mut is_shared = Vec::from_iter(program.globals.iter().map(|it| it.writable));
-        for (number, global) in program.globals.iter().enumerate() {
-            for &(_, value) in &global.contents {
-                if let Value::Address(Object::Global(other), _) = value {
-                    (is_shared[number], is_shared[other]) = (true, true);
-                }
-            }
-        }
-        let mut shared = Vec::from_iter((0..is_shared.len()).filter(|&it| is_shared[it]));
-        // Those that start as zeros go last, so that they need not be written out.
-        shared.sort_by_key(|&it| program.globals[it].contents.is_empty());
-        let (mut offsets, mut end, mut align) = (vec![None; is_shared.len()], 0_u64, 1);
-        for &number in &shared {
-            let layout = program.globals[number].layout;
-            let offset = end.next_multiple_of(layout.align);
-            (offsets[number], end) = (Some(offset), offset + layout.size.max(1));
-            align = align.max(layout.align);
-            if end > limits::TYPE_BYTES {
-                let what = format!("over {} bytes of global variables", limits::TYPE_BYTES);
+        let is_shared = shared_globals(program);
+        let mut block =
+            Self { align: 1, offsets: is_shared.iter().map(|_| 0).collect(), ..Self::default() };
+        let shared = program.globals.iter_mut_enumerated().filter(|it| is_shared[it.0]);
+        let mut shared = Vec::from_iter(shared);
+        // Those that end in most zeros go last, so that the zeros need not be written out.
+        shared.sort_by_key(|(_, it)| {
+            (
+                it.bytes.is_empty() && it.relocations.places.is_empty(),
+                it.layout.size - it.bytes.len() as u64,
+            )
+        });
+        let mut end = 0;
+        for (id, global) in shared {
+            // Even an empty variable has an address of its own.
+            let offset =
+                ir::Layout { size: global.layout.size.max(1), ..global.layout }.place(&mut end);
+            let has_contents = !global.bytes.is_empty() || !global.relocations.places.is_empty();
+            if end > limits::TYPE_BYTES || has_contents && offset > limits::INITIALISED_BYTES {
+                let (all, initialised) = (limits::TYPE_BYTES, limits::INITIALISED_BYTES);
+                let what =
+                    format!("over {all} bytes of globals, or over {initialised} with initialisers");
                 return Err(TranslateError::Unsupported(what));
             }
+            (global.offset, block.offsets[id]) = (Some(offset), offset);
+            block.align = block.align.max(global.layout.align as usize);
+            if has_contents {
+                write(&mut block.contents, offset, &std::mem::take(&mut global.bytes));
+                block.relocations.push((offset, global.relocations.clone()));
+            }
+            let (offset, size) = (offset as usize, global.layout.size as usize);
+            block.named.extend(global.names.iter().map(|name| Global {
+                name: name.clone(),
+                offset,
+                size,
+            }));
         }
-        let moved = |value| match value {
-            Value::Address(Object::Global(number), at) => offsets[number]
-                .map_or(value, |start: u64| Value::Address(Object::Shared, start.wrapping_add(at))),
-            _ => value,
-        };
-        let bodies = program.entries.iter_mut().map(|entry| &mut entry.body);
-        for block in bodies.chain(&mut program.functions).flat_map(|it| &mut it.blocks) {
-            block.operands_mut().for_each(|value| *value = moved(*value));
-        }
-        let mut block = Self { bytes: end as usize, align: align as usize, ..Self::default() };
-        for number in shared {
-            let (global, offset) =
-                (&program.globals[number], offsets[number].unwrap_or(0) as usize);
-            let size = global.layout.size as usize;
-            let named =
-                |name: &String| Global { name: name.clone(), symbol: String::new(), offset, size };
-            block.named.extend(global.names.iter().map(named));
-            let contents = global.contents.iter().filter(|it| it.1.constant() != Some(0));
-            block.contents.extend(contents.map(|&(at, it)| (offset + at as usize, moved(it))));
-        }
-        Ok(block)
+        Ok(Self { bytes: end as usize, ..block })
     }
+}
+
+fn write(bytes: &mut Vec<u8>, offset: u64, new: &[u8]) {
+    let range = offset as usize..offset as usize + new.len();
+    bytes.resize(bytes.len().max(range.end), 0);
+    bytes[range].copy_from_slice(new);
 }

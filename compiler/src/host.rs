@@ -2,6 +2,8 @@
 //!
 //! These are the structs of `prelude/host_team.h`.
 
+use std::ffi::c_void;
+
 /// The most work-items in a work-group.
 pub const MAX_GROUP_SIZE: usize = 1024;
 /// The widest sub-group: a ballot has a bit for each lane.
@@ -53,4 +55,8 @@ pub struct Group {
     pub team: *mut u8,
     /// The size of team memory.
     pub team_bytes: usize,
+    /// Given `meeting`, it returns once every other group has called it as often, or has ended.
+    pub await_groups: unsafe extern "C" fn(meeting: *const c_void),
+    /// What `await_groups` takes.
+    pub meeting: *const c_void,
 }

@@ -74,6 +74,8 @@ pub struct Kernel {
     pub rounds_up: bool,
     /// It can print or assert, and so needs a [report buffer](crate::report).
     pub reports: bool,
+    /// It has the root group's barrier, so all its work-groups must run at once.
+    pub awaits_groups: bool,
 }
 
 /// A variable in the device's global memory that the host can name.
@@ -81,8 +83,6 @@ pub struct Kernel {
 pub struct Global {
     /// Its name in the module.
     pub name: String,
-    /// The C identifier to look up in the image.
-    pub symbol: String,
     /// Where it is in the block of [`Globals`](crate::Globals).
     pub offset: usize,
     /// In bytes.

@@ -3,6 +3,7 @@
 //! ```text
 //! module/   checks and indexes the words         Module::read
 //! lower/    links, specialises, scalarises       Linked::new
+//! ir/       what the passes work on, and its rules
 //! passes/   inlines; plans the host's loops      \ Linked::translate
 //! emit/     writes source, with prelude/         /
 //! build.rs  runs a Toolchain, or asks the cache  build
@@ -48,6 +49,4 @@ pub struct Translation {
     pub source: String,
     /// Its kernels.
     pub kernels: Vec<Kernel>,
-    /// Its named global variables.
-    pub globals: Vec<Global>,
 }

@@ -10,6 +10,8 @@ pub const ID_BOUND: u32 = 4_194_303;
 pub const NESTING: u32 = 128;
 /// The size of one type.
 pub const TYPE_BYTES: u64 = 1 << 40;
+/// The size of a program's global variables that have initialisers.
+pub const INITIALISED_BYTES: u64 = 1 << 30;
 /// The parameters of one kernel.
 pub const PARAMETERS: usize = 4096;
 /// The size of all parameters of one kernel. A device may allow less.

@@ -54,14 +54,24 @@ impl Linked {
         self.translate_together(&Vec::from_iter(0..self.kernels.len()), target)
     }
 
+    /// All the kernels in the intermediate form, as text, just before they would be written as
+    /// source for `target`. It is for reading: its form may change in any release.
+    pub fn print_ir(&self, target: Target) -> Result<String, TranslateError> {
+        Ok(self.prepare(&Vec::from_iter(0..self.kernels.len()), target)?.to_string())
+    }
+
     fn translate_together(
         &self,
         kernels: &[usize],
         target: Target,
     ) -> Result<Translation, TranslateError> {
+        emit::emit(self.prepare(kernels, target)?, target)
+    }
+
+    fn prepare(&self, kernels: &[usize], target: Target) -> Result<Program, TranslateError> {
         let mut program = passes::extract(&self.program, kernels)?;
-        let called = passes::run(&mut program, &mut Budget::new(self.words))?;
-        emit::emit(program, &called, target)
+        passes::run(&mut program, target, &mut Budget::new(self.words))?;
+        Ok(program)
     }
 }
 

@@ -3,18 +3,25 @@
 use std::collections::HashSet;
 
 use super::code::{Code, Labels};
-use super::data;
+use super::item_loop;
 use super::locals::Locals;
 use crate::Kernel;
 use crate::host::{MAX_GROUP_SIZE, Needs};
-use crate::ir::{
-    Block, Collective, CollectiveKind, Combine, Entry, Function, Instruction, Layout, Query, Scope,
-};
-use crate::passes::{self, Course, Plan, Step, Storage, Variables};
+use crate::ir::{Entry, Function, Layout, Op, Scope};
+use crate::passes::host::{Passed, Plan, Routine, Step, Variables, plan};
 
 /// Spare elements in each per-item array, so that arrays do not all share the same cache sets.
 const STAGGER: u64 = 16;
 const CACHE_LINE: u64 = 64;
+/// Past these [weights](crate::ir::Block::weight), a function is optimised lightly, and then not
+/// at all. Only code that could not be split up gets so far.
+const EFFORT_WEIGHTS: [usize; 2] = [6000, 20_000];
+
+/// The attribute that keeps the time to compile a function of `weight` in step with it.
+pub(super) fn effort(weight: usize) -> &'static str {
+    ["", "LIGHTLY_OPTIMISED ", "UNOPTIMISED "]
+        [EFFORT_WEIGHTS.partition_point(|&most| most < weight)]
+}
 
 pub(super) fn kernel(
     code: &mut Code,
@@ -22,245 +29,154 @@ pub(super) fn kernel(
     kernel: &Kernel,
     locals: &Locals,
 ) -> Needs {
-    let plan = passes::plan_for_host(&mut entry.body);
-    code.storage.clone_from(&plan.storage);
+    let (plan, body) = (plan(&mut entry.body), &entry.body);
     let (items, teams) = match plan.team {
         Scope::SubGroup => (kernel.sub_group_size.into(), "EACH_SUB_GROUP"),
         Scope::WorkGroup => (MAX_GROUP_SIZE as u64, "WHOLE_GROUP"),
     };
-    let mut writer = Writer {
-        body: &entry.body,
-        plan: &plan,
-        items: items + STAGGER,
-        bytes: 0,
-        loops: 0,
-        variables: Vec::new(),
-    };
-    code.scope(format_args!("\nKERNEL({})", kernel.symbol), |code| {
-        code.line(format_args!("ENTER({}, {});", kernel.launch_offset, kernel.sub_group_size));
-        for (number, offset) in kernel.offsets.iter().enumerate() {
-            code.line(format_args!("const ptr argument{number} = parameters + {offset};"));
+    let mut writer = Writer { plan: &plan, kernel, items: items + STAGGER, bytes: 0 };
+    if writer.steps().chain(plan.routines.iter().map(|it| &it.step)).any(Step::is_resumable) {
+        // `EACH_STOP` takes the first array for the work-items' stops.
+        writer.array(Layout { size: 4, align: 4 });
+    }
+    let in_team_memory = plan.variables != Variables::OnStack;
+    if in_team_memory {
+        writer.define_variables(code, body);
+    }
+    plan.routines.iter().enumerate().for_each(|(number, it)| writer.routine(code, number, it));
+
+    code.storage.clone_from(&plan.storage);
+    let weight = writer.steps().map(Step::weight).sum::<usize>() + 8 * plan.stages.len();
+    // A kernel whose loops are in routines has little left to gain.
+    let weight = if plan.routines.is_empty() { weight } else { weight + EFFORT_WEIGHTS[0] };
+    code.scope(format_args!("\n{}KERNEL({})", effort(weight), kernel.symbol), |code| {
+        writer.enter(code);
+        for (id, offset) in entry.arguments.indices().zip(&kernel.offsets) {
+            code.line(format_args!("const ptr {id} = parameters + {offset};"));
         }
         locals.declare(code);
-        writer.declare(code);
+        code.declare_registers(writer.steps().flat_map(Step::instructions), &[]);
+        writer.declare_arrays(code, body);
+        if !in_team_memory {
+            code.declare_variables(body);
+        }
         code.scope(format_args!("{teams}"), |code| writer.stages(code));
     });
     code.storage.clear();
+    for id in body.used_variables().keys().filter(|_| in_team_memory) {
+        code.line(format_args!("#undef {id}"));
+    }
+
     let tells_sub_groups_apart = plan.team == Scope::SubGroup
-        || entry
-            .body
-            .queries()
-            .any(|it| matches!(it, Query::SubGroupId | Query::SubGroupSize | Query::Lane));
+        || body.ops().any(|op| matches!(op, Op::SubGroupId | Op::SubGroupSize | Op::LaneId));
     let run_span =
         if tells_sub_groups_apart { kernel.sub_group_size } else { MAX_GROUP_SIZE as u32 };
     Needs { team_bytes: writer.bytes as usize, run_span }
 }
 
 struct Writer<'a> {
-    body: &'a Function,
     plan: &'a Plan,
+    kernel: &'a Kernel,
     /// The length of per-item arrays.
     items: u64,
     /// The team memory given out so far.
     bytes: u64,
-    loops: usize,
-    /// The number, offset and stride of each private variable that is in team memory.
-    variables: Vec<(usize, u64, u64)>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn steps(&self) -> impl Iterator<Item = &'a Step> + use<'a> {
+        self.plan.stages.iter().flat_map(|stage| &stage.steps)
+    }
+
     /// Makes room for one `element` a work-item, and returns its offset.
     fn array(&mut self, element: Layout) -> u64 {
         let size = element.size.saturating_mul(self.items);
-        data::place(&mut self.bytes, Layout { size, align: element.align.max(CACHE_LINE) })
+        Layout { size, align: element.align.max(CACHE_LINE) }.place(&mut self.bytes)
     }
 
-    fn declare(&mut self, code: &mut Code) {
-        code.declare_registers(self.body);
-        for register in self.body.locals() {
-            if self.plan.storage[register.index].array() == Some(register.index) {
-                // A flag is as wide as an `int` until it is stored for good.
-                let offset = self.array(Layout { size: register.scalar.bytes().max(4), align: 1 });
-                code.line(format_args!(
-                    "ARRAY({}, v{}, {offset});",
-                    register.scalar.name(),
-                    register.index
-                ));
-            }
-        }
-        if self.plan.variables == Variables::OnStack {
-            return code.declare_variables(self.body);
-        }
-        for (number, layout) in self.body.used_variables() {
+    fn define_variables(&mut self, code: &mut Code, body: &Function) {
+        for (id, layout) in body.used_variables() {
             let size = layout.size.next_multiple_of(layout.align);
             let (offset, stride) = match self.plan.variables {
                 Variables::PerItem => (self.array(Layout { size, ..layout }), size),
-                _ => (data::place(&mut self.bytes, layout), 0),
+                _ => (layout.place(&mut self.bytes), 0),
             };
-            self.variables.push((number, offset, stride));
+            code.line(format_args!("#define {id} PRIVATE({offset}, {stride})"));
         }
     }
 
-    fn stages(&mut self, code: &mut Code) {
-        for &(number, offset, stride) in &self.variables {
-            code.line(format_args!("#define private{number} PRIVATE({offset}, {stride})"));
-        }
-        for (number, stage) in self.plan.stages.iter().enumerate() {
-            code.label(format_args!("stage{number}"));
-            for step in &stage.steps {
-                match step {
-                    Step::Once(instruction) => match instruction.collective() {
-                        Some(it) => collective(code, it, instruction),
-                        None => code.instruction(instruction),
-                    },
-                    Step::Each(blocks) => self.item_loop(code, blocks),
-                }
-            }
-            code.exit(&stage.exit, number + 1, Labels { prefix: "stage", leave: "continue" });
-        }
-        for (number, ..) in &self.variables {
-            code.line(format_args!("#undef private{number}"));
-        }
-    }
-
-    fn item_loop(&mut self, code: &mut Code, blocks: &[Block]) {
-        self.loops += 1;
-        let prefix = &format!("loop{}_", self.loops);
-        let instructions = blocks.iter().flat_map(|block| &block.instructions);
-        let stops: Vec<_> = instructions.filter_map(|it| Some((it.collective()?, it))).collect();
-        if !stops.is_empty() {
-            return self.resumable_loop(code, blocks, prefix, &stops);
-        }
-        if let [only] = blocks
-            && !only.instructions.iter().any(|it| code.needs_writing(it))
+    fn declare_arrays(&mut self, code: &mut Code, body: &Function) {
+        let mut declared = HashSet::new();
+        let names = body.instructions().flat_map(|it| it.registers());
+        for name in
+            names.filter_map(|it| self.plan.storage[it].array()).filter(|&it| declared.insert(it))
         {
-            return;
+            let scalar = body.registers[name];
+            // A flag is as wide as an `int` until it is stored for good.
+            let offset = self.array(Layout { size: scalar.bytes().max(4), align: 1 });
+            code.line(format_args!("ARRAY({scalar}, {name}, {offset});"));
         }
-        // Work-items may not race, so only variables used in turn can tie one trip to the next.
-        let each = if self.plan.variables == Variables::PerItem {
-            "EACH_INDEPENDENT_ITEM"
-        } else {
-            "EACH_ITEM"
-        };
-        self.each_item(code, each, blocks, |code| {
-            code.blocks(blocks, Labels { prefix, leave: "continue" }, Code::instruction);
-        });
     }
 
-    /// Writes the loop, and before it what `blocks` need computed once a run.
-    fn each_item(
-        &self,
-        code: &mut Code,
-        each: &str,
-        blocks: &[Block],
-        body: impl FnOnce(&mut Code),
-    ) {
-        let written =
-            blocks.iter().flat_map(|it| &it.instructions).filter(|it| code.needs_writing(it));
-        let exits = blocks.iter().filter_map(|it| Some(it.exit.value?.register()?.index));
-        let used = written.flat_map(Instruction::registers).chain(exits);
-        // A register is pushed twice, so that it is declared after those that it is made from.
-        let (mut pending, mut seen) = (Vec::from_iter(used.map(|it| (it, false))), HashSet::new());
-        code.scope(format_args!("EACH_RUN"), |code| {
-            while let Some((register, is_ready)) = pending.pop() {
-                match &self.plan.storage[register] {
-                    Storage::PerRun(it, course) if is_ready => start(code, register, it, *course),
-                    Storage::PerRun(it, _) | Storage::Repeated(it) if seen.insert(register) => {
-                        pending.push((register, true));
-                        pending.extend(it.registers().map(|operand| (operand, false)));
-                    }
-                    _ => {}
-                }
+    fn enter(&self, code: &mut Code) {
+        code.line(format_args!(
+            "ENTER({}, {});",
+            self.kernel.launch_offset, self.kernel.sub_group_size
+        ));
+    }
+
+    fn routine(&self, code: &mut Code, number: usize, routine: &Routine) {
+        code.storage.clone_from(&routine.storage);
+        let parameters = routine.parameters.iter().map(|it| {
+            let star = if routine.storage[it.id].array().is_some() { "*" } else { "" };
+            format!(", {} {star}{}", it.scalar, it.id)
+        });
+        let (parameters, symbol) = (String::from_iter(parameters), &self.kernel.symbol);
+        let weight = routine.step.weight() + if routine.is_hot { 0 } else { EFFORT_WEIGHTS[0] };
+        let effort = effort(weight);
+        code.scope(
+            format_args!(
+                "\nAPART {effort}FUNCTION void loop{number}_{symbol}(TEAM_PARAMETERS{parameters})"
+            ),
+            |code| {
+                self.enter(code);
+                code.line(format_args!("const Team team = *callers;"));
+                code.declare_registers(routine.step.instructions(), &routine.parameters);
+                self.step(code, &routine.step, "block");
+            },
+        );
+    }
+
+    fn stages(&self, code: &mut Code) {
+        for (id, stage) in self.plan.stages.iter_enumerated() {
+            code.label(format_args!("stage{}", id.index()));
+            for (number, step) in stage.steps.iter().enumerate() {
+                self.step(code, step, &format!("stage{}_step{number}_", id.index()));
             }
-            code.scope(format_args!("{each}"), body);
-        });
+            code.exit(&stage.exit, id + 1, Labels { prefix: "stage", leave: "continue" });
+        }
     }
 
-    /// Each work-item runs to its next collective and notes which one it is. When all have
-    /// stopped, the lowest-numbered collective is carried out and its work-items go on.
-    fn resumable_loop(
-        &mut self,
-        code: &mut Code,
-        blocks: &[Block],
-        prefix: &str,
-        stops: &[(Collective, &Instruction)],
-    ) {
-        // The fewer work-items a collective waits for, the sooner it must go.
-        let number = |place: usize| {
-            let Collective { scope, converged, .. } = stops[place].0;
-            1 + place + stops.len() * (usize::from(converged) + scope as usize)
-        };
-        let offset = self.array(Layout { size: 4, align: 4 });
-        code.scope(format_args!("EACH_STOP({offset})"), |code| {
-            for (place, &(it, instruction)) in
-                stops.iter().enumerate().filter(|it| it.1.1.result.is_some())
-            {
-                code.scope(format_args!("if (stop == {})", number(place)), |code| {
-                    collective(code, it, instruction)
-                });
+    fn step(&self, code: &mut Code, step: &Step, prefix: &str) {
+        match step {
+            Step::Once(it) if it.is_collective() => item_loop::collective(code, it),
+            Step::Once(it) => code.instruction(it),
+            Step::Each(blocks) if step.is_resumable() => item_loop::resumable(code, blocks, prefix),
+            Step::Each(blocks) => {
+                // Work-items may not race, so only variables used in turn can tie one trip to the next.
+                item_loop::plain(code, blocks, prefix, self.plan.variables == Variables::PerItem);
             }
-            self.each_item(code, "EACH_ITEM", blocks, |code| {
-                code.line(format_args!("RESUME;"));
-                code.scope(format_args!("switch (stop)"), |code| {
-                    for stop in (0..stops.len()).map(number) {
-                        code.line(format_args!("case {stop}: goto {prefix}after{stop};"));
-                    }
-                });
-                let mut stops = (0..stops.len()).map(number);
-                code.blocks(blocks, Labels { prefix, leave: "continue" }, |code, instruction| {
-                    match instruction.collective().and_then(|_| stops.next()) {
-                        Some(stop) => {
-                            code.line(format_args!("STOP_AT({stop});"));
-                            code.label(format_args!("{prefix}after{stop}"));
-                        }
-                        None => code.instruction(instruction),
-                    }
-                });
-            });
-        });
-    }
-}
-
-fn start(code: &mut Code, register: usize, instruction: &Instruction, course: Course) {
-    let first = code.expression(instruction);
-    match course {
-        Course::Counter { step, limit } => {
-            code.line(format_args!("START_COUNTER(v{register}, {first}, {step}, {limit:#x});"));
-        }
-        Course::Steady { moving } => {
-            let (moving, fixed) = (instruction.operands[moving], instruction.operands[1 - moving]);
-            let (routine, operands) =
-                (code.prelude.routine("steady", moving.scalar()), code.values(&[moving, fixed]));
-            code.line(format_args!("START_STEADY(v{register}, {first}, {routine}({operands}));"));
-        }
-    }
-}
-
-/// A collective reads and writes whole arrays.
-fn collective(code: &mut Code, collective: Collective, instruction: &Instruction) {
-    let Instruction { result: Some(result), operands, .. } = instruction else { return };
-    let arrays = [*result].into_iter().chain(operands.iter().filter_map(|it| it.register()));
-    let arrays = arrays.map(|it| format!("v{}", it.index)).collect::<Vec<_>>().join(", ");
-    let span = if collective.scope == Scope::SubGroup {
-        "width".into()
-    } else {
-        MAX_GROUP_SIZE.to_string()
-    };
-    match collective.kind {
-        CollectiveKind::Barrier => {}
-        CollectiveKind::Shuffle => code.line(format_args!("SHUFFLE({span}, {arrays});")),
-        CollectiveKind::Ballot => code.line(format_args!("BALLOT({arrays});")),
-        CollectiveKind::Combine(how, routine) => {
-            let name = match how {
-                Combine::Reduce => "REDUCE",
-                Combine::InclusiveScan => "INCLUSIVE_SCAN",
-                Combine::ExclusiveScan => "EXCLUSIVE_SCAN",
-            };
-            let span =
-                operands[2].constant().filter(|&it| it > 0).map_or(span, |it| it.to_string());
-            let (ty, identity) = (result.scalar.name(), code.value(operands[1]));
-            let routine = code.prelude.routine(routine, result.scalar);
-            code.line(format_args!("{name}({span}, {arrays}, {ty}, {identity}, {routine});"));
+            Step::Call(number, passed) => {
+                let argument = |it: &Passed| match *it {
+                    Passed::Value(value) => format!(", {}", code.value(value)),
+                    Passed::Array(name) => format!(", {name}"),
+                };
+                let (arguments, symbol) =
+                    (String::from_iter(passed.iter().map(argument)), &self.kernel.symbol);
+                code.line(format_args!(
+                    "loop{number}_{symbol}(parameters, given, &team{arguments});"
+                ));
+            }
         }
     }
 }

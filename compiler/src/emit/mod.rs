@@ -6,13 +6,14 @@ mod code;
 mod data;
 mod gpu;
 mod host;
+mod item_loop;
 mod locals;
 mod prelude;
 
 use crate::host::MAX_SUB_GROUP_SIZE;
-use crate::ir::{Entry, Program, Query};
+use crate::ir::{Effect, Entry, Op, Program, Varies};
 use crate::limits::PARAMETER_BYTES;
-use crate::{Global, Kernel, Target, TranslateError, Translation};
+use crate::{Kernel, Target, TranslateError, Translation};
 use code::Code;
 use locals::Locals;
 use prelude::Prelude;
@@ -20,28 +21,13 @@ use prelude::Prelude;
 /// The longest kernel name that is kept in its symbol.
 const SYMBOL_LENGTH: usize = 1024;
 
-/// `called` lists the functions to write, each after those that it calls.
-pub(crate) fn emit(
-    mut program: Program,
-    called: &[usize],
-    target: Target,
-) -> Result<Translation, TranslateError> {
+pub(crate) fn emit(mut program: Program, target: Target) -> Result<Translation, TranslateError> {
     let prelude = Prelude::of(target);
     let mut code = Code::new(prelude);
-    let mut globals = Vec::new();
-    for (number, global) in program.globals.iter().enumerate() {
-        let symbol = data::global(&mut code, number, global);
-        let size = global.layout.size as usize;
-        globals.extend(global.names.iter().map(|name| Global {
-            name: name.clone(),
-            symbol: symbol.clone(),
-            offset: 0,
-            size,
-        }));
+    for (id, global) in program.globals.iter_enumerated() {
+        data::constant(&mut code, id, global);
     }
-    for &number in called {
-        code.function(number, &program.functions[number]);
-    }
+    functions(&mut code, &program, target);
     let mut kernels = Vec::new();
     for mut entry in std::mem::take(&mut program.entries) {
         let locals = Locals::new(&program, &entry.body, target);
@@ -58,11 +44,31 @@ pub(crate) fn emit(
     // A build adds its key to the source as an exported variable.
     let needed = prelude.needed_by(&["EXPORTED", &body]);
     let source = format!("#define WARP {}u\n{needed}{body}", target.sub_group_size());
-    Ok(Translation { source, kernels, globals })
+    Ok(Translation { source, kernels })
+}
+
+fn functions(code: &mut Code, program: &Program, target: Target) {
+    // Only a call through a pointer can come before its function.
+    if program.functions.iter().any(|function| function.dispatches) {
+        for (id, function) in program.functions.iter_enumerated() {
+            code.line(format_args!("{};", Code::head(id, function)));
+        }
+    }
+    for (id, function) in program.functions.iter_enumerated() {
+        let (apart, effort) = match target {
+            Target::Host { .. } => {
+                (if function.stays_apart { "APART " } else { "" }, host::effort(function.weight()))
+            }
+            _ => ("", ""),
+        };
+        code.scope(format_args!("\n{apart}{effort}{}", Code::head(id, function)), |code| {
+            code.body(function, Code::instruction);
+        });
+    }
 }
 
 fn describe(entry: &Entry, local_bytes: u64, target: Target) -> Result<Kernel, TranslateError> {
-    let Entry { number, interface, arguments, body } = entry;
+    let Entry { number, interface, arguments, body, .. } = entry;
     let sub_group_size = interface.required_sub_group_size.unwrap_or(target.sub_group_size());
     let widest =
         if let Target::Host { .. } = target { MAX_SUB_GROUP_SIZE } else { target.sub_group_size() };
@@ -71,17 +77,14 @@ fn describe(entry: &Entry, local_bytes: u64, target: Target) -> Result<Kernel, T
         return Err(TranslateError::Unsupported(what));
     }
     let mut end = 0;
-    let offsets = arguments.iter().map(|it| data::place(&mut end, it.layout) as usize).collect();
+    let offsets = arguments.iter().map(|it| it.layout.place(&mut end) as usize).collect();
     if end > PARAMETER_BYTES {
         let what = format!("a kernel with over {PARAMETER_BYTES} bytes of parameters");
         return Err(TranslateError::Unsupported(what));
     }
-    let ignores_group = |query| {
-        use Query::*;
-        matches!(
-            query,
-            GlobalId | GlobalSize | GlobalOffset | Dimensions | ReportBuffer | IsLocal | IsPrivate
-        )
+    let sees_group = |op: Op| match op.effect() {
+        Effect::Asks(varies) => varies != Varies::Launch && op != Op::GlobalId,
+        effect => effect == Effect::Meets,
     };
     Ok(Kernel {
         interface: interface.clone(),
@@ -94,9 +97,9 @@ fn describe(entry: &Entry, local_bytes: u64, target: Target) -> Result<Kernel, T
         host: Default::default(),
         rounds_up: local_bytes == 0
             && interface.required_group_size.is_none()
-            && body.collectives().next().is_none()
-            && body.queries().all(ignores_group),
-        reports: body.queries().any(|query| query == Query::ReportBuffer),
+            && !body.ops().any(sees_group),
+        reports: body.ops().any(|op| op == Op::ReportBuffer),
+        awaits_groups: body.ops().any(|op| op == Op::AwaitGroups),
     })
 }
 

@@ -65,11 +65,7 @@ impl Prelude {
 
     /// What to call the routine `name` by at a type. Some need no type.
     pub fn routine(&self, name: &str, scalar: Scalar) -> String {
-        if self.items.contains_key(name) {
-            name.into()
-        } else {
-            format!("{name}_{}", scalar.name())
-        }
+        if self.items.contains_key(name) { name.into() } else { format!("{name}_{scalar}") }
     }
 
     /// The items that `code` names, each after those that it names itself.
@@ -96,7 +92,7 @@ impl Prelude {
             return Some(item.into());
         }
         let (stem, suffix) = name.rsplit_once('_')?;
-        let scalar = Scalar::ALL.into_iter().find(|scalar| scalar.name() == suffix)?;
+        let scalar = Scalar::NATIVE.into_iter().find(|scalar| scalar.to_string() == suffix)?;
         Some(instantiate(self.items.get(&*format!("{stem}_T"))?, scalar))
     }
 }
@@ -127,20 +123,42 @@ fn instantiate(item: &str, scalar: Scalar) -> String {
         Scalar::Bool | Scalar::U8 | Scalar::U16 => Scalar::U32,
         _ => scalar,
     };
-    let unsigned = Scalar::integer(scalar.bytes()).name();
+    let [own, unsigned, wide] =
+        [scalar, Scalar::integer(scalar.bytes()), wide].map(|it| it.to_string());
     let signed = unsigned.replace('u', "i");
     let mut text = String::new();
     for piece in item.split_inclusive(|character| !is_word(character)) {
         let word = piece.trim_end_matches(|character| !is_word(character));
         let (stem, last) = word.split_at(word.rfind('_').map_or(0, |at| at + 1));
         let last = match last {
-            "T" => scalar.name(),
-            "U" => unsigned,
+            "T" => &own,
+            "U" => &unsigned,
             "S" => &signed,
-            "W" => wide.name(),
+            "W" => &wide,
             other => other,
         };
         text.extend([stem, last, &piece[word.len()..]]);
     }
     text
+}
+
+#[test]
+fn every_target_defines_every_operation_at_every_type_that_it_takes() {
+    use crate::ir::{Class, Effect, Op};
+
+    let is_routine =
+        |op: &Op| op.effect() != Effect::Meets && !matches!(op, Op::Copy | Op::Phi | Op::Call(_));
+    for target in [Target::Host { sub_group: 32 }, Target::Cuda, Target::Hip { wavefront: 64 }] {
+        let prelude = Prelude::of(target);
+        for op in Op::all().into_iter().filter(is_routine) {
+            let row = op.row();
+            let is_typed = row.result == Some(Class::T) || row.operands.contains(&Class::T);
+            let takes = |&at: &Scalar| if is_typed { row.at.admits(at) } else { at == Scalar::U32 };
+            for routine in
+                Scalar::NATIVE.into_iter().filter(takes).map(|at| prelude.routine(op.name(), at))
+            {
+                assert!(prelude.item(&routine).is_some(), "{target:?} has no {routine}");
+            }
+        }
+    }
 }

@@ -1,342 +1,67 @@
 //! The intermediate form: blocks of instructions on scalars.
 //!
-//! Vectors and structs have been taken apart, and pointers have no pointee. What an operation
-//! means is written in the preludes; here it has only a name and the facts that passes need.
+//! Vectors and structs have been taken apart, and pointers have no pointee. [`operation`] has the
+//! table of operations, and [`verify`] the rules that every pass keeps.
 
-use std::collections::BTreeMap;
+mod detail;
+mod fold;
+mod function;
+pub(crate) mod graph;
+mod index;
+mod operation;
+#[cfg(test)]
+mod parse;
+mod print;
+mod value;
+pub(crate) mod verify;
 
-use crate::KernelInterface;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub(crate) use detail::*;
+pub(crate) use fold::fold;
+pub(crate) use function::*;
+pub(crate) use index::*;
+pub(crate) use index_vec::{IndexVec, index_vec};
+pub(crate) use operation::{Class, Effect, Op, Varies};
+#[cfg(test)]
+pub(crate) use parse::{assert_prints, parse, unchecked as parse_unchecked};
+pub(crate) use value::*;
+
 pub(crate) use crate::scalar::Scalar;
+use crate::{KernelInterface, TranslateError};
 
-/// Assigned once, except that the operand of an [`Op::Phi`] is assigned in each predecessor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Register {
-    pub index: usize,
-    pub scalar: Scalar,
+#[derive(Default)]
+pub(crate) struct Program {
+    pub entries: Vec<Entry>,
+    pub functions: IndexVec<FunctionId, Function>,
+    pub globals: IndexVec<GlobalId, Global>,
+    pub locals: IndexVec<LocalId, Layout>,
+    /// The names of the user's source files. They are any text.
+    pub files: IndexVec<FileId, Arc<str>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Value {
-    Register(Register),
-    Constant(Scalar, u64),
-    /// A fixed number of bytes into an object.
-    Address(Object, u64),
-}
-
-impl Value {
-    pub const fn u32(value: u32) -> Self {
-        Self::Constant(Scalar::U32, value as u64)
+impl Program {
+    /// The kernels' bodies, and then the functions.
+    pub fn bodies(&self) -> impl Iterator<Item = &Function> {
+        self.entries.iter().map(|entry| &entry.body).chain(&self.functions)
     }
 
-    pub const fn u64(value: u64) -> Self {
-        Self::Constant(Scalar::U64, value)
-    }
-
-    pub fn scalar(self) -> Scalar {
-        match self {
-            Self::Register(Register { scalar, .. }) | Self::Constant(scalar, _) => scalar,
-            Self::Address(..) => Scalar::Pointer,
-        }
-    }
-
-    pub fn register(self) -> Option<Register> {
-        if let Self::Register(register) = self { Some(register) } else { None }
-    }
-
-    pub fn constant(self) -> Option<u64> {
-        if let Self::Constant(_, bits) = self { Some(bits) } else { None }
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Function> {
+        self.entries.iter_mut().map(|entry| &mut entry.body).chain(&mut self.functions)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Object {
-    /// In [`Program::globals`].
-    Global(usize),
-    /// The block of [`Globals`](crate::Globals).
-    Shared,
-    /// In [`Program::locals`].
-    Local(usize),
-    /// In [`Function::variables`].
-    Private(usize),
-    /// In [`Entry::arguments`]. It is never written.
-    Argument(usize),
-    /// Exists only during lowering, which turns loads from it into [`Query`]s.
-    BuiltIn(spirv::BuiltIn),
-}
-
-/// What a work-item can ask about its launch. Those with dimensions take one as their operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Query {
-    GlobalId,
-    GlobalSize,
-    GlobalOffset,
-    Dimensions,
-    LocalId,
-    LocalSize,
-    GroupId,
-    GroupCount,
-    SubGroupId,
-    SubGroupSize,
-    SubGroupWidth,
-    Lane,
-    LocalMemory,
-    ReportBuffer,
-    /// Whether the operand points into local memory.
-    IsLocal,
-    /// Whether the operand points into private memory.
-    IsPrivate,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Scope {
-    SubGroup,
-    WorkGroup,
-}
-
-/// An operation that work-items do together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Collective {
-    pub kind: CollectiveKind,
-    pub scope: Scope,
-    /// Every work-item of the scope takes part, rather than those that happen to be here.
-    pub converged: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum CollectiveKind {
-    Barrier,
-    /// Operands: a value, and the index of the work-item to take it from.
-    Shuffle,
-    /// Operand: a flag. The result has a bit for each lane.
-    Ballot,
-    /// Combines values with a routine. Operands: a value, the routine's identity, and the size
-    /// of a cluster or 0.
-    Combine(Combine, &'static str),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Combine {
-    Reduce,
-    InclusiveScan,
-    ExclusiveScan,
-}
-
-/// How a load or store reaches memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access {
-    Plain,
-    Unaligned,
-    Volatile,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Op {
-    /// Converts as a C cast does.
-    Copy,
-    /// Reads the register that the block's predecessors assign.
-    Phi,
-    /// A routine of the prelude, at a type, that only computes its result.
-    Pure(&'static str, Scalar),
-    /// A routine of the prelude, at a type, that may read and write memory.
-    Effect(&'static str, Scalar),
-    Query(Query),
-    /// Operand: the address.
-    Load(Access),
-    /// Operands: the address and the value.
-    Store(Access),
-    /// Operands: the target, the source, the size, and the alignment of both.
-    CopyMemory,
-    Collective(Collective),
-    /// Calls one of [`Program::functions`].
-    Call(usize),
-}
-
-impl Op {
-    /// Whether it does nothing but give its result.
-    pub fn is_removable(self) -> bool {
-        matches!(self, Self::Copy | Self::Phi | Self::Pure(..) | Self::Query(_))
-            || matches!(self, Self::Load(access) if access != Access::Volatile)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Instruction {
-    pub result: Option<Register>,
-    pub op: Op,
-    pub operands: Vec<Value>,
-}
-
-impl Instruction {
-    pub fn copy(result: Register, value: Value) -> Self {
-        Self { result: Some(result), op: Op::Copy, operands: vec![value] }
-    }
-
-    /// The indices of the registers that it reads and writes.
-    pub fn registers(&self) -> impl Iterator<Item = usize> {
-        let operands = self.operands.iter().filter_map(|operand| operand.register());
-        operands.chain(self.result).map(|register| register.index)
-    }
-
-    /// The indices of its result and its operand, if it only moves a register unchanged.
-    pub fn as_move(&self) -> Option<(usize, usize)> {
-        let (to, from) = (self.result?, self.operands.first()?.register()?);
-        (matches!(self.op, Op::Copy | Op::Phi) && to.scalar == from.scalar)
-            .then_some((to.index, from.index))
-    }
-
-    /// Whether it is a load, other than of an argument.
-    pub fn loads_changing_memory(&self) -> bool {
-        matches!(self.op, Op::Load(_))
-            && !matches!(self.operands[0], Value::Address(Object::Argument(_), _))
-    }
-
-    pub fn collective(&self) -> Option<Collective> {
-        if let Op::Collective(collective) = self.op { Some(collective) } else { None }
-    }
-}
-
-/// How a block ends. It jumps to the first case that equals `value`, or else to `default`.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Exit {
-    /// What is compared, or what is returned.
-    pub value: Option<Value>,
-    pub cases: Vec<(u64, usize)>,
-    pub default: Next,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Next {
-    Block(usize),
-    #[default]
-    Return,
-    /// Ends the work-item, however deep the calls.
-    Halt,
-}
-
-impl Exit {
-    pub fn jump(block: usize) -> Self {
-        Self { default: Next::Block(block), ..Self::default() }
-    }
-
-    /// Where it goes when its value is `bits`.
-    pub fn taken(&self, bits: u64) -> Next {
-        self.cases
-            .iter()
-            .find(|case| case.0 == bits)
-            .map_or(self.default, |case| Next::Block(case.1))
-    }
-
-    /// The block that it jumps to, if it has no choice.
-    pub fn only_successor(&self) -> Option<usize> {
-        self.successors().next().filter(|_| self.cases.is_empty())
-    }
-
-    pub fn successors(&self) -> impl DoubleEndedIterator<Item = usize> {
-        let default = if let Next::Block(block) = self.default { Some(block) } else { None };
-        self.cases.iter().map(|&(_, block)| block).chain(default)
-    }
-
-    pub fn successors_mut(&mut self) -> impl Iterator<Item = &mut usize> {
-        let default = if let Next::Block(block) = &mut self.default { Some(block) } else { None };
-        self.cases.iter_mut().map(|(_, block)| block).chain(default)
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Block {
-    pub instructions: Vec<Instruction>,
-    pub exit: Exit,
-}
-
-impl Block {
-    pub fn operands(&self) -> impl Iterator<Item = Value> {
-        self.instructions.iter().flat_map(|it| &it.operands).chain(&self.exit.value).copied()
-    }
-
-    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        self.instructions.iter_mut().flat_map(|it| &mut it.operands).chain(&mut self.exit.value)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Layout {
-    pub size: u64,
-    pub align: u64,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Function {
-    pub parameters: Vec<Register>,
-    pub result: Option<Scalar>,
-    /// How many registers there are.
-    pub registers: usize,
-    /// Private memory.
-    pub variables: Vec<Layout>,
-    /// The first is the entry, and nothing jumps to it.
-    pub blocks: Vec<Block>,
-    /// Why it has no blocks. It fails only the kernels that reach it.
-    pub failure: Option<crate::TranslateError>,
-}
-
-impl Function {
-    pub fn new_register(&mut self, scalar: Scalar) -> Register {
-        self.registers += 1;
-        Register { index: self.registers - 1, scalar }
-    }
-
-    pub fn new_block(&mut self) -> usize {
-        self.blocks.push(Block::default());
-        self.blocks.len() - 1
-    }
-
-    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
-        self.blocks.iter().flat_map(|block| &block.instructions)
-    }
-
-    pub fn operands(&self) -> impl Iterator<Item = Value> {
-        self.blocks.iter().flat_map(Block::operands)
-    }
-
-    pub fn callees(&self) -> impl Iterator<Item = usize> {
-        self.instructions().filter_map(|it| if let Op::Call(f) = it.op { Some(f) } else { None })
-    }
-
-    pub fn queries(&self) -> impl Iterator<Item = Query> {
-        self.instructions().filter_map(|it| if let Op::Query(q) = it.op { Some(q) } else { None })
-    }
-
-    pub fn collectives(&self) -> impl Iterator<Item = Collective> {
-        self.instructions().filter_map(Instruction::collective)
-    }
-
-    /// The registers that are in use, other than parameters, in order.
-    pub fn locals(&self) -> Vec<Register> {
-        let results = self.instructions().filter_map(|instruction| instruction.result);
-        let mut all: Vec<_> = results.chain(self.operands().filter_map(Value::register)).collect();
-        all.sort_by_key(|register| register.index);
-        all.dedup();
-        all.retain(|register| self.parameter(*register).is_none());
-        all
-    }
-
-    /// Which parameter `register` is.
-    pub fn parameter(&self, register: Register) -> Option<usize> {
-        self.parameters.binary_search_by_key(&register.index, |it| it.index).ok()
-    }
-
-    /// The variables that are in use, by number.
-    pub fn used_variables(&self) -> BTreeMap<usize, Layout> {
-        let variable = |value| match value {
-            Value::Address(Object::Private(number), _) => Some((number, self.variables[number])),
-            _ => None,
-        };
-        self.operands().filter_map(variable).collect()
-    }
-
-    /// A measure of the work that it takes to copy or write it.
-    pub fn size(&self) -> usize {
-        self.blocks.len() + self.registers + self.variables.len() + self.operands().count()
-    }
+/// A kernel. Its body has no parameters: it loads from its [`Object::Argument`]s.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    /// Its place among the linked kernels.
+    pub number: usize,
+    pub interface: KernelInterface,
+    pub arguments: IndexVec<ArgumentId, Argument>,
+    /// Its multiplies and adds may be fused, whatever their own [`Licence`].
+    pub contracts: bool,
+    pub body: Function,
 }
 
 /// The bytes of one kernel argument.
@@ -349,31 +74,67 @@ pub(crate) struct Argument {
     pub pointers: Vec<u64>,
 }
 
-/// A kernel. Its body has no parameters: it loads from its [`Object::Argument`]s.
-#[derive(Clone)]
-pub(crate) struct Entry {
-    /// Its place among the linked kernels.
-    pub number: usize,
-    pub interface: KernelInterface,
-    pub arguments: Vec<Argument>,
-    pub body: Function,
-}
-
+/// A variable or constant in global memory.
 #[derive(Clone)]
 pub(crate) struct Global {
     pub layout: Layout,
-    /// The constants and addresses that it starts with, by offset. The rest is zero.
-    pub contents: Vec<(u64, Value)>,
     pub writable: bool,
     /// What the host may call it.
     pub names: Vec<String>,
+    /// The bytes that it starts with. The rest is zero, but for `relocations`.
+    pub bytes: Vec<u8>,
+    pub relocations: Relocations,
+    /// Where it is in the block of [`Globals`](crate::Globals), unless each kernel has a copy.
+    pub offset: Option<u64>,
+    /// Why its contents are unknown. It fails only the kernels that reach it.
+    pub failure: Option<TranslateError>,
 }
 
-#[derive(Default)]
-pub(crate) struct Program {
-    pub entries: Vec<Entry>,
-    pub functions: Vec<Function>,
-    /// Each holds addresses only of those before it.
-    pub globals: Vec<Global>,
-    pub locals: Vec<Layout>,
+impl Global {
+    /// A constant with no name.
+    pub fn new(layout: Layout, bytes: Vec<u8>) -> Self {
+        let (names, relocations) = Default::default();
+        Self { layout, writable: false, names, bytes, relocations, offset: None, failure: None }
+    }
+}
+
+/// The parts of a global that depend on where globals lie.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Relocations {
+    /// Arithmetic on addresses, which [`fold`] can do once they are known.
+    pub steps: Vec<Instruction>,
+    /// An offset, and the address or the result of a step that goes there.
+    pub places: Vec<(u64, Value)>,
+}
+
+impl Relocations {
+    /// The globals whose addresses it needs.
+    pub fn globals(&self) -> impl Iterator<Item = GlobalId> {
+        let operands = self.steps.iter().flat_map(|step| &step.operands);
+        operands.chain(self.places.iter().map(|(_, value)| value)).filter_map(|value| {
+            if let Some(Object::Global(global)) = value.object() { Some(global) } else { None }
+        })
+    }
+
+    /// What goes in each place, or `None` if that needs more than the addresses of globals.
+    pub fn resolve(&self, address: impl Fn(GlobalId) -> u64) -> Option<Vec<(u64, Scalar, u64)>> {
+        let mut results = HashMap::new();
+        let known = |results: &HashMap<_, _>, value| match value {
+            Value::Register(register) => results.get(&register).copied(),
+            Value::Constant(..) => Some(value),
+            Value::Address(Object::Global(global), offset) => {
+                Some(Value::Constant(Scalar::Pointer, address(global).wrapping_add(offset)))
+            }
+            Value::Address(..) => None,
+        };
+        for step in &self.steps {
+            let operands = step.operands.iter().map(|&it| known(&results, it));
+            let (operands, result) = (operands.collect::<Option<Vec<_>>>()?, step.result?);
+            results.extend(fold(step.op, &operands, result.scalar).map(|value| (result, value)));
+        }
+        let resolved = |&(offset, value): &(u64, Value)| {
+            Some((offset, value.scalar(), known(&results, value)?.constant()?))
+        };
+        self.places.iter().map(resolved).collect()
+    }
 }

@@ -1,120 +1,112 @@
 //! Operations that work element by element.
 
-use spirv::{Decoration, Op};
+use spirv::{Decoration, Op as Spv};
 
-use super::{Class, Lower, Result, Values};
-use crate::ir::{Scalar, Value};
+use super::{Lower, Result, Values};
+use crate::ir::Class::{self, AnyFloat, Flag, Int};
+use crate::ir::{Op, Scalar, Value};
 
-/// The routine for `op`, and its signature as [`Lower::elementwise`] reads it.
-fn routine(op: Op) -> Option<(&'static str, &'static str)> {
+/// The operation for `op`, and the types that SPIR-V lets it have.
+fn operation(op: Spv) -> Option<(Op, Class)> {
     Some(match op {
-        Op::IAdd => ("add", "ii:i"),
-        Op::ISub => ("sub", "ii:i"),
-        Op::IMul => ("mul", "ii:i"),
-        Op::UDiv => ("u_div", "ii:i"),
-        Op::SDiv => ("s_div", "ii:i"),
-        Op::UMod => ("u_rem", "ii:i"),
-        Op::SRem => ("s_rem", "ii:i"),
-        Op::SMod => ("s_mod", "ii:i"),
-        Op::SNegate => ("negate", "i:i"),
-        Op::Not => ("bit_not", "i:i"),
-        Op::BitwiseAnd => ("bit_and", "ii:i"),
-        Op::BitwiseOr => ("bit_or", "ii:i"),
-        Op::BitwiseXor => ("bit_xor", "ii:i"),
-        Op::ShiftLeftLogical => ("shift_left", "in:i"),
-        Op::ShiftRightLogical => ("u_shift_right", "in:i"),
-        Op::ShiftRightArithmetic => ("s_shift_right", "in:i"),
-        Op::BitCount => ("popcount", "i:n"),
-        Op::BitReverse => ("bit_reverse", "i:i"),
-        Op::BitFieldInsert => ("field_insert", "iinn:i"),
-        Op::BitFieldUExtract => ("u_field", "inn:i"),
-        Op::BitFieldSExtract => ("s_field", "inn:i"),
+        Spv::IAdd => (Op::Add, Int),
+        Spv::ISub => (Op::Sub, Int),
+        Spv::IMul => (Op::Mul, Int),
+        Spv::UDiv => (Op::UDiv, Int),
+        Spv::SDiv => (Op::SDiv, Int),
+        Spv::UMod => (Op::URem, Int),
+        Spv::SRem => (Op::SRem, Int),
+        Spv::SMod => (Op::SMod, Int),
+        Spv::SNegate => (Op::Negate, Int),
+        Spv::Not => (Op::BitNot, Int),
+        Spv::BitwiseAnd => (Op::BitAnd, Int),
+        Spv::BitwiseOr => (Op::BitOr, Int),
+        Spv::BitwiseXor => (Op::BitXor, Int),
+        Spv::ShiftLeftLogical => (Op::ShiftLeft, Int),
+        Spv::ShiftRightLogical => (Op::UShiftRight, Int),
+        Spv::ShiftRightArithmetic => (Op::SShiftRight, Int),
+        Spv::BitCount => (Op::Popcount, Int),
+        Spv::BitReverse => (Op::BitReverse, Int),
+        Spv::BitFieldInsert => (Op::FieldInsert, Int),
+        Spv::BitFieldUExtract => (Op::UField, Int),
+        Spv::BitFieldSExtract => (Op::SField, Int),
 
-        Op::FAdd => ("add", "ff:f"),
-        Op::FSub => ("sub", "ff:f"),
-        Op::FMul | Op::VectorTimesScalar => ("mul", "ff:f"),
-        Op::FDiv => ("divide", "ff:f"),
-        Op::FRem => ("fmod", "ff:f"),
-        Op::FMod => ("f_mod", "ff:f"),
-        Op::FNegate => ("negate", "f:f"),
-        Op::FmaKHR => ("fma", "fff:f"),
+        Spv::FAdd => (Op::Add, AnyFloat),
+        Spv::FSub => (Op::Sub, AnyFloat),
+        Spv::FMul | Spv::VectorTimesScalar => (Op::Mul, AnyFloat),
+        Spv::FDiv => (Op::Divide, AnyFloat),
+        Spv::FRem => (Op::Fmod, AnyFloat),
+        Spv::FMod => (Op::FMod, AnyFloat),
+        Spv::FNegate => (Op::Negate, AnyFloat),
+        Spv::FmaKHR => (Op::Fma, AnyFloat),
 
-        Op::IEqual => ("equal", "ii:b"),
-        Op::INotEqual => ("unequal", "ii:b"),
-        Op::ULessThan => ("less", "ii:b"),
-        Op::ULessThanEqual => ("at_most", "ii:b"),
-        Op::UGreaterThan => ("greater", "ii:b"),
-        Op::UGreaterThanEqual => ("at_least", "ii:b"),
-        Op::SLessThan => ("s_less", "ii:b"),
-        Op::SLessThanEqual => ("s_at_most", "ii:b"),
-        Op::SGreaterThan => ("s_greater", "ii:b"),
-        Op::SGreaterThanEqual => ("s_at_least", "ii:b"),
+        Spv::IEqual => (Op::Equal, Int),
+        Spv::INotEqual => (Op::Unequal, Int),
+        Spv::ULessThan => (Op::Less, Int),
+        Spv::ULessThanEqual => (Op::AtMost, Int),
+        Spv::UGreaterThan => (Op::Greater, Int),
+        Spv::UGreaterThanEqual => (Op::AtLeast, Int),
+        Spv::SLessThan => (Op::SLess, Int),
+        Spv::SLessThanEqual => (Op::SAtMost, Int),
+        Spv::SGreaterThan => (Op::SGreater, Int),
+        Spv::SGreaterThanEqual => (Op::SAtLeast, Int),
 
-        Op::FOrdEqual => ("equal", "ff:b"),
-        Op::FOrdNotEqual | Op::LessOrGreater => ("less_or_greater", "ff:b"),
-        Op::FOrdLessThan => ("less", "ff:b"),
-        Op::FOrdLessThanEqual => ("at_most", "ff:b"),
-        Op::FOrdGreaterThan => ("greater", "ff:b"),
-        Op::FOrdGreaterThanEqual => ("at_least", "ff:b"),
-        Op::FUnordEqual => ("not_less_or_greater", "ff:b"),
-        Op::FUnordNotEqual => ("unequal", "ff:b"),
-        Op::FUnordLessThan => ("not_at_least", "ff:b"),
-        Op::FUnordLessThanEqual => ("not_greater", "ff:b"),
-        Op::FUnordGreaterThan => ("not_at_most", "ff:b"),
-        Op::FUnordGreaterThanEqual => ("not_less", "ff:b"),
-        Op::Ordered => ("ordered", "ff:b"),
-        Op::Unordered => ("unordered", "ff:b"),
-        Op::IsNan => ("is_nan", "f:b"),
-        Op::IsInf => ("is_infinite", "f:b"),
-        Op::IsFinite => ("is_finite", "f:b"),
-        Op::IsNormal => ("is_normal", "f:b"),
-        Op::SignBitSet => ("is_negative", "f:b"),
+        Spv::FOrdEqual => (Op::Equal, AnyFloat),
+        Spv::FOrdNotEqual | Spv::LessOrGreater => (Op::LessOrGreater, AnyFloat),
+        Spv::FOrdLessThan => (Op::Less, AnyFloat),
+        Spv::FOrdLessThanEqual => (Op::AtMost, AnyFloat),
+        Spv::FOrdGreaterThan => (Op::Greater, AnyFloat),
+        Spv::FOrdGreaterThanEqual => (Op::AtLeast, AnyFloat),
+        Spv::FUnordEqual => (Op::NotLessOrGreater, AnyFloat),
+        Spv::FUnordNotEqual => (Op::Unequal, AnyFloat),
+        Spv::FUnordLessThan => (Op::NotAtLeast, AnyFloat),
+        Spv::FUnordLessThanEqual => (Op::NotGreater, AnyFloat),
+        Spv::FUnordGreaterThan => (Op::NotAtMost, AnyFloat),
+        Spv::FUnordGreaterThanEqual => (Op::NotLess, AnyFloat),
+        Spv::Ordered => (Op::Ordered, AnyFloat),
+        Spv::Unordered => (Op::Unordered, AnyFloat),
+        Spv::IsNan => (Op::IsNan, AnyFloat),
+        Spv::IsInf => (Op::IsInfinite, AnyFloat),
+        Spv::IsFinite => (Op::IsFinite, AnyFloat),
+        Spv::IsNormal => (Op::IsNormal, AnyFloat),
+        Spv::SignBitSet => (Op::IsNegative, AnyFloat),
 
-        Op::LogicalAnd => ("bit_and", "bb:b"),
-        Op::LogicalOr => ("bit_or", "bb:b"),
-        Op::LogicalEqual => ("equal", "bb:b"),
-        Op::LogicalNotEqual => ("unequal", "bb:b"),
-        Op::LogicalNot => ("invert", "b:b"),
+        Spv::LogicalAnd => (Op::BitAnd, Flag),
+        Spv::LogicalOr => (Op::BitOr, Flag),
+        Spv::LogicalEqual => (Op::Equal, Flag),
+        Spv::LogicalNotEqual => (Op::Unequal, Flag),
+        Spv::LogicalNot => (Op::Invert, Flag),
         _ => return None,
     })
 }
 
-/// The types that a letter of a signature admits.
-fn class(letter: u8) -> Class {
-    match letter {
-        b'f' => Scalar::is_float,
-        b'b' => |scalar| scalar == Scalar::Bool,
-        _ => Scalar::is_integer,
-    }
-}
-
 impl Lower<'_, '_> {
-    pub(super) fn arithmetic(&mut self, op: Op) -> Result<Option<Values>> {
-        if let Some((mut name, signature)) = routine(op) {
+    pub(super) fn arithmetic(&mut self, op: Spv) -> Result<Option<Values>> {
+        if let Some((mut operation, class)) = operation(op) {
             // Compilers need this promise to widen an `int` index and walk a pointer instead.
             if self.result_decoration(Decoration::NoSignedWrap)
-                && self.result_shape()?.0.bytes() >= 4
+                && matches!(self.result_shape()?.0, Scalar::U32 | Scalar::U64)
             {
-                name = match op {
-                    Op::IAdd => "s_add",
-                    Op::ISub => "s_sub",
-                    Op::IMul => "s_mul",
-                    _ => name,
+                operation = match op {
+                    Spv::IAdd => Op::SAdd,
+                    Spv::ISub => Op::SSub,
+                    Spv::IMul => Op::SMul,
+                    _ => operation,
                 };
             }
-            return self.elementwise(name, signature).map(Some);
+            return self.elementwise(operation, class).map(Some);
         }
         Ok(Some(match op {
-            Op::IAddCarry => self.pair("add", "carry")?,
-            Op::ISubBorrow => self.pair("sub", "less")?,
-            Op::UMulExtended => self.pair("mul", "u_mul_hi")?,
-            Op::SMulExtended => self.pair("mul", "s_mul_hi")?,
-            Op::Any | Op::All => {
-                let flags = self.vector(0, class(b'b'))?;
-                vec![self.fold(if op == Op::Any { "bit_or" } else { "bit_and" }, &flags)]
+            Spv::IAddCarry => self.pair(Op::Add, Op::Carry)?,
+            Spv::ISubBorrow => self.pair(Op::Sub, Op::Less)?,
+            Spv::UMulExtended => self.pair(Op::Mul, Op::UMulHi)?,
+            Spv::SMulExtended => self.pair(Op::Mul, Op::SMulHi)?,
+            Spv::Any | Spv::All => {
+                let flags = self.vector(0, Flag)?;
+                vec![self.fold(if op == Spv::Any { Op::BitOr } else { Op::BitAnd }, &flags)]
             }
-            Op::Dot => {
-                let rows = self.rows("ff")?;
+            Spv::Dot => {
+                let rows = self.rows(AnyFloat, &[Class::T; 2])?;
                 let dot = self.sum_of_products(rows.iter().map(|row| (row[0], row[1])).collect());
                 vec![self.narrow(dot, rows[0][0].scalar())]
             }
@@ -122,28 +114,25 @@ impl Lower<'_, '_> {
         }))
     }
 
-    /// Applies a routine to each element of the operands.
-    ///
-    /// A signature has a letter for each operand, a colon, and one for the result: `f` for a
-    /// float, `i` for an integer and `b` for a boolean, each of the first operand's type, and
-    /// `n` for an integer of any width.
-    pub(super) fn elementwise(&mut self, name: &'static str, signature: &str) -> Result<Values> {
-        let (operands, result) = signature.split_once(':').expect("a signature has a colon");
-        let (rows, (scalar, _)) = (self.rows(operands)?, self.result_shape()?);
-        let same_type = matches!(result, "f" | "i");
-        if !class(result.as_bytes()[0])(scalar) || same_type && scalar != rows[0][0].scalar() {
+    /// Applies `op` to each element of the operands, the first of which is of `class`.
+    pub(super) fn elementwise(&mut self, op: Op, class: Class) -> Result<Values> {
+        let row = op.row();
+        let (rows, scalar) =
+            (self.rows(class, row.operands)?, self.result_in(row.result.unwrap_or(Class::T))?);
+        if row.result == Some(Class::T) && scalar != rows[0][0].scalar() {
             return Err(self.mistyped_result());
         }
-        Ok(rows.iter().map(|row| self.math(name, scalar, row)).collect())
+        Ok(rows.iter().map(|row| self.math(op, scalar, row)).collect())
     }
 
-    /// The operands that `letters` describe, as one row for each element. Scalars are repeated.
-    pub(super) fn rows(&mut self, letters: &str) -> Result<Vec<Values>> {
-        let first = self.vector(0, class(letters.as_bytes()[0]))?;
+    /// The first operands, as one row for each element. Scalars are repeated. `T` in `columns` is
+    /// the type of the first, which is of `class`.
+    pub(super) fn rows(&mut self, class: Class, columns: &[Class]) -> Result<Vec<Values>> {
+        let first = self.vector(0, class)?;
         let mut rows = vec![Vec::new(); first.len()];
-        for (index, letter) in letters.bytes().enumerate() {
-            let column = self.vector(index, class(letter))?;
-            if letter != b'n' && column[0].scalar() != first[0].scalar()
+        for (index, &class) in columns.iter().enumerate() {
+            let column = self.vector(index, class)?;
+            if class == Class::T && column[0].scalar() != first[0].scalar()
                 || column.len() != 1 && column.len() != first.len()
             {
                 return Err(self.mistyped(index));
@@ -153,26 +142,29 @@ impl Lower<'_, '_> {
         Ok(rows)
     }
 
-    /// A struct of two results from the same two integers.
-    fn pair(&mut self, first: &'static str, second: &'static str) -> Result<Values> {
-        let rows = self.rows("ii")?;
-        let calls =
-            [first, second].into_iter().flat_map(|name| rows.iter().map(move |row| (name, row)));
-        Ok(calls.map(|(name, row)| self.binary(name, row[0], row[1])).collect())
-    }
-
-    pub(super) fn fold(&mut self, name: &'static str, values: &[Value]) -> Value {
-        values[1..].iter().fold(values[0], |all, &next| self.binary(name, all, next))
+    /// A struct of two results from the same two integers. Older translators make a carry a flag.
+    fn pair(&mut self, first: Op, second: Op) -> Result<Values> {
+        let rows = self.rows(Int, &[Class::T; 2])?;
+        let (scalar, last) = (rows[0][0].scalar(), self.leaves(self.site.result_type)?.pop());
+        let wanted =
+            last.map(|leaf| leaf.scalar).filter(|&it| it == Scalar::Bool).unwrap_or(scalar);
+        let given = if second.row().result == Some(Flag) { Scalar::Bool } else { scalar };
+        let mut values: Values = rows.iter().map(|row| self.emit(first, scalar, row)).collect();
+        for row in rows {
+            let value = self.emit(second, given, &row);
+            values.push(self.cast(value, wanted));
+        }
+        Ok(values)
     }
 
     /// Halves are summed as `F32`, and the sum is left so.
     pub(super) fn sum_of_products(&mut self, pairs: Vec<(Value, Value)>) -> Value {
         let product = |(a, b)| {
             let (a, b) = (self.widen(a), self.widen(b));
-            self.binary("mul", a, b)
+            self.binary(Op::Mul, a, b)
         };
         let products: Values = pairs.into_iter().map(product).collect();
-        self.fold("add", &products)
+        self.fold(Op::Add, &products)
     }
 
     /// `value` as the current result, which must be an integer.

@@ -1,10 +1,10 @@
 //! Atomics and fences. An atomic is relaxed, and fences around it give it its order.
 
-use spirv::{MemorySemantics, Op, Scope};
+use spirv::{MemorySemantics, Op as Spv, Scope};
 
-use super::{Class, Lower, Result, Values};
+use super::{Lower, Result, Values};
 use crate::TranslateError;
-use crate::ir::{self, Scalar, Value};
+use crate::ir::{Access, Class, Members, Op, Scalar, Value};
 
 /// How far an operation must be seen. The numbers are those of the preludes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +14,9 @@ pub(super) enum Reach {
     Device,
     System,
 }
+
+/// An atomic operation, still without its access.
+type Atomic = fn(Access) -> Op;
 
 #[derive(Clone, Copy)]
 pub(super) struct Order {
@@ -48,7 +51,7 @@ impl Lower<'_, '_> {
     fn fence(&mut self, order: Order, wanted: bool) {
         if wanted {
             let operands = [order.reach as u32, order.sequential.into()].map(Value::u32);
-            self.emit_void(ir::Op::Effect("memory_fence", Scalar::U32), &operands);
+            self.emit_void(Op::MemoryFence, &operands);
         }
     }
 
@@ -59,100 +62,112 @@ impl Lower<'_, '_> {
     pub(super) fn memory_barrier(&mut self) -> Result<()> {
         let order = self.order(0)?;
         self.fence_unless_relaxed(order);
+        // SYCL's barrier for part of a sub-group is only this, and counts on lanes running in step.
+        if order.reach == Reach::SubGroup && (order.acquire || order.release) {
+            self.emit_void(Op::Barrier(Members::PRESENT), &[]);
+        }
         Ok(())
     }
 
-    pub(super) fn atomic_store(&mut self, op: Op) -> Result<()> {
-        let value = if op == Op::AtomicStore {
-            self.scalar(3, |it| it != Scalar::Bool)?
-        } else {
-            Value::u32(0)
-        };
-        self.atomic_on_bits("atomic_store", value.scalar(), &[value]).map(drop)
+    pub(super) fn atomic_store(&mut self, op: Spv) -> Result<()> {
+        let value =
+            if op == Spv::AtomicStore { self.scalar(3, Class::Any)? } else { Value::u32(0) };
+        let bits = self.atomic_bits(value.scalar())?;
+        let value = self.reinterpret(value, bits);
+        self.ordered(Op::AtomicStore, bits, &[value]).map(drop)
     }
 
-    pub(super) fn atomic(&mut self, op: Op) -> Result<Option<Values>> {
-        let (name, class): (_, Class) = match op {
-            Op::AtomicLoad
-            | Op::AtomicExchange
-            | Op::AtomicFlagTestAndSet
-            | Op::AtomicCompareExchange
-            | Op::AtomicCompareExchangeWeak => {
+    pub(super) fn atomic(&mut self, op: Spv) -> Result<Option<Values>> {
+        let (operation, class): (Atomic, _) = match op {
+            Spv::AtomicLoad
+            | Spv::AtomicExchange
+            | Spv::AtomicFlagTestAndSet
+            | Spv::AtomicCompareExchange
+            | Spv::AtomicCompareExchangeWeak => {
                 return Ok(Some(vec![self.atomic_move(op)?]));
             }
-            Op::AtomicIAdd | Op::AtomicISub | Op::AtomicIIncrement | Op::AtomicIDecrement => {
-                ("atomic_add", Scalar::is_integer)
+            Spv::AtomicIAdd | Spv::AtomicISub | Spv::AtomicIIncrement | Spv::AtomicIDecrement => {
+                (Op::AtomicAdd, Class::Int)
             }
-            Op::AtomicAnd => ("atomic_and", Scalar::is_integer),
-            Op::AtomicOr => ("atomic_or", Scalar::is_integer),
-            Op::AtomicXor => ("atomic_xor", Scalar::is_integer),
-            Op::AtomicSMin => ("atomic_s_min", Scalar::is_integer),
-            Op::AtomicSMax => ("atomic_s_max", Scalar::is_integer),
-            Op::AtomicUMin => ("atomic_u_min", Scalar::is_integer),
-            Op::AtomicUMax => ("atomic_u_max", Scalar::is_integer),
-            Op::AtomicFAddEXT => ("atomic_fadd", Scalar::is_float),
-            Op::AtomicFMinEXT => ("atomic_fmin", Scalar::is_float),
-            Op::AtomicFMaxEXT => ("atomic_fmax", Scalar::is_float),
+            Spv::AtomicAnd => (Op::AtomicAnd, Class::Int),
+            Spv::AtomicOr => (Op::AtomicOr, Class::Int),
+            Spv::AtomicXor => (Op::AtomicXor, Class::Int),
+            Spv::AtomicSMin => (Op::AtomicSMin, Class::Int),
+            Spv::AtomicSMax => (Op::AtomicSMax, Class::Int),
+            Spv::AtomicUMin => (Op::AtomicUMin, Class::Int),
+            Spv::AtomicUMax => (Op::AtomicUMax, Class::Int),
+            Spv::AtomicFAddEXT => (Op::AtomicFadd, Class::AnyFloat),
+            Spv::AtomicFMinEXT => (Op::AtomicFmin, Class::AnyFloat),
+            Spv::AtomicFMaxEXT => (Op::AtomicFmax, Class::AnyFloat),
             _ => return Ok(None),
         };
         let (scalar, _) = self.result_shape()?;
         let mut value = match op {
-            Op::AtomicIIncrement => Value::Constant(scalar, 1),
-            Op::AtomicIDecrement => Value::Constant(scalar, scalar.ones()),
+            Spv::AtomicIIncrement => Value::Constant(scalar, 1),
+            Spv::AtomicIDecrement => Value::Constant(scalar, scalar.ones()),
             _ => self.scalar(3, class)?,
         };
-        if !class(scalar) || value.scalar() != scalar {
+        if !class.admits(scalar) || value.scalar() != scalar {
             return Err(self.mistyped_result());
         }
-        if op == Op::AtomicISub {
-            value = self.pure("negate", scalar, &[value]);
+        if op == Spv::AtomicISub {
+            value = self.emit(Op::Negate, scalar, &[value]);
         }
-        Ok(Some(vec![self.ordered(name, scalar, &[value])?]))
+        Ok(Some(vec![self.ordered(operation, scalar, &[value])?]))
     }
 
     /// The atomics that only move bits, whatever their type.
-    fn atomic_move(&mut self, op: Op) -> Result<Value> {
-        if op == Op::AtomicFlagTestAndSet {
-            let old = self.ordered("atomic_swap", Scalar::U32, &[Value::u32(1)])?;
-            return Ok(self.compare("unequal", old, Value::u32(0)));
+    fn atomic_move(&mut self, op: Spv) -> Result<Value> {
+        if op == Spv::AtomicFlagTestAndSet {
+            let old = self.ordered(Op::AtomicSwap, Scalar::U32, &[Value::u32(1)])?;
+            return Ok(self.compare(Op::Unequal, old, Value::u32(0)));
         }
-        let (name, operands) = match op {
-            Op::AtomicLoad => ("atomic_load", vec![]),
-            Op::AtomicExchange => ("atomic_swap", vec![self.scalar(3, |_| true)?]),
-            _ => {
-                ("atomic_compare_swap", vec![self.scalar(5, |_| true)?, self.scalar(4, |_| true)?])
-            }
+        let (operation, operands): (Atomic, _) = match op {
+            Spv::AtomicLoad => (Op::AtomicLoad, vec![]),
+            Spv::AtomicExchange => (Op::AtomicSwap, vec![self.scalar(3, Class::Any)?]),
+            _ => (
+                Op::AtomicCompareSwap,
+                vec![self.scalar(5, Class::Any)?, self.scalar(4, Class::Any)?],
+            ),
         };
         let (scalar, _) = self.result_shape()?;
-        if scalar == Scalar::Bool || operands.iter().any(|it| it.scalar() != scalar) {
+        if operands.iter().any(|it| it.scalar() != scalar) {
             return Err(self.mistyped_result());
         }
-        self.atomic_on_bits(name, scalar, &operands)
-    }
-
-    fn atomic_on_bits(
-        &mut self,
-        name: &'static str,
-        scalar: Scalar,
-        values: &[Value],
-    ) -> Result<Value> {
-        let bits = Scalar::integer(scalar.bytes());
-        let values: Values = values.iter().map(|&value| self.reinterpret(value, bits)).collect();
-        let old = self.ordered(name, bits, &values)?;
+        let bits = self.atomic_bits(scalar)?;
+        let values: Values = operands.iter().map(|&value| self.reinterpret(value, bits)).collect();
+        let old = self.ordered(operation, bits, &values)?;
         Ok(self.reinterpret(old, scalar))
     }
 
-    /// Calls an atomic routine on the instruction's pointer, between the fences that it asks for.
-    fn ordered(&mut self, name: &'static str, scalar: Scalar, values: &[Value]) -> Result<Value> {
-        if scalar == Scalar::U8 {
-            return Err(TranslateError::Unsupported("an 8-bit atomic".into()));
+    /// The integer that an atomic moves a `scalar` as.
+    fn atomic_bits(&self, scalar: Scalar) -> Result<Scalar> {
+        if scalar == Scalar::Bool {
+            return Err(self.malformed("is an atomic on a boolean"));
         }
-        let (pointer, order) = (self.pointer(0)?, self.order(1)?);
+        Ok(Scalar::of_bits(scalar.bits()))
+    }
+
+    /// Does an atomic at the instruction's pointer, between the fences that it asks for. A store
+    /// gives zero.
+    fn ordered(&mut self, atomic: Atomic, scalar: Scalar, values: &[Value]) -> Result<Value> {
+        if scalar == Scalar::U8 || scalar.is_odd() {
+            return Err(TranslateError::Unsupported(format!(
+                "an atomic of {} bits",
+                scalar.bits()
+            )));
+        }
+        let ((pointer, access), order) = (self.place(0, scalar.bytes())?, self.order(1)?);
         // OpenCL 1.x atomics are device-wide but arrive with work-group scope, so none is narrowed.
         let reach = Value::u32(order.reach.max(Reach::Device) as u32);
+        let (op, operands) = (atomic(access), [&[pointer, reach], values].concat());
         self.fence(order, order.release);
-        let old =
-            self.emit(ir::Op::Effect(name, scalar), scalar, &[&[pointer, reach], values].concat());
+        let old = if op.row().result.is_some() {
+            self.emit(op, scalar, &operands)
+        } else {
+            self.emit_void(op, &operands);
+            Value::Constant(scalar, 0)
+        };
         self.fence(order, order.acquire);
         Ok(old)
     }

@@ -1,140 +1,137 @@
-//! Appends instructions to the current block, folding the constants that lowering relies on.
+//! Appends instructions to the current block, folding those whose operands are known.
 
-use super::Lower;
-use crate::ir::{Instruction, Layout, Object, Op, Query, Scalar, Value};
-
-/// Routines whose answer depends on the precision itself, so halves are not widened for them.
-const HALF_AWARE: [&str; 4] = ["fma", "fract", "is_normal", "nextafter"];
+use super::{Lower, Values};
+use crate::ir::{Class, Instruction, Licence, Op, Scalar, Value, fold};
 
 impl Lower<'_, '_> {
-    pub(super) fn push(&mut self, instruction: Instruction) {
+    fn push(&mut self, mut instruction: Instruction) {
+        let is_float = instruction.op.is_pure() && instruction.at().is_some_and(Scalar::is_float);
+        instruction.licence = if is_float { self.licence() } else { Licence::empty() };
+        instruction.line = self.line;
         self.function.blocks[self.block].instructions.push(instruction);
     }
 
     pub(super) fn emit(&mut self, op: Op, result: Scalar, operands: &[Value]) -> Value {
-        let result = self.function.new_register(result);
-        self.push(Instruction { result: Some(result), op, operands: operands.to_vec() });
-        Value::Register(result)
+        fold(op, operands, result).unwrap_or_else(|| {
+            let result = self.function.new_register(result);
+            self.push(Instruction::new(Some(result), op, operands));
+            result.into()
+        })
     }
 
     pub(super) fn emit_void(&mut self, op: Op, operands: &[Value]) {
-        self.push(Instruction { result: None, op, operands: operands.to_vec() });
+        self.push(Instruction::new(None, op, operands));
     }
 
-    pub(super) fn variable(&mut self, layout: Layout) -> Value {
-        self.function.variables.push(layout);
-        Value::Address(Object::Private(self.function.variables.len() - 1), 0)
-    }
-
-    /// Calls a routine at the type of its first operand.
-    pub(super) fn pure(&mut self, name: &'static str, result: Scalar, operands: &[Value]) -> Value {
-        self.emit(Op::Pure(name, operands[0].scalar()), result, operands)
-    }
-
-    /// Calls a routine at the type of its result.
-    pub(super) fn make(&mut self, name: &'static str, result: Scalar, operands: &[Value]) -> Value {
-        self.emit(Op::Pure(name, result), result, operands)
-    }
-
-    /// [`Self::pure`], with halves computed as `F32`.
-    pub(super) fn math(&mut self, name: &'static str, result: Scalar, operands: &[Value]) -> Value {
-        if HALF_AWARE.contains(&name) {
-            return self.pure(name, result, operands);
+    /// [`Self::emit`], with halves computed as `F32` unless `op` takes them.
+    pub(super) fn math(&mut self, op: Op, result: Scalar, operands: &[Value]) -> Value {
+        if op.row().at.admits(Scalar::F16) {
+            return self.emit(op, result, operands);
         }
         let operands: Vec<_> = operands.iter().map(|&operand| self.widen(operand)).collect();
-        let wide = self.pure(name, if result.is_half() { Scalar::F32 } else { result }, &operands);
+        let wide = self.emit(op, if result.is_half() { Scalar::F32 } else { result }, &operands);
         self.narrow(wide, result)
     }
 
-    pub(super) fn binary(&mut self, name: &'static str, a: Value, b: Value) -> Value {
-        self.math(name, a.scalar(), &[a, b])
+    pub(super) fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
+        self.math(op, a.scalar(), &[a, b])
     }
 
-    pub(super) fn compare(&mut self, name: &'static str, a: Value, b: Value) -> Value {
-        self.math(name, Scalar::Bool, &[a, b])
+    pub(super) fn compare(&mut self, op: Op, a: Value, b: Value) -> Value {
+        self.math(op, Scalar::Bool, &[a, b])
     }
 
     pub(super) fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
-        match condition.constant() {
-            Some(0) => no,
-            Some(_) => yes,
-            None => self.make("choose", yes.scalar(), &[condition, yes, no]),
-        }
+        self.emit(Op::Choose, yes.scalar(), &[condition, yes, no])
+    }
+
+    /// Combines one or more values, from the left.
+    pub(super) fn fold(&mut self, op: Op, values: &[Value]) -> Value {
+        values[1..].iter().fold(values[0], |all, &next| self.binary(op, all, next))
     }
 
     /// A half as `F32`; anything else as it is.
     pub(super) fn widen(&mut self, value: Value) -> Value {
-        if value.scalar().is_half() { self.pure("widen", Scalar::F32, &[value]) } else { value }
+        if value.scalar().is_half() { self.emit(Op::Widen, Scalar::F32, &[value]) } else { value }
     }
 
     /// Undoes [`Self::widen`].
     pub(super) fn narrow(&mut self, wide: Value, to: Scalar) -> Value {
-        if to.is_half() { self.make("narrow", to, &[wide]) } else { wide }
+        if to.is_half() { self.emit(Op::Narrow, to, &[wide]) } else { wide }
     }
 
     /// Converts as C does, with integers taken as unsigned.
-    pub(super) fn cast(&mut self, value: Value, to: Scalar) -> Value {
-        let is_bits = |scalar: Scalar| scalar.is_integer() || scalar == Scalar::Pointer;
-        match value {
-            _ if value.scalar() == to => value,
-            Value::Constant(from, bits) if is_bits(from) && is_bits(to) => {
-                Value::Constant(to, bits & to.ones())
-            }
-            _ if [value.scalar(), to].contains(&Scalar::Pointer)
-                && value.scalar() != Scalar::U64
-                && to != Scalar::U64 =>
-            {
-                let address = self.cast(value, Scalar::U64);
-                self.cast(address, to)
-            }
-            _ => self.emit(Op::Copy, to, &[value]),
+    pub(super) fn cast(&mut self, mut value: Value, to: Scalar) -> Value {
+        let ends = [value.scalar(), to];
+        if ends[0] == to {
+            return value;
+        } else if to == Scalar::Bool {
+            return self.compare(Op::Unequal, value, Value::Constant(ends[0], 0));
+        } else if ends.contains(&Scalar::Pointer) && !ends.contains(&Scalar::U64) {
+            value = self.cast(value, Scalar::U64);
         }
+        self.emit(Op::Copy, to, &[value])
     }
 
     /// Converts an integer that is taken as signed.
     pub(super) fn cast_signed(&mut self, value: Value, to: Scalar) -> Value {
-        match value {
-            _ if to.is_integer() && to.bytes() <= value.scalar().bytes() => self.cast(value, to),
-            Value::Constant(from, bits) if to.is_integer() => {
-                let unused = 64 - 8 * from.bytes();
-                Value::Constant(to, ((bits << unused) as i64 >> unused) as u64 & to.ones())
-            }
-            _ => self.pure("as_signed", to, &[value]),
+        if to.is_integer() && to.bits() <= value.scalar().bits() {
+            return self.cast(value, to);
+        }
+        self.emit(Op::AsSigned, to, &[value])
+    }
+
+    /// The same bits as another type of the same width.
+    pub(super) fn reinterpret(&mut self, value: Value, to: Scalar) -> Value {
+        let (from, bits) = (value.scalar(), Scalar::of_bits(to.bits()));
+        if from == to {
+            value
+        } else if from.is_float() {
+            let bits = self.emit(Op::ToBits, bits, &[value]);
+            self.reinterpret(bits, to)
+        } else if to.is_float() {
+            let bits = self.cast(value, bits);
+            self.emit(Op::FromBits, to, &[bits])
+        } else {
+            self.cast(value, to)
         }
     }
 
-    /// The same bits as another type of the same size.
-    pub(super) fn reinterpret(&mut self, value: Value, to: Scalar) -> Value {
-        let (from, bits) = (value.scalar(), Scalar::integer(to.bytes()));
-        match value {
-            _ if from == to => value,
-            Value::Constant(_, bits) => Value::Constant(to, bits),
-            _ if from.is_float() => {
-                let bits = self.pure("to_bits", bits, &[value]);
-                self.reinterpret(bits, to)
-            }
-            _ if to.is_float() => {
-                let bits = self.cast(value, bits);
-                self.make("from_bits", to, &[bits])
-            }
-            _ => self.cast(value, to),
+    /// The same little-endian bits, cut into scalars of another type. Zeros fill up the last.
+    pub(super) fn regroup(&mut self, values: &[Value], to: Scalar) -> Values {
+        if values.iter().all(|value| value.scalar().bits() == to.bits()) {
+            return values.iter().map(|&value| self.reinterpret(value, to)).collect();
         }
+        let (width, whole) = (to.bits(), Scalar::of_bits(to.bits()));
+        let (mut pieces, mut filled) = (Values::new(), 0);
+        for &value in values {
+            let size = value.scalar().bits();
+            let (bits, mut taken) = (self.reinterpret(value, Scalar::of_bits(size)), 0);
+            while taken < size {
+                let rest = self.shift(Op::UShiftRight, bits, taken);
+                let rest = self.cast(rest, whole);
+                let mut piece = self.shift(Op::ShiftLeft, rest, filled);
+                if let Some(so_far) = pieces.pop_if(|_| filled > 0) {
+                    piece = self.binary(Op::BitOr, so_far, piece);
+                }
+                pieces.push(piece);
+                let step = (size - taken).min(width - filled);
+                (taken, filled) = (taken + step, (filled + step) % width);
+            }
+        }
+        pieces.into_iter().map(|piece| self.reinterpret(piece, to)).collect()
+    }
+
+    pub(super) fn shift(&mut self, op: Op, value: Value, count: u32) -> Value {
+        if count == 0 { value } else { self.binary(op, value, Value::u32(count)) }
     }
 
     /// `pointer + index * stride`, with a signed index.
     pub(super) fn element(&mut self, pointer: Value, index: Value, stride: u64) -> Value {
         let index = self.cast_signed(index, Scalar::U64);
-        let bytes = index.constant().map(|index| index.wrapping_mul(stride));
-        let element = match (pointer, bytes) {
-            (_, Some(0)) => return pointer,
-            (Value::Address(object, at), Some(bytes)) => {
-                return Value::Address(object, at.wrapping_add(bytes));
-            }
-            _ => self.pure("element", Scalar::Pointer, &[pointer, index, Value::u64(stride)]),
-        };
-        if let Some(space) = self.space(pointer) {
-            self.set_space(element, space);
-        }
+        let element =
+            self.emit(Op::Element, Scalar::Pointer, &[pointer, index, Value::u64(stride)]);
+        self.set_space(element, self.space(pointer));
         element
     }
 
@@ -143,13 +140,13 @@ impl Lower<'_, '_> {
     }
 
     /// Asks something that has no dimensions.
-    pub(super) fn query(&mut self, query: Query) -> Value {
-        let is_pointer = matches!(query, Query::LocalMemory | Query::ReportBuffer);
-        self.emit(Op::Query(query), if is_pointer { Scalar::Pointer } else { Scalar::U32 }, &[])
+    pub(super) fn query(&mut self, op: Op) -> Value {
+        let is_pointer = op.row().result == Some(Class::Ptr);
+        self.emit(op, if is_pointer { Scalar::Pointer } else { Scalar::U32 }, &[])
     }
 
     /// Asks something in each of the three dimensions.
-    pub(super) fn query_xyz(&mut self, query: Query) -> [Value; 3] {
-        [0, 1, 2].map(|axis| self.emit(Op::Query(query), Scalar::U64, &[Value::u32(axis)]))
+    pub(super) fn query_xyz(&mut self, op: Op) -> [Value; 3] {
+        [0, 1, 2].map(|axis| self.emit(op, Scalar::U64, &[Value::u32(axis)]))
     }
 }

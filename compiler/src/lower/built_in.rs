@@ -1,10 +1,13 @@
 //! Built-in variables.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+
 use spirv::BuiltIn;
 
 use super::{Lower, Result, Values};
 use crate::TranslateError;
-use crate::ir::{Query, Scalar, Value};
+use crate::ir::{Access, Block, BlockId, Layout, Object, Op, Scalar, Space, Value};
 
 impl Lower<'_, '_> {
     /// Loads the current result from `offset` bytes into a built-in.
@@ -21,70 +24,98 @@ impl Lower<'_, '_> {
         Ok(padded.take(count).map(|component| self.cast(component, scalar)).collect())
     }
 
+    /// Gives a private copy to each built-in whose address is used for more than a load. LLVM
+    /// makes a choice between two loads into a load from a choice of addresses.
+    pub(super) fn store_built_ins(&mut self) -> Result<()> {
+        let built_in = |value| {
+            if let Value::Address(Object::BuiltIn(it), _) = value { Some(it) } else { None }
+        };
+        let (used, mut copies) =
+            (BTreeSet::from_iter(self.function.operands().filter_map(built_in)), BTreeMap::new());
+        let rest = mem::take(&mut self.function.blocks[BlockId::ENTRY].instructions);
+        (self.block, self.line) = (BlockId::ENTRY, None);
+        for built_in in used {
+            let layout = Layout { size: 32, align: 32 };
+            let copy = Object::Private(self.function.variables.push(layout));
+            copies.insert(built_in, copy);
+            for (index, component) in (0..).zip(self.built_in(built_in)?) {
+                let offset = index * component.scalar().bytes();
+                let access = Access::new(Space::Private, layout.align).at(offset);
+                self.emit_void(Op::Store(access), &[Value::Address(copy, offset), component]);
+            }
+        }
+        self.function.blocks[BlockId::ENTRY].instructions.extend(rest);
+        for value in self.function.blocks.iter_mut().flat_map(Block::operands_mut) {
+            if let Value::Address(Object::BuiltIn(built_in), offset) = *value {
+                *value = Value::Address(copies[&built_in], offset);
+            }
+        }
+        Ok(())
+    }
+
     fn built_in(&mut self, built_in: BuiltIn) -> Result<Values> {
         Ok(match built_in {
-            BuiltIn::GlobalInvocationId => self.query_xyz(Query::GlobalId).into(),
-            BuiltIn::GlobalSize => self.query_xyz(Query::GlobalSize).into(),
-            BuiltIn::GlobalOffset => self.query_xyz(Query::GlobalOffset).into(),
-            BuiltIn::LocalInvocationId => self.query_xyz(Query::LocalId).into(),
-            BuiltIn::WorkgroupId => self.query_xyz(Query::GroupId).into(),
-            BuiltIn::NumWorkgroups => self.query_xyz(Query::GroupCount).into(),
+            BuiltIn::GlobalInvocationId => self.query_xyz(Op::GlobalId).into(),
+            BuiltIn::GlobalSize => self.query_xyz(Op::GlobalSize).into(),
+            BuiltIn::GlobalOffset => self.query_xyz(Op::GlobalOffset).into(),
+            BuiltIn::LocalInvocationId => self.query_xyz(Op::LocalId).into(),
+            BuiltIn::WorkgroupId => self.query_xyz(Op::GroupId).into(),
+            BuiltIn::NumWorkgroups => self.query_xyz(Op::GroupCount).into(),
             BuiltIn::WorkgroupSize | BuiltIn::EnqueuedWorkgroupSize => {
-                self.query_xyz(Query::LocalSize).into()
+                self.query_xyz(Op::LocalSize).into()
             }
-            BuiltIn::WorkDim => vec![self.query(Query::Dimensions)],
-            BuiltIn::SubgroupId => vec![self.query(Query::SubGroupId)],
-            BuiltIn::SubgroupSize => vec![self.query(Query::SubGroupSize)],
-            BuiltIn::SubgroupMaxSize => vec![self.query(Query::SubGroupWidth)],
-            BuiltIn::SubgroupLocalInvocationId => vec![self.query(Query::Lane)],
+            BuiltIn::WorkDim => vec![self.query(Op::WorkDimensions)],
+            BuiltIn::SubgroupId => vec![self.query(Op::SubGroupId)],
+            BuiltIn::SubgroupSize => vec![self.query(Op::SubGroupSize)],
+            BuiltIn::SubgroupMaxSize => vec![self.query(Op::SubGroupWidth)],
+            BuiltIn::SubgroupLocalInvocationId => vec![self.query(Op::LaneId)],
             BuiltIn::LocalInvocationIndex => vec![self.local_index()],
             BuiltIn::GlobalLinearId => {
-                let (id, offset) =
-                    (self.query_xyz(Query::GlobalId), self.query_xyz(Query::GlobalOffset));
-                let id = [0, 1, 2].map(|axis| self.binary("sub", id[axis], offset[axis]));
-                vec![self.linear(id, Query::GlobalSize)]
+                let (id, offset) = (self.query_xyz(Op::GlobalId), self.query_xyz(Op::GlobalOffset));
+                let id = [0, 1, 2].map(|axis| self.binary(Op::Sub, id[axis], offset[axis]));
+                vec![self.linear(id, Op::GlobalSize)]
             }
             BuiltIn::NumSubgroups | BuiltIn::NumEnqueuedSubgroups => {
-                let (items, width) = (self.group_items(), self.query(Query::SubGroupWidth));
+                let (items, width) = (self.group_items(), self.query(Op::SubGroupWidth));
                 let items = self.cast(items, Scalar::U32);
-                vec![self.binary("divide_up", items, width)]
+                vec![self.binary(Op::DivideUp, items, width)]
             }
-            BuiltIn::SubgroupEqMask => self.lane_mask_vector("lanes_equal"),
-            BuiltIn::SubgroupGeMask => self.lane_mask_vector("lanes_from"),
-            BuiltIn::SubgroupGtMask => self.lane_mask_vector("lanes_above"),
-            BuiltIn::SubgroupLeMask => self.lane_mask_vector("lanes_up_to"),
-            BuiltIn::SubgroupLtMask => self.lane_mask_vector("lanes_below"),
+            BuiltIn::SubgroupEqMask => self.lane_mask_vector(Op::LanesEqual),
+            BuiltIn::SubgroupGeMask => self.lane_mask_vector(Op::LanesFrom),
+            BuiltIn::SubgroupGtMask => self.lane_mask_vector(Op::LanesAbove),
+            BuiltIn::SubgroupLeMask => self.lane_mask_vector(Op::LanesUpTo),
+            BuiltIn::SubgroupLtMask => self.lane_mask_vector(Op::LanesBelow),
             _ => return Err(TranslateError::Unsupported(format!("the built-in {built_in:?}"))),
         })
     }
 
     /// The row-major index of `[x, y, z]` in a box whose size is the answer to `size`.
-    pub(super) fn linear(&mut self, [x, y, z]: [Value; 3], size: Query) -> Value {
+    pub(super) fn linear(&mut self, [x, y, z]: [Value; 3], size: Op) -> Value {
         let [width, height, _] = self.query_xyz(size);
-        let plane = self.binary("mul", z, height);
-        let row = self.binary("add", plane, y);
-        let start = self.binary("mul", row, width);
-        self.binary("add", start, x)
+        let plane = self.binary(Op::Mul, z, height);
+        let row = self.binary(Op::Add, plane, y);
+        let start = self.binary(Op::Mul, row, width);
+        self.binary(Op::Add, start, x)
     }
 
     pub(super) fn local_index(&mut self) -> Value {
-        let id = self.query_xyz(Query::LocalId);
-        self.linear(id, Query::LocalSize)
+        let id = self.query_xyz(Op::LocalId);
+        self.linear(id, Op::LocalSize)
     }
 
     pub(super) fn group_items(&mut self) -> Value {
-        let [x, y, z] = self.query_xyz(Query::LocalSize);
-        let plane = self.binary("mul", x, y);
-        self.binary("mul", plane, z)
+        let [x, y, z] = self.query_xyz(Op::LocalSize);
+        let plane = self.binary(Op::Mul, x, y);
+        self.binary(Op::Mul, plane, z)
     }
 
     /// The lanes that stand in `relation` to this one, as the bits of a `U64`.
-    pub(super) fn lane_mask(&mut self, relation: &'static str) -> Value {
-        let (lane, size) = (self.query(Query::Lane), self.query(Query::SubGroupSize));
-        self.pure(relation, Scalar::U64, &[lane, size])
+    pub(super) fn lane_mask(&mut self, relation: Op) -> Value {
+        let (lane, size) = (self.query(Op::LaneId), self.query(Op::SubGroupSize));
+        self.emit(relation, Scalar::U64, &[lane, size])
     }
 
-    fn lane_mask_vector(&mut self, relation: &'static str) -> Values {
+    fn lane_mask_vector(&mut self, relation: Op) -> Values {
         let mask = self.lane_mask(relation);
         self.mask_vector(mask)
     }

@@ -2,37 +2,34 @@
 
 use std::ops::Range;
 
-use spirv::Op;
+use spirv::Op as Spv;
 
 use super::{Lower, Result, Values};
-use crate::ir::{Scalar, Value};
+use crate::ir::{Class, Op, Value};
 use crate::module::Id;
 
 /// The component of `OpVectorShuffle` that stands for any value.
 const UNDEFINED_COMPONENT: u32 = u32::MAX;
 
 impl Lower<'_, '_> {
-    pub(super) fn composite(&mut self, op: Op) -> Result<Option<Values>> {
+    pub(super) fn composite(&mut self, op: Spv) -> Result<Option<Values>> {
         Ok(Some(match op {
-            Op::Undef => self.zeros()?,
-            Op::CopyObject | Op::CopyLogical | Op::ExpectKHR | Op::ArithmeticFenceEXT => {
+            Spv::Undef => self.zeros()?,
+            Spv::CopyObject | Spv::CopyLogical | Spv::ExpectKHR | Spv::ArithmeticFenceEXT => {
                 self.operand(0)?
             }
-            Op::CompositeConstruct => {
-                let parts = (0..self.operand_count()).map(|index| self.operand(index));
-                parts.collect::<Result<Vec<_>>>()?.concat()
-            }
-            Op::CompositeExtract => {
+            Spv::CompositeConstruct => self.operands_from(0)?,
+            Spv::CompositeExtract => {
                 let (ty, values) = self.typed(0)?;
                 values[self.part(ty, 1)?].to_vec()
             }
-            Op::CompositeInsert => {
+            Spv::CompositeInsert => {
                 let (part, (ty, mut values)) = (self.operand(0)?, self.typed(1)?);
                 values.splice(self.part(ty, 2)?, part);
                 values
             }
-            Op::VectorShuffle => {
-                let both = [self.vector(0, |_| true)?, self.vector(1, |_| true)?].concat();
+            Spv::VectorShuffle => {
+                let both = [self.vector(0, Class::Any)?, self.vector(1, Class::Any)?].concat();
                 let pick = |&component: &u32| match component {
                     UNDEFINED_COMPONENT => Some(Value::Constant(both[0].scalar(), 0)),
                     _ => both.get(component as usize).copied(),
@@ -40,20 +37,20 @@ impl Lower<'_, '_> {
                 let picked: Option<_> = self.site.instruction.rest(2).iter().map(pick).collect();
                 picked.ok_or_else(|| self.malformed("selects no component"))?
             }
-            Op::VectorExtractDynamic => {
-                let (vector, index) = (self.vector(0, |_| true)?, self.integer(1)?);
+            Spv::VectorExtractDynamic => {
+                let (vector, index) = (self.vector(0, Class::Any)?, self.integer(1)?);
                 vec![self.pick(&vector, index)]
             }
-            Op::VectorInsertDynamic => {
-                let (old, new) = (self.vector(0, |_| true)?, self.scalar(1, |_| true)?);
+            Spv::VectorInsertDynamic => {
+                let (old, new) = (self.vector(0, Class::Any)?, self.scalar(1, Class::Any)?);
                 let index = self.integer(2)?;
                 if new.scalar() != old[0].scalar() {
                     return Err(self.mistyped(1));
                 }
                 (0..).zip(old).map(|(at, old)| self.select_at(index, at, new, old)).collect()
             }
-            Op::Select => {
-                let flags = self.vector(0, |scalar| scalar == Scalar::Bool)?;
+            Spv::Select => {
+                let flags = self.vector(0, Class::Flag)?;
                 let (yes, no) = self.alike(1, 2)?;
                 let choices = flags.into_iter().cycle().zip(yes.into_iter().zip(no));
                 choices.map(|(flag, (yes, no))| self.select(flag, yes, no)).collect()
@@ -90,10 +87,11 @@ impl Lower<'_, '_> {
     }
 
     fn select_at(&mut self, index: Value, at: u64, yes: Value, no: Value) -> Value {
-        let is_here = match index.constant() {
-            Some(index) => Value::Constant(Scalar::Bool, (index == at).into()),
-            None => self.compare("equal", index, Value::Constant(index.scalar(), at)),
-        };
+        let index = self.cast(index, index.scalar().container());
+        if at > index.scalar().ones() {
+            return no;
+        }
+        let is_here = self.compare(Op::Equal, index, Value::Constant(index.scalar(), at));
         self.select(is_here, yes, no)
     }
 }

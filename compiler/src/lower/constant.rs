@@ -1,13 +1,13 @@
-//! Constants and module-level variables, lowered when a function first uses them.
+//! Constants, lowered when a function first uses them.
 
-use spirv::{BuiltIn, Decoration, Op, StorageClass};
+use spirv::Op as Spv;
 
 use super::{Lower, Result, Values};
-use crate::ir::{Global, Object, Scalar, Value};
-use crate::module::Id;
-use crate::{TranslateError, limits};
+use crate::ir::{BlockId, Scalar, Value};
+use crate::limits;
+use crate::module::{Id, Instruction};
 
-impl Lower<'_, '_> {
+impl<'m> Lower<'_, 'm> {
     /// Defines `id`, which is not an instruction of this function, in the entry block.
     pub(super) fn declaration(&mut self, id: Id) -> Result<()> {
         let Some(&instruction) = self.unit.declarations.get(&id) else {
@@ -21,55 +21,57 @@ impl Lower<'_, '_> {
                 self.malformed(format!("is circular, or nested over {} deep", limits::NESTING))
             );
         }
-        let (site, block) = (self.site, std::mem::take(&mut self.block));
+        let (site, block) = (self.site, std::mem::replace(&mut self.block, BlockId::ENTRY));
+        let line = self.line.take();
         self.enter(instruction);
         self.enter_result();
         let values = match instruction.op() {
-            Some(Op::Constant | Op::ConstantTrue | Op::ConstantFalse)
-            | Some(Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse) => {
+            Some(Spv::Constant | Spv::ConstantTrue | Spv::ConstantFalse)
+            | Some(Spv::SpecConstant | Spv::SpecConstantTrue | Spv::SpecConstantFalse) => {
                 let bits = self.unit.index.constant_bits(instruction, self.unit.constants)?;
                 let (scalar, _) = self.result_shape()?;
                 let bits = if scalar == Scalar::Bool { (bits != 0).into() } else { bits };
                 vec![Value::Constant(scalar, bits & scalar.ones())]
             }
-            Some(Op::ConstantNull | Op::Undef) => self.zeros()?,
-            Some(Op::ConstantComposite) => self.parts(Op::ConstantCompositeContinuedINTEL)?,
-            Some(Op::SpecConstantComposite) => {
-                self.parts(Op::SpecConstantCompositeContinuedINTEL)?
+            Some(Spv::ConstantNull | Spv::Undef) => self.zeros()?,
+            Some(Spv::ConstantComposite | Spv::SpecConstantComposite) => {
+                let parts = self.parts(instruction)?.into_iter().map(|id| Ok(self.lookup(id)?.1));
+                parts.collect::<Result<Vec<_>>>()?.concat()
             }
-            Some(Op::SpecConstantOp) => {
+            Some(Spv::ConstantFunctionPointerINTEL) => vec![self.function_pointer()?],
+            Some(Spv::SpecConstantOp) => {
                 self.site.instruction = instruction.unwrap_operation()?;
                 self.constant_operation()?
             }
-            Some(Op::Variable | Op::UntypedVariableKHR) => {
+            Some(Spv::Variable | Spv::UntypedVariableKHR) => {
                 vec![Value::Address(self.object(id)?, 0)]
             }
             _ => return Err(self.unsupported_instruction()),
         };
         self.define(values)?;
-        (self.site, self.block) = (site, block);
+        (self.site, self.block, self.line) = (site, block, line);
         self.linker.nesting -= 1;
         Ok(())
     }
 
     pub(super) fn zeros(&mut self) -> Result<Values> {
         let leaves = self.leaves(self.site.result_type)?.into_iter();
-        Ok(leaves.map(|(_, scalar)| Value::Constant(scalar, 0)).collect())
+        Ok(leaves.map(|leaf| Value::Constant(leaf.scalar, 0)).collect())
     }
 
-    /// The scalars of a composite constant, whose list may go on in `continuation`s.
-    fn parts(&mut self, continuation: Op) -> Result<Values> {
-        let index = self.unit.index;
-        let (mut values, mut ids) = (Vec::new(), self.site.instruction.operands);
-        let mut last = index.instruction(self.site.instruction.offset);
-        loop {
-            self.linker.budget.spend(ids.len())?;
-            for &id in ids {
-                values.extend(self.lookup(id)?.1);
-            }
-            let Some(more) = index.continuation(last, continuation) else { return Ok(values) };
-            (ids, last) = (more.operands, more);
+    /// The members of a composite constant, whose list may go on in further instructions.
+    pub(super) fn parts(&mut self, composite: Instruction<'m>) -> Result<Vec<Id>> {
+        let continuation = match composite.op() {
+            Some(Spv::ConstantComposite) => Spv::ConstantCompositeContinuedINTEL,
+            _ => Spv::SpecConstantCompositeContinuedINTEL,
+        };
+        let (mut ids, mut last) = (composite.rest(2).to_vec(), composite);
+        while let Some(more) = self.unit.index.continuation(last, continuation) {
+            ids.extend(more.operands);
+            last = more;
         }
+        self.linker.budget.spend(ids.len())?;
+        Ok(ids)
     }
 
     fn constant_operation(&mut self) -> Result<Values> {
@@ -81,99 +83,5 @@ impl Lower<'_, '_> {
             }
         }
         Err(self.malformed("cannot be a constant operation"))
-    }
-
-    /// Lowers the variables that the host can name, which exist even if no kernel uses them.
-    pub(super) fn named_globals(&mut self) -> Result<()> {
-        for instruction in self.unit.index.declarations() {
-            if let Some(Op::Variable | Op::UntypedVariableKHR) = instruction.op()
-                && instruction.word(2)? == StorageClass::CrossWorkgroup as u32
-                && let id = instruction.word(1)?
-                && self.linker.resolve(self.symbol(id)).is_ok()
-                && !self.host_names(id)?.is_empty()
-                && let Err(error) = self.lookup(id)
-            {
-                self.linker.failed(error)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn host_names(&self, id: Id) -> Result<Vec<String>> {
-        let index = self.unit.index;
-        let mut names = Vec::from_iter(index.linkage.get(&id).map(|(name, _)| name.clone()));
-        if let Some(access) = index.decoration(id, Decoration::HostAccessINTEL) {
-            names.push(access.string(3)?.0);
-        }
-        names.dedup();
-        Ok(names)
-    }
-
-    fn object(&mut self, id: Id) -> Result<Object> {
-        if let Some(number) = self.unit.index.decoration_value(id, Decoration::BuiltIn) {
-            let unknown = || TranslateError::Unsupported(format!("built-in {number}"));
-            return BuiltIn::from_u32(number).map(Object::BuiltIn).ok_or_else(unknown);
-        }
-        let symbol = self.linker.resolve(self.symbol(id));
-        let symbol = symbol.map_err(|name| TranslateError::Unresolved(name.into()))?;
-        if let Some(&object) = self.linker.variables.get(&symbol) {
-            return Ok(object);
-        }
-        let object = Lower::new(self.linker, symbol.unit).new_object(symbol.id)?;
-        self.linker.variables.insert(symbol, object);
-        Ok(object)
-    }
-
-    fn new_object(&mut self, id: Id) -> Result<Object> {
-        let declaration = self.unit.declarations.get(&id);
-        self.enter(*declaration.ok_or_else(|| self.malformed("imports a function as data"))?);
-        self.enter_result();
-        let (ty, initialiser) = self.variable_parts()?;
-        let layout = self.aligned_as_asked(self.layout(ty)?)?;
-        let (writable, names) = match StorageClass::from_u32(self.word(0)?) {
-            Some(StorageClass::Workgroup) => {
-                self.linker.program.locals.push(layout);
-                return Ok(Object::Local(self.linker.program.locals.len() - 1));
-            }
-            Some(StorageClass::CrossWorkgroup) => {
-                let names = self.host_names(id)?;
-                (!names.is_empty() || !self.result_decoration(Decoration::Constant), names)
-            }
-            // DPC++ leaves constants of private memory at module level.
-            Some(StorageClass::UniformConstant | StorageClass::Function) => (false, Vec::new()),
-            Some(class) => {
-                return Err(TranslateError::Unsupported(format!("a variable of class {class:?}")));
-            }
-            None => return Err(self.malformed("has an unknown storage class")),
-        };
-        let contents = initialiser.map(|value| self.contents(ty, value)).transpose()?;
-        let contents = contents.unwrap_or_default();
-        self.linker.program.globals.push(Global { layout, contents, writable, names });
-        Ok(Object::Global(self.linker.program.globals.len() - 1))
-    }
-
-    fn contents(&mut self, ty: Id, initialiser: Id) -> Result<Vec<(u64, Value)>> {
-        let op = self.unit.declarations.get(&initialiser).and_then(|it| it.op());
-        if matches!(op, Some(Op::ConstantNull | Op::Undef)) {
-            return Ok(Vec::new());
-        }
-        let (_, values) = self.lookup(initialiser)?;
-        if !self.have_type(&values, ty)? {
-            return Err(self.malformed("has an initialiser of the wrong type"));
-        }
-        // The contents are written out in full, padding included.
-        self.linker.budget.spend(self.ty(ty)?.size as usize / 8)?;
-        let offsets = self.leaves(ty)?.into_iter().map(|(offset, _)| offset);
-        let contents: Vec<_> = offsets.zip(values).collect();
-        let is_static = |&(offset, value): &(u64, Value)| match value {
-            Value::Constant(..) => true,
-            Value::Address(Object::Global(_), _) => offset % 8 == 0,
-            _ => false,
-        };
-        if !contents.iter().all(is_static) {
-            let what = "an initialiser that is not made of constants and aligned global addresses";
-            return Err(TranslateError::Unsupported(what.into()));
-        }
-        Ok(contents)
     }
 }

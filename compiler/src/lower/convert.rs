@@ -1,36 +1,32 @@
 //! Conversions, with their rounding and saturation.
 
-use spirv::{Decoration, FPRoundingMode, Op, StorageClass};
+use spirv::{Decoration, FPRoundingMode, Op as Spv};
 
-use super::{Class, Lower, Result, Values};
-use crate::ir::{self, Scalar, Value};
+use super::{Lower, Result, Values};
+use crate::ir::{Class, Op, Scalar, Value};
 
 impl Lower<'_, '_> {
-    pub(super) fn conversion(&mut self, op: Op) -> Result<Option<Values>> {
-        let (integer, float): (Class, Class) = (Scalar::is_integer, Scalar::is_float);
-        let pointer: Class = |scalar| scalar == Scalar::Pointer;
-        let (from, to): (Class, Class) = match op {
-            Op::Bitcast => return self.bitcast().map(Some),
-            Op::UConvert | Op::SConvert | Op::SatConvertSToU | Op::SatConvertUToS => {
+    pub(super) fn conversion(&mut self, op: Spv) -> Result<Option<Values>> {
+        let (integer, float, pointer) = (Class::Int, Class::AnyFloat, Class::Ptr);
+        let (from, to) = match op {
+            Spv::Bitcast => return self.bitcast().map(Some),
+            Spv::UConvert | Spv::SConvert | Spv::SatConvertSToU | Spv::SatConvertUToS => {
                 (integer, integer)
             }
-            Op::ConvertFToU | Op::ConvertFToS => (float, integer),
-            Op::ConvertUToF | Op::ConvertSToF => (integer, float),
-            Op::FConvert | Op::QuantizeToF16 => (float, float),
-            Op::ConvertPtrToU => (pointer, integer),
-            Op::ConvertUToPtr => (integer, pointer),
-            Op::PtrCastToGeneric | Op::GenericCastToPtr => (pointer, pointer),
-            Op::PtrCastToCrossWorkgroupALTERA | Op::CrossWorkgroupCastToPtrALTERA => {
+            Spv::ConvertFToU | Spv::ConvertFToS => (float, integer),
+            Spv::ConvertUToF | Spv::ConvertSToF => (integer, float),
+            Spv::FConvert | Spv::QuantizeToF16 => (float, float),
+            Spv::ConvertPtrToU => (pointer, integer),
+            Spv::ConvertUToPtr => (integer, pointer),
+            Spv::PtrCastToGeneric | Spv::GenericCastToPtr => (pointer, pointer),
+            Spv::PtrCastToCrossWorkgroupALTERA | Spv::CrossWorkgroupCastToPtrALTERA => {
                 (pointer, pointer)
             }
-            Op::ConvertFToBF16INTEL => (float, |scalar| scalar == Scalar::U16),
-            Op::ConvertBF16ToFINTEL => (|scalar| scalar == Scalar::U16, float),
+            Spv::ConvertFToBF16INTEL => (float, integer),
+            Spv::ConvertBF16ToFINTEL => (integer, float),
             _ => return Ok(None),
         };
-        let (values, (result, _)) = (self.vector(0, from)?, self.result_shape()?);
-        if !to(result) {
-            return Err(self.mistyped_result());
-        }
+        let (values, result) = (self.vector(0, from)?, self.result_in(to)?);
         values
             .into_iter()
             .map(|value| self.convert(op, value, result))
@@ -38,68 +34,65 @@ impl Lower<'_, '_> {
             .map(Some)
     }
 
-    fn convert(&mut self, op: Op, value: Value, to: Scalar) -> Result<Value> {
+    fn convert(&mut self, op: Spv, value: Value, to: Scalar) -> Result<Value> {
         let saturated = self.result_decoration(Decoration::SaturatedConversion);
         let mode = self.unit.index.decoration_value(self.site.result, Decoration::FPRoundingMode);
         let mode = mode.map(|mode| self.rounding_mode(mode)).transpose()?;
         let nearest = FPRoundingMode::RTE;
         Ok(match op {
-            Op::UConvert if saturated => self.saturate(value, false, to, false),
-            Op::SConvert if saturated => self.saturate(value, true, to, true),
-            Op::SatConvertSToU => self.saturate(value, true, to, false),
-            Op::SatConvertUToS => self.saturate(value, false, to, true),
-            Op::SConvert => self.cast_signed(value, to),
-            Op::ConvertFToU | Op::ConvertFToS => {
+            Spv::UConvert if saturated => self.saturate(value, false, to, false),
+            Spv::SConvert if saturated => self.saturate(value, true, to, true),
+            Spv::SatConvertSToU => self.saturate(value, true, to, false),
+            Spv::SatConvertUToS => self.saturate(value, false, to, true),
+            Spv::SConvert => self.cast_signed(value, to),
+            Spv::ConvertFToU | Spv::ConvertFToS => {
                 let wide = self.widen(value);
                 let whole = match mode.unwrap_or(FPRoundingMode::RTZ) {
                     FPRoundingMode::RTZ => wide,
-                    FPRoundingMode::RTE => self.pure("rint", wide.scalar(), &[wide]),
-                    FPRoundingMode::RTP => self.pure("ceil", wide.scalar(), &[wide]),
-                    FPRoundingMode::RTN => self.pure("floor", wide.scalar(), &[wide]),
+                    FPRoundingMode::RTE => self.emit(Op::Rint, wide.scalar(), &[wide]),
+                    FPRoundingMode::RTP => self.emit(Op::Ceil, wide.scalar(), &[wide]),
+                    FPRoundingMode::RTN => self.emit(Op::Floor, wide.scalar(), &[wide]),
                 };
-                let name = match (op == Op::ConvertFToS, saturated) {
-                    (true, true) => "s_saturate",
-                    (true, false) => "s_truncate",
-                    (false, true) => "u_saturate",
-                    (false, false) => "u_truncate",
+                let operation = match (op == Spv::ConvertFToS, saturated) {
+                    (true, true) => Op::SSaturate,
+                    (true, false) => Op::STruncate,
+                    (false, true) => Op::USaturate,
+                    (false, false) => Op::UTruncate,
                 };
-                self.make(name, to, &[whole])
+                self.emit(operation, to, &[whole])
             }
-            Op::ConvertUToF | Op::ConvertSToF => {
-                self.integer_to_float(value, op == Op::ConvertSToF, to, mode.unwrap_or(nearest))
+            Spv::ConvertUToF | Spv::ConvertSToF => {
+                self.integer_to_float(value, op == Spv::ConvertSToF, to, mode.unwrap_or(nearest))
             }
-            Op::FConvert => self.round_float(value, to, mode.unwrap_or(nearest)),
-            Op::QuantizeToF16 => {
+            Spv::FConvert => self.round_float(value, to, mode.unwrap_or(nearest)),
+            Spv::QuantizeToF16 => {
                 let half = self.round_float(value, Scalar::F16, nearest);
                 self.round_float(half, to, nearest)
             }
-            Op::ConvertFToBF16INTEL => {
+            Spv::ConvertFToBF16INTEL if to != Scalar::U16 => return Err(self.mistyped_result()),
+            Spv::ConvertBF16ToFINTEL if value.scalar() != Scalar::U16 => {
+                return Err(self.mistyped(0));
+            }
+            Spv::ConvertFToBF16INTEL => {
                 let rounded = self.round_float(value, Scalar::BF16, nearest);
                 self.reinterpret(rounded, to)
             }
-            Op::ConvertBF16ToFINTEL => {
+            Spv::ConvertBF16ToFINTEL => {
                 let half = self.reinterpret(value, Scalar::BF16);
                 self.round_float(half, to, nearest)
             }
-            Op::ConvertUToPtr => {
+            Spv::ConvertUToPtr => {
                 let pointer = self.cast(value, to);
                 self.hint_space(pointer)
             }
-            Op::PtrCastToGeneric => {
-                let source_type = self.typed(0)?.0;
-                if let Some(
-                    class @ (StorageClass::CrossWorkgroup
-                    | StorageClass::Workgroup
-                    | StorageClass::Function),
-                ) = self.storage_class(source_type)
-                {
-                    self.set_space(value, class);
-                }
+            Spv::PtrCastToGeneric => {
+                let space = self.operand_space(0)?;
+                self.set_space(value, space);
                 value
             }
             // A register of its own: its space is known only where this cast has run.
-            Op::GenericCastToPtr if value.register().is_some() => {
-                self.emit(ir::Op::Copy, to, &[value])
+            Spv::GenericCastToPtr if value.register().is_some() => {
+                self.emit(Op::Copy, to, &[value])
             }
             _ => self.cast(value, to),
         })
@@ -116,10 +109,10 @@ impl Lower<'_, '_> {
             let least = if to_signed { !most } else { 0 };
             let wide = self.cast_signed(value, Scalar::U64);
             let bounds = [least, most.min(i64::MAX as u64)].map(Value::u64);
-            self.pure("s_clamp", Scalar::U64, &[wide, bounds[0], bounds[1]])
+            self.emit(Op::SClamp, Scalar::U64, &[wide, bounds[0], bounds[1]])
         } else {
             let wide = self.cast(value, Scalar::U64);
-            self.binary("u_min", wide, Value::u64(most))
+            self.binary(Op::UMin, wide, Value::u64(most))
         };
         self.cast(clamped, to)
     }
@@ -144,8 +137,8 @@ impl Lower<'_, '_> {
         }
         let wide = self.round_float(nearest, Scalar::F64, FPRoundingMode::RTE);
         let error =
-            self.pure(if signed { "s_error" } else { "u_error" }, Scalar::U32, &[value, wide]);
-        self.pure("redirect", to, &[nearest, error, Value::u32(mode as u32)])
+            self.emit(if signed { Op::SError } else { Op::UError }, Scalar::U32, &[value, wide]);
+        self.emit(Op::Redirect, to, &[nearest, error, Value::u32(mode as u32)])
     }
 
     /// Converts between floats. A directed rounding is the nearest value, moved by one step if
@@ -157,7 +150,7 @@ impl Lower<'_, '_> {
         let exact = self.widen(value);
         let nearest = match (exact.scalar(), to.is_half()) {
             (Scalar::F64, true) => {
-                let odd = self.pure("round_to_odd", Scalar::F32, &[exact]);
+                let odd = self.emit(Op::RoundToOdd, Scalar::F32, &[exact]);
                 self.narrow(odd, to)
             }
             (_, true) => self.narrow(exact, to),
@@ -167,44 +160,15 @@ impl Lower<'_, '_> {
             return nearest;
         }
         let wide = self.widen(nearest);
-        let error = self.pure("f_error", Scalar::U32, &[exact, wide]);
-        self.pure("redirect", to, &[nearest, error, Value::u32(mode as u32)])
+        let error = self.emit(Op::FError, Scalar::U32, &[exact, wide]);
+        self.emit(Op::Redirect, to, &[nearest, error, Value::u32(mode as u32)])
     }
 
     fn bitcast(&mut self) -> Result<Values> {
-        let values = self.vector(0, |scalar| scalar != Scalar::Bool)?;
-        let (to, count) = self.result_shape()?;
-        let bytes = values[0].scalar().bytes() * values.len() as u64;
-        if to == Scalar::Bool || bytes != to.bytes() * count as u64 {
+        let (values, (to, count)) = (self.vector(0, Class::Any)?, self.result_shape()?);
+        if values[0].scalar().bits() as usize * values.len() != to.bits() as usize * count {
             return Err(self.mistyped_result());
         }
         Ok(self.regroup(&values, to))
-    }
-
-    /// The same little-endian bits, cut into scalars of another type.
-    pub(super) fn regroup(&mut self, values: &[Value], to: Scalar) -> Values {
-        let (old, new) = (values[0].scalar().bytes(), to.bytes());
-        if old == new {
-            return values.iter().map(|&value| self.reinterpret(value, to)).collect();
-        }
-        let shift = |bytes: u64| Value::u32(8 * bytes as u32);
-        let mut pieces = Vec::new();
-        for (index, &value) in (0..).zip(values) {
-            let bits = self.reinterpret(value, Scalar::integer(old));
-            if old > new {
-                for at in (0..old).step_by(new as usize) {
-                    let shifted = self.binary("u_shift_right", bits, shift(at));
-                    pieces.push(self.cast(shifted, Scalar::integer(new)));
-                }
-            } else {
-                let wide = self.cast(bits, Scalar::integer(new));
-                pieces.push(self.binary("shift_left", wide, shift(index * old % new)));
-            }
-        }
-        let join = |pieces| {
-            let bits = self.fold("bit_or", pieces);
-            self.reinterpret(bits, to)
-        };
-        pieces.chunks(new.div_ceil(old) as usize).map(join).collect()
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use spirv::Op;
+use spirv::Op as Spv;
 
 use super::{Lower, Result, Site};
-use crate::TranslateError;
-use crate::ir::{self, Exit, Function, Next, Object, Register, Value};
+use crate::ir::{self, BlockId, Exit, Function, Next, Op, Register, Value, verify};
 use crate::module::{Id, Instruction};
+use crate::passes::widths;
 
 /// The control flow of the function being lowered.
 #[derive(Default)]
@@ -15,9 +15,9 @@ struct Flow<'m> {
     /// The instructions after each label. They are taken out when a branch first names it.
     bodies: HashMap<Id, Vec<Instruction<'m>>>,
     /// The block that each label became.
-    starts: HashMap<Id, usize>,
+    starts: HashMap<Id, BlockId>,
     /// The block that holds each label's branch.
-    ends: HashMap<Id, usize>,
+    ends: HashMap<Id, BlockId>,
     pending: Vec<(Id, Vec<Instruction<'m>>)>,
     /// Each phi, with the registers that its predecessors assign.
     phis: Vec<(Site<'m>, Vec<Register>)>,
@@ -34,28 +34,32 @@ impl<'m> Lower<'_, 'm> {
         let mut flow = Flow { result_address: self.parameters(declared)?, ..Flow::default() };
 
         let instructions: Vec<_> = self.unit.index.instructions(declared.body.clone()).collect();
-        for block in instructions.chunk_by(|_, next| next.op() != Some(Op::Label)) {
+        for block in instructions.chunk_by(|_, next| next.op() != Some(Spv::Label)) {
             if flow.bodies.insert(block[0].word(0)?, block[1..].to_vec()).is_some() {
                 return Err(block[0].malformed("repeats a label").into());
             }
         }
         let first = instructions.first().ok_or_else(|| self.malformed("has no body"))?;
-        self.function.blocks[0].exit = Exit::jump(self.label(&mut flow, first.word(0)?)?);
+        self.function.blocks[BlockId::ENTRY].exit =
+            Exit::jump(self.label(&mut flow, first.word(0)?)?);
 
         while let Some((label, body)) = flow.pending.pop() {
-            self.block = flow.starts[&label];
-            self.function.blocks[self.block].exit =
-                self.body(&mut flow, &body, declared.result_type)?;
+            (self.block, self.line) = (flow.starts[&label], None);
+            let exit = self.body(&mut flow, &body, declared.result_type)?;
+            self.function.blocks[self.block].exit = exit;
             flow.ends.insert(label, self.block);
         }
         self.assign_phis(&flow)?;
-        if self.function.operands().any(|it| matches!(it, Value::Address(Object::BuiltIn(_), _))) {
-            return Err(TranslateError::Unsupported("taking a built-in's address".into()));
+        self.store_built_ins()?;
+        if verify::assignments(&self.function).is_err() {
+            self.enter(self.unit.index.instruction(declared.offset));
+            return Err(self.malformed("uses a value where it may not have been defined"));
         }
+        widths::make_native(&mut self.function)?;
         Ok(self.function)
     }
 
-    fn label(&mut self, flow: &mut Flow<'m>, label: Id) -> Result<usize> {
+    fn label(&mut self, flow: &mut Flow<'m>, label: Id) -> Result<BlockId> {
         if let Some(body) = flow.bodies.remove(&label) {
             flow.starts.insert(label, self.function.new_block());
             flow.pending.push((label, body));
@@ -68,45 +72,46 @@ impl<'m> Lower<'_, 'm> {
         for &instruction in body {
             self.enter(instruction);
             let op = instruction.op().ok_or_else(|| self.unsupported_instruction())?;
-            let registers = self.function.registers;
+            let registers = self.function.registers.len();
+            self.follow_line(instruction);
             if let Some(exit) = self.exit(flow, op, result)? {
                 return Ok(exit);
             }
             if !self.statement(op)? {
                 self.enter_result();
-                let values = if op == Op::Phi { self.phi(flow)? } else { self.expression(op)? };
+                let values = if op == Spv::Phi { self.phi(flow)? } else { self.expression(op)? };
                 self.define(values)?;
             }
-            self.linker.budget.spend(self.function.registers - registers)?;
+            self.linker.budget.spend(self.function.registers.len() - registers)?;
         }
         Err(self.malformed("ends a block with no branch or return"))
     }
 
-    fn exit(&mut self, flow: &mut Flow<'m>, op: Op, result_type: Id) -> Result<Option<Exit>> {
+    fn exit(&mut self, flow: &mut Flow<'m>, op: Spv, result_type: Id) -> Result<Option<Exit>> {
         Ok(Some(match op {
-            Op::Branch => Exit::jump(self.label(flow, self.word(0)?)?),
-            Op::BranchConditional => Exit {
-                value: Some(self.flag(0)?),
-                cases: vec![(1, self.label(flow, self.word(1)?)?)],
-                default: Next::Block(self.label(flow, self.word(2)?)?),
-            },
-            Op::Switch => self.switch(flow)?,
-            Op::ReturnValue => {
+            Spv::Branch => Exit::jump(self.label(flow, self.word(0)?)?),
+            Spv::BranchConditional => Exit::branch(
+                self.flag(0)?,
+                self.label(flow, self.word(1)?)?,
+                self.label(flow, self.word(2)?)?,
+            ),
+            Spv::Switch => self.switch(flow)?,
+            Spv::ReturnValue => {
                 let values = self.operand(0)?;
                 if !self.have_type(&values, result_type)? {
                     return Err(self.mistyped(0));
                 }
                 match flow.result_address {
                     Some(address) => {
-                        self.store(address, result_type, &values, Default::default())?;
+                        let access = self.private_access(result_type)?;
+                        self.store(address, result_type, &values, access)?;
                         Exit::default()
                     }
-                    None => Exit { value: values.first().copied(), ..Exit::default() },
+                    None => Exit::returning(values.first().copied()),
                 }
             }
-            Op::Return | Op::Unreachable => {
-                let value = self.function.result.map(|scalar| Value::Constant(scalar, 0));
-                Exit { value, ..Exit::default() }
+            Spv::Return | Spv::Unreachable => {
+                Exit::returning(self.function.result.map(|scalar| Value::Constant(scalar, 0)))
             }
             _ => return Ok(None),
         }))
@@ -130,9 +135,9 @@ impl<'m> Lower<'_, 'm> {
 
     fn phi(&mut self, flow: &mut Flow<'m>) -> Result<Vec<Value>> {
         let leaves = self.leaves(self.site.result_type)?;
-        let inputs: Vec<_> = leaves.iter().map(|leaf| self.function.new_register(leaf.1)).collect();
-        let read =
-            |&input: &Register| self.emit(ir::Op::Phi, input.scalar, &[Value::Register(input)]);
+        let inputs: Vec<_> =
+            leaves.iter().map(|leaf| self.function.new_register(leaf.scalar)).collect();
+        let read = |&input: &Register| self.emit(Op::Phi, input.scalar, &[Value::Register(input)]);
         let values = inputs.iter().map(read).collect();
         flow.phis.push((self.site, inputs));
         Ok(values)

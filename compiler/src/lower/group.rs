@@ -1,68 +1,69 @@
 //! Barriers and collectives, as a few primitives: shuffle, ballot and combine.
 
-use spirv::{GroupOperation, Op};
+use spirv::{GroupOperation, Op as Spv};
 
 use super::atomic::Reach;
-use super::{Class, Lower, Result, Values};
+use super::{Lower, Result, Values};
 use crate::TranslateError;
-use crate::ir::{self, Collective, CollectiveKind, Combine, Query, Scalar, Scope, Value};
+use crate::ir::{Class, Combination, Members, Op, Scalar, Scope, Value};
 
-const TRUE: Value = Value::Constant(Scalar::Bool, 1);
+/// A reduction or a scan, still without what it combines with.
+type Combine = fn(Combination) -> Op;
 
-/// Who takes part in a collective: the scope, and whether all of it does.
-type Members = (Scope, bool);
-
-/// The routine that `op` combines values with, and the types that it takes.
-fn combiner(op: Op) -> Option<(&'static str, Class)> {
-    let flag = |scalar| scalar == Scalar::Bool;
+/// The operation that `op` combines values with, and the types that it takes.
+fn combiner(op: Spv) -> Option<(&'static Op, Class)> {
     Some(match op {
-        Op::GroupIAdd | Op::GroupNonUniformIAdd => ("add", Scalar::is_integer),
-        Op::GroupFAdd | Op::GroupNonUniformFAdd => ("add", Scalar::is_float),
-        Op::GroupIMulKHR | Op::GroupNonUniformIMul => ("mul", Scalar::is_integer),
-        Op::GroupFMulKHR | Op::GroupNonUniformFMul => ("mul", Scalar::is_float),
-        Op::GroupSMin | Op::GroupNonUniformSMin => ("s_min", Scalar::is_integer),
-        Op::GroupUMin | Op::GroupNonUniformUMin => ("u_min", Scalar::is_integer),
-        Op::GroupFMin | Op::GroupNonUniformFMin => ("fmin", Scalar::is_float),
-        Op::GroupSMax | Op::GroupNonUniformSMax => ("s_max", Scalar::is_integer),
-        Op::GroupUMax | Op::GroupNonUniformUMax => ("u_max", Scalar::is_integer),
-        Op::GroupFMax | Op::GroupNonUniformFMax => ("fmax", Scalar::is_float),
-        Op::GroupBitwiseAndKHR | Op::GroupNonUniformBitwiseAnd => ("bit_and", Scalar::is_integer),
-        Op::GroupBitwiseOrKHR | Op::GroupNonUniformBitwiseOr => ("bit_or", Scalar::is_integer),
-        Op::GroupBitwiseXorKHR | Op::GroupNonUniformBitwiseXor => ("bit_xor", Scalar::is_integer),
-        Op::GroupLogicalAndKHR | Op::GroupNonUniformLogicalAnd => ("bit_and", flag),
-        Op::GroupLogicalOrKHR | Op::GroupNonUniformLogicalOr => ("bit_or", flag),
-        Op::GroupLogicalXorKHR | Op::GroupNonUniformLogicalXor => ("bit_xor", flag),
+        Spv::GroupIAdd | Spv::GroupNonUniformIAdd => (&Op::Add, Class::Int),
+        Spv::GroupFAdd | Spv::GroupNonUniformFAdd => (&Op::Add, Class::AnyFloat),
+        Spv::GroupIMulKHR | Spv::GroupNonUniformIMul => (&Op::Mul, Class::Int),
+        Spv::GroupFMulKHR | Spv::GroupNonUniformFMul => (&Op::Mul, Class::AnyFloat),
+        Spv::GroupSMin | Spv::GroupNonUniformSMin => (&Op::SMin, Class::Int),
+        Spv::GroupUMin | Spv::GroupNonUniformUMin => (&Op::UMin, Class::Int),
+        Spv::GroupFMin | Spv::GroupNonUniformFMin => (&Op::Fmin, Class::AnyFloat),
+        Spv::GroupSMax | Spv::GroupNonUniformSMax => (&Op::SMax, Class::Int),
+        Spv::GroupUMax | Spv::GroupNonUniformUMax => (&Op::UMax, Class::Int),
+        Spv::GroupFMax | Spv::GroupNonUniformFMax => (&Op::Fmax, Class::AnyFloat),
+        Spv::GroupBitwiseAndKHR | Spv::GroupNonUniformBitwiseAnd => (&Op::BitAnd, Class::Int),
+        Spv::GroupBitwiseOrKHR | Spv::GroupNonUniformBitwiseOr => (&Op::BitOr, Class::Int),
+        Spv::GroupBitwiseXorKHR | Spv::GroupNonUniformBitwiseXor => (&Op::BitXor, Class::Int),
+        Spv::GroupLogicalAndKHR | Spv::GroupNonUniformLogicalAnd => (&Op::BitAnd, Class::Flag),
+        Spv::GroupLogicalOrKHR | Spv::GroupNonUniformLogicalOr => (&Op::BitOr, Class::Flag),
+        Spv::GroupLogicalXorKHR | Spv::GroupNonUniformLogicalXor => (&Op::BitXor, Class::Flag),
         _ => return None,
     })
 }
 
-/// The value that `routine` leaves others unchanged with.
-fn identity(routine: &str, scalar: Scalar) -> Value {
+/// The value that `operation` leaves others unchanged with.
+fn identity(operation: Op, scalar: Scalar) -> Value {
     let float = |value: f32| match scalar {
         Scalar::F32 => value.to_bits().into(),
         _ => f64::from(value).to_bits(),
     };
-    let bits = match routine {
-        "mul" if scalar.is_float() => float(1.0),
-        "mul" => 1,
-        "fmin" => float(f32::INFINITY),
-        "fmax" => float(f32::NEG_INFINITY),
-        "bit_and" if scalar == Scalar::Bool => 1,
-        "bit_and" | "u_min" => scalar.ones(),
-        "s_min" => scalar.ones() >> 1,
-        "s_max" => (scalar.ones() >> 1) + 1,
+    let bits = match operation {
+        Op::Mul if scalar.is_float() => float(1.0),
+        Op::Mul => 1,
+        Op::Fmin => float(f32::INFINITY),
+        Op::Fmax => float(f32::NEG_INFINITY),
+        Op::BitAnd if scalar == Scalar::Bool => 1,
+        Op::BitAnd | Op::UMin => scalar.ones(),
+        Op::SMin => scalar.ones() >> 1,
+        Op::SMax => (scalar.ones() >> 1) + 1,
         _ => 0,
     };
     Value::Constant(scalar, bits)
 }
 
 impl Lower<'_, '_> {
+    fn execution_scope(&mut self) -> Result<Option<spirv::Scope>> {
+        Ok(self.integer(0)?.constant().and_then(|it| spirv::Scope::from_u32(it as u32)))
+    }
+
     /// Reads the execution scope, which is the first operand.
     pub(super) fn members(&mut self) -> Result<Members> {
         let converged = !self.site.instruction.name().starts_with("OpGroupNonUniform");
-        match self.integer(0)?.constant().and_then(|it| spirv::Scope::from_u32(it as u32)) {
-            Some(spirv::Scope::Subgroup) => Ok((Scope::SubGroup, converged)),
-            Some(spirv::Scope::Workgroup) => Ok((Scope::WorkGroup, true)),
+        match self.execution_scope()? {
+            Some(spirv::Scope::Subgroup) => Ok(Members { scope: Scope::SubGroup, converged }),
+            Some(spirv::Scope::Workgroup) => Ok(Members::WORK_GROUP),
             _ => Err(TranslateError::Unsupported(format!(
                 "{} with a scope other than a constant work-group or sub-group",
                 self.site.instruction.name()
@@ -70,81 +71,82 @@ impl Lower<'_, '_> {
         }
     }
 
-    fn collective(&mut self, kind: CollectiveKind, members: Members, operands: &[Value]) -> Value {
-        let result =
-            if kind == CollectiveKind::Ballot { Scalar::U64 } else { operands[0].scalar() };
-        let (scope, converged) = members;
-        self.emit(ir::Op::Collective(Collective { kind, scope, converged }), result, operands)
-    }
-
     pub(super) fn barrier(&mut self) -> Result<()> {
-        let (scope, converged) = self.members()?;
-        let barrier = Collective { kind: CollectiveKind::Barrier, scope, converged };
-        self.emit_void(ir::Op::Collective(barrier), &[]);
+        let members = self.members()?;
+        self.emit_void(Op::Barrier(members), &[]);
         Ok(())
     }
 
     pub(super) fn control_barrier(&mut self) -> Result<()> {
-        let covered =
-            if self.members()?.0 == Scope::SubGroup { Reach::SubGroup } else { Reach::WorkGroup };
-        let order = self.order(1)?;
-        if order.reach > covered {
+        let (scope, order) = (self.execution_scope()?, self.order(1)?);
+        let is_narrow = scope == Some(spirv::Scope::Subgroup);
+        if order.reach > if is_narrow { Reach::SubGroup } else { Reach::WorkGroup } {
             self.fence_unless_relaxed(order);
         }
-        self.barrier()
+        if scope != Some(spirv::Scope::Device) {
+            return self.barrier();
+        }
+        // The root group's barrier: one work-item of each group waits for the other groups.
+        let index = self.local_index();
+        let is_first = self.compare(Op::Equal, index, Value::u64(0));
+        self.emit_void(Op::Barrier(Members::WORK_GROUP), &[]);
+        self.emit_void(Op::AwaitGroups, &[is_first]);
+        self.emit_void(Op::Barrier(Members::WORK_GROUP), &[]);
+        Ok(())
     }
 
-    pub(super) fn group(&mut self, op: Op) -> Result<Option<Values>> {
-        if let Some((routine, class)) = combiner(op) {
+    pub(super) fn group(&mut self, op: Spv) -> Result<Option<Values>> {
+        if let Some((operation, class)) = combiner(op) {
             let (members, values) = (self.members()?, self.vector(2, class)?);
             let (how, cluster) = self.group_operation(3)?;
-            let combine = |value| self.combine(members, how, routine, value, cluster);
+            let combine = |value| self.combine(members, how, operation, value, cluster);
             return Ok(Some(values.into_iter().map(combine).collect()));
         }
         Ok(Some(match op {
-            Op::GroupAll | Op::GroupAny | Op::GroupNonUniformAll | Op::GroupNonUniformAny => {
-                let routine = if matches!(op, Op::GroupAll | Op::GroupNonUniformAll) {
-                    "bit_and"
+            Spv::GroupAll | Spv::GroupAny | Spv::GroupNonUniformAll | Spv::GroupNonUniformAny => {
+                let operation = if matches!(op, Spv::GroupAll | Spv::GroupNonUniformAll) {
+                    &Op::BitAnd
                 } else {
-                    "bit_or"
+                    &Op::BitOr
                 };
                 let (members, flag) = (self.members()?, self.flag(1)?);
-                vec![self.combine(members, Combine::Reduce, routine, flag, 0)]
+                vec![self.combine(members, Op::Reduce, operation, flag, 0)]
             }
-            Op::GroupNonUniformAllEqual => {
-                let (members, values) = (self.members()?, self.vector(1, |_| true)?);
+            Spv::GroupNonUniformAllEqual => {
+                let (members, values) = (self.members()?, self.vector(1, Class::Any)?);
                 let first = self.first_lane()?;
                 let firsts = self.shuffle(members, values.clone(), first);
                 let same: Values = values
                     .into_iter()
                     .zip(firsts)
-                    .map(|(a, b)| self.compare("equal", a, b))
+                    .map(|(a, b)| self.compare(Op::Equal, a, b))
                     .collect();
-                let same = self.fold("bit_and", &same);
-                vec![self.combine(members, Combine::Reduce, "bit_and", same, 0)]
+                let same = self.fold(Op::BitAnd, &same);
+                vec![self.combine(members, Op::Reduce, &Op::BitAnd, same, 0)]
             }
-            Op::GroupBroadcast
-            | Op::GroupNonUniformBroadcast
-            | Op::GroupNonUniformBroadcastFirst
-            | Op::GroupNonUniformShuffle
-            | Op::GroupNonUniformShuffleXor
-            | Op::GroupNonUniformShuffleUp
-            | Op::GroupNonUniformShuffleDown
-            | Op::GroupNonUniformRotateKHR => {
+            Spv::GroupBroadcast
+            | Spv::GroupNonUniformBroadcast
+            | Spv::GroupNonUniformBroadcastFirst
+            | Spv::GroupNonUniformShuffle
+            | Spv::GroupNonUniformShuffleXor
+            | Spv::GroupNonUniformShuffleUp
+            | Spv::GroupNonUniformShuffleDown
+            | Spv::GroupNonUniformRotateKHR => {
                 let (members, values, source) =
                     (self.members()?, self.operand(1)?, self.source(op)?);
                 self.shuffle(members, values, source)
             }
-            Op::SubgroupShuffleINTEL | Op::SubgroupShuffleXorINTEL => {
+            Spv::SubgroupShuffleINTEL | Spv::SubgroupShuffleXorINTEL => {
                 let (values, mut source) = (self.operand(0)?, self.lane_operand(1)?);
-                if op == Op::SubgroupShuffleXorINTEL {
-                    source = self.relative_lane("bit_xor", source);
+                if op == Spv::SubgroupShuffleXorINTEL {
+                    source = self.relative_lane(Op::BitXor, source);
                 }
-                self.shuffle((Scope::SubGroup, true), values, source)
+                // Only some lanes need reach Intel's shuffles.
+                self.shuffle(Members::PRESENT, values, source)
             }
-            Op::SubgroupShuffleDownINTEL | Op::SubgroupShuffleUpINTEL => self.shuffle_pair(op)?,
-            Op::SubgroupBlockReadINTEL => self.block_read()?,
-            Op::GroupAsyncCopy => self.group_copy()?,
+            Spv::SubgroupShuffleDownINTEL | Spv::SubgroupShuffleUpINTEL => self.shuffle_pair(op)?,
+            Spv::SubgroupBlockReadINTEL => self.block_read()?,
+            Spv::GroupAsyncCopy => self.group_copy()?,
             _ => return self.ballot_instruction(op),
         }))
     }
@@ -152,18 +154,16 @@ impl Lower<'_, '_> {
     /// The group operation at operand 1, and the cluster size at `cluster_at` or 0.
     fn group_operation(&mut self, cluster_at: usize) -> Result<(Combine, u32)> {
         match GroupOperation::from_u32(self.word(1)?) {
-            Some(GroupOperation::Reduce) => Ok((Combine::Reduce, 0)),
-            Some(GroupOperation::InclusiveScan) => Ok((Combine::InclusiveScan, 0)),
-            Some(GroupOperation::ExclusiveScan) => Ok((Combine::ExclusiveScan, 0)),
-            Some(GroupOperation::ClusteredReduce) => {
-                Ok((Combine::Reduce, self.cluster(cluster_at)?))
-            }
+            Some(GroupOperation::Reduce) => Ok((Op::Reduce, 0)),
+            Some(GroupOperation::InclusiveScan) => Ok((Op::InclusiveScan, 0)),
+            Some(GroupOperation::ExclusiveScan) => Ok((Op::ExclusiveScan, 0)),
+            Some(GroupOperation::ClusteredReduce) => Ok((Op::Reduce, self.cluster(cluster_at)?)),
             _ => Err(TranslateError::Unsupported("a partitioned group operation".into())),
         }
     }
 
     fn cluster(&mut self, index: usize) -> Result<u32> {
-        match (self.members()?.0, self.integer(index)?.constant()) {
+        match (self.members()?.scope, self.integer(index)?.constant()) {
             (Scope::SubGroup, Some(size @ 1..=64)) if size.is_power_of_two() => Ok(size as u32),
             _ => Err(self.malformed("has a cluster that is not a power of two within a sub-group")),
         }
@@ -173,20 +173,20 @@ impl Lower<'_, '_> {
         &mut self,
         members: Members,
         how: Combine,
-        routine: &'static str,
+        with: &'static Op,
         value: Value,
         cluster: u32,
     ) -> Value {
         let wide = self.widen(value);
-        let operands = [wide, identity(routine, wide.scalar()), Value::u32(cluster)];
-        let combined = self.collective(CollectiveKind::Combine(how, routine), members, &operands);
+        let operands = [wide, identity(*with, wide.scalar()), Value::u32(cluster)];
+        let combined = self.emit(how(Combination { members, with }), wide.scalar(), &operands);
         self.narrow(combined, value.scalar())
     }
 
     fn shuffle(&mut self, members: Members, values: Values, source: Value) -> Values {
         values
             .into_iter()
-            .map(|it| self.collective(CollectiveKind::Shuffle, members, &[it, source]))
+            .map(|it| self.emit(Op::Shuffle(members), it.scalar(), &[it, source]))
             .collect()
     }
 
@@ -195,115 +195,113 @@ impl Lower<'_, '_> {
         Ok(self.cast(value, Scalar::U32))
     }
 
-    /// The lane that `routine` makes of this one and `delta`.
-    fn relative_lane(&mut self, routine: &'static str, delta: Value) -> Value {
-        let lane = self.query(Query::Lane);
-        self.binary(routine, lane, delta)
+    /// The lane that `operation` makes of this one and `delta`.
+    fn relative_lane(&mut self, operation: Op, delta: Value) -> Value {
+        let lane = self.query(Op::LaneId);
+        self.binary(operation, lane, delta)
     }
 
     /// The work-item that a broadcast or shuffle reads from.
-    fn source(&mut self, op: Op) -> Result<Value> {
-        if op == Op::GroupNonUniformBroadcastFirst {
+    fn source(&mut self, op: Spv) -> Result<Value> {
+        if op == Spv::GroupNonUniformBroadcastFirst {
             return self.first_lane();
         }
-        if let (Op::GroupBroadcast, id @ [_, _, ..]) =
-            (op, &self.vector(2, Scalar::is_integer)?[..])
-        {
+        if let (Spv::GroupBroadcast, id @ [_, _, ..]) = (op, &self.vector(2, Class::Int)?[..]) {
             let id = [0, 1, 2]
                 .map(|axis| self.cast(*id.get(axis).unwrap_or(&Value::u64(0)), Scalar::U64));
-            let index = self.linear(id, Query::LocalSize);
+            let index = self.linear(id, Op::LocalSize);
             return Ok(self.cast(index, Scalar::U32));
         }
         let operand = self.lane_operand(2)?;
         Ok(match op {
-            Op::GroupNonUniformShuffleXor => self.relative_lane("bit_xor", operand),
-            Op::GroupNonUniformShuffleUp => self.relative_lane("sub", operand),
-            Op::GroupNonUniformRotateKHR if self.operand_count() > 3 => {
-                let (lane, within) = (self.query(Query::Lane), Value::u32(self.cluster(3)? - 1));
-                let moved = self.binary("add", lane, operand);
-                self.pure("bitselect", Scalar::U32, &[lane, moved, within])
+            Spv::GroupNonUniformShuffleXor => self.relative_lane(Op::BitXor, operand),
+            Spv::GroupNonUniformShuffleUp => self.relative_lane(Op::Sub, operand),
+            Spv::GroupNonUniformRotateKHR if self.operand_count() > 3 => {
+                let (lane, within) = (self.query(Op::LaneId), Value::u32(self.cluster(3)? - 1));
+                let moved = self.binary(Op::Add, lane, operand);
+                self.emit(Op::Bitselect, Scalar::U32, &[lane, moved, within])
             }
-            Op::GroupNonUniformShuffleDown | Op::GroupNonUniformRotateKHR => {
-                self.relative_lane("add", operand)
+            Spv::GroupNonUniformShuffleDown | Spv::GroupNonUniformRotateKHR => {
+                self.relative_lane(Op::Add, operand)
             }
             _ => operand,
         })
     }
 
     /// Intel's shuffles, which read past the end of the sub-group into a second value.
-    fn shuffle_pair(&mut self, op: Op) -> Result<Values> {
+    fn shuffle_pair(&mut self, op: Spv) -> Result<Values> {
         let ((first, second), delta) = (self.alike(0, 1)?, self.lane_operand(2)?);
-        let (routine, current, beyond) = match op {
-            Op::SubgroupShuffleDownINTEL => ("add", first, second),
-            _ => ("sub", second, first),
+        let (operation, current, beyond) = match op {
+            Spv::SubgroupShuffleDownINTEL => (Op::Add, first, second),
+            _ => (Op::Sub, second, first),
         };
-        let (source, width) =
-            (self.relative_lane(routine, delta), self.query(Query::SubGroupWidth));
-        let is_inside = self.compare("less", source, width);
+        let (source, width) = (self.relative_lane(operation, delta), self.query(Op::SubGroupWidth));
+        let is_inside = self.compare(Op::Less, source, width);
         let same = current == beyond;
-        let current = self.shuffle((Scope::SubGroup, true), current, source);
+        let current = self.shuffle(Members::PRESENT, current, source);
         if same {
             return Ok(current);
         }
-        let beyond = self.shuffle((Scope::SubGroup, true), beyond, source);
+        let beyond = self.shuffle(Members::PRESENT, beyond, source);
         Ok(current.into_iter().zip(beyond).map(|(a, b)| self.select(is_inside, a, b)).collect())
     }
 
     fn ballot(&mut self, flag: Value) -> Result<Value> {
         match self.members()? {
-            members @ (Scope::SubGroup, _) => {
-                Ok(self.collective(CollectiveKind::Ballot, members, &[flag]))
+            members if members.scope == Scope::SubGroup => {
+                Ok(self.emit(Op::Ballot(members), Scalar::U64, &[flag]))
             }
             _ => Err(self.malformed("has a scope other than the sub-group")),
         }
     }
 
     fn first_lane(&mut self) -> Result<Value> {
-        let present = self.ballot(TRUE)?;
-        Ok(self.pure("ctz", Scalar::U32, &[present]))
+        let present = self.ballot(Value::flag(true))?;
+        Ok(self.emit(Op::Ctz, Scalar::U32, &[present]))
     }
 
     /// The ballot at operand `index`, kept to the lanes in `relation` to this one.
-    fn ballot_operand(&mut self, index: usize, relation: &'static str) -> Result<Value> {
-        let words = self.vector(index, |scalar| scalar == Scalar::U32)?;
+    fn ballot_operand(&mut self, index: usize, relation: Op) -> Result<Value> {
+        let words = self.vector(index, Class::U32)?;
         let (mask, kept) = (self.regroup(&words, Scalar::U64)[0], self.lane_mask(relation));
-        Ok(self.binary("bit_and", mask, kept))
+        Ok(self.binary(Op::BitAnd, mask, kept))
     }
 
-    fn ballot_instruction(&mut self, op: Op) -> Result<Option<Values>> {
+    fn ballot_instruction(&mut self, op: Spv) -> Result<Option<Values>> {
         let value = match op {
-            Op::GroupNonUniformBallot => {
+            Spv::GroupNonUniformBallot => {
                 let flag = self.flag(1)?;
                 let mask = self.ballot(flag)?;
                 return Ok(Some(self.mask_vector(mask)));
             }
-            Op::GroupNonUniformElect => {
-                let (first, lane) = (self.first_lane()?, self.query(Query::Lane));
-                self.compare("equal", first, lane)
+            Spv::GroupNonUniformElect => {
+                let (first, lane) = (self.first_lane()?, self.query(Op::LaneId));
+                self.compare(Op::Equal, first, lane)
             }
-            Op::GroupNonUniformInverseBallot => {
-                let own = self.ballot_operand(1, "lanes_equal")?;
-                self.compare("unequal", own, Value::u64(0))
+            Spv::GroupNonUniformInverseBallot => {
+                let own = self.ballot_operand(1, Op::LanesEqual)?;
+                self.compare(Op::Unequal, own, Value::u64(0))
             }
-            Op::GroupNonUniformBallotBitExtract => {
-                let (mask, index) = (self.ballot_operand(1, "lanes_all")?, self.lane_operand(2)?);
-                self.pure("u_field", Scalar::Bool, &[mask, index, Value::u32(1)])
+            Spv::GroupNonUniformBallotBitExtract => {
+                let (mask, index) = (self.ballot_operand(1, Op::LanesAll)?, self.lane_operand(2)?);
+                let bit = self.emit(Op::UField, Scalar::U64, &[mask, index, Value::u32(1)]);
+                self.cast(bit, Scalar::Bool)
             }
-            Op::GroupNonUniformBallotBitCount => {
-                let relation = match self.group_operation(3)?.0 {
-                    Combine::Reduce => "lanes_all",
-                    Combine::InclusiveScan => "lanes_up_to",
-                    Combine::ExclusiveScan => "lanes_below",
+            Spv::GroupNonUniformBallotBitCount => {
+                let relation = match GroupOperation::from_u32(self.word(1)?) {
+                    Some(GroupOperation::InclusiveScan) => Op::LanesUpTo,
+                    Some(GroupOperation::ExclusiveScan) => Op::LanesBelow,
+                    _ => Op::LanesAll,
                 };
                 let mask = self.ballot_operand(2, relation)?;
-                let count = self.pure("popcount", Scalar::U32, &[mask]);
+                let count = self.emit(Op::Popcount, Scalar::U32, &[mask]);
                 self.integer_result(count)?
             }
-            Op::GroupNonUniformBallotFindLSB | Op::GroupNonUniformBallotFindMSB => {
-                let mask = self.ballot_operand(1, "lanes_all")?;
-                let routine =
-                    if op == Op::GroupNonUniformBallotFindLSB { "ctz" } else { "highest_bit" };
-                let bit = self.pure(routine, Scalar::U32, &[mask]);
+            Spv::GroupNonUniformBallotFindLSB | Spv::GroupNonUniformBallotFindMSB => {
+                let mask = self.ballot_operand(1, Op::LanesAll)?;
+                let operation =
+                    if op == Spv::GroupNonUniformBallotFindLSB { Op::Ctz } else { Op::HighestBit };
+                let bit = self.emit(operation, Scalar::U32, &[mask]);
                 self.integer_result(bit)?
             }
             _ => return Ok(None),

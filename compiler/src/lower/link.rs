@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use spirv::{AddressingModel, Capability, LinkageType, Op};
+use spirv::{AddressingModel, Capability, LinkageType, Op as Spv};
 
 use super::Result;
-use crate::ir::{Function, Object, Program};
+use super::dispatch::Pointers;
+use crate::ir::{FileId, Function, FunctionId, GlobalId, Object, Program};
 use crate::limits::Budget;
 use crate::module::{Id, Index, Instruction, Types};
 use crate::{Module, TranslateError};
@@ -16,7 +17,8 @@ pub(super) struct Unit<'m> {
     pub index: &'m Index,
     pub types: Types,
     pub constants: &'m [(u32, Vec<u8>)],
-    /// Its constants and variables.
+    pub is_esimd: bool,
+    /// Its constants, variables and debug information.
     pub declarations: HashMap<Id, Instruction<'m>>,
 }
 
@@ -33,25 +35,25 @@ impl<'m> Unit<'m> {
                 return Err(TranslateError::ConstantSize { id: *id, expected, given });
             }
         }
-        let mut declarations = HashMap::new();
+        let (mut declarations, mut is_esimd) = (HashMap::new(), false);
         for it in index.declarations() {
             match it.op() {
-                Some(Op::Capability) if it.word(0)? == Capability::VectorComputeINTEL as u32 => {
-                    return Err(TranslateError::Unsupported("ESIMD (VectorComputeINTEL)".into()));
+                Some(Spv::Capability) if it.word(0)? == Capability::VectorComputeINTEL as u32 => {
+                    is_esimd = true;
                 }
-                Some(Op::ConstantCompositeContinuedINTEL)
-                | Some(Op::SpecConstantCompositeContinuedINTEL) => {}
+                Some(Spv::ConstantCompositeContinuedINTEL)
+                | Some(Spv::SpecConstantCompositeContinuedINTEL) => {}
                 Some(op)
                     if op.is_constant()
-                        || matches!(op, Op::Variable | Op::UntypedVariableKHR | Op::Undef)
-                        || matches!(op, Op::ConstantFunctionPointerINTEL) =>
+                        || matches!(op, Spv::Variable | Spv::UntypedVariableKHR | Spv::Undef)
+                        || matches!(op, Spv::ConstantFunctionPointerINTEL | Spv::ExtInst) =>
                 {
                     declarations.insert(it.word(1)?, it);
                 }
                 _ => {}
             }
         }
-        Ok(Self { index, types: Types::new(index, constants)?, constants, declarations })
+        Ok(Self { index, types: Types::new(index, constants)?, constants, is_esimd, declarations })
     }
 }
 
@@ -62,15 +64,23 @@ pub(super) struct Symbol {
     pub id: Id,
 }
 
+/// Where a definition goes once it has been lowered.
+pub(super) enum Pending {
+    Function(FunctionId),
+    Global(GlobalId),
+}
+
 /// What the lowerings of all functions share.
 pub(super) struct Linker<'m> {
     pub units: &'m [Unit<'m>],
     pub program: Program,
     pub budget: &'m mut Budget,
     exports: HashMap<&'m str, (Symbol, LinkageType)>,
-    functions: HashMap<Symbol, usize>,
-    /// Functions that are called and not yet lowered, each with its place in the program.
-    pub pending: Vec<(Symbol, usize)>,
+    functions: HashMap<Symbol, FunctionId>,
+    /// What is used and not yet lowered.
+    pub pending: Vec<(Symbol, Pending)>,
+    pub pointers: Pointers,
+    pub files: HashMap<Symbol, Option<FileId>>,
     pub variables: HashMap<Symbol, Object>,
     /// How many constants are being lowered, one inside another.
     pub nesting: u32,
@@ -88,8 +98,8 @@ impl<'m> Linker<'m> {
                     (LinkageType::Export, Entry::Occupied(mut first)) => {
                         if first.get().1 != LinkageType::Export {
                             first.insert(export);
-                        } else if !name.starts_with("__") {
-                            // Runtime helpers are weak, which SPIR-V writes as a plain export.
+                        } else if !name.starts_with("__") && !super::intrinsic::is_helper(name) {
+                            // Helpers are weak, which SPIR-V writes as a plain export.
                             return Err(TranslateError::Duplicate(name.clone()));
                         }
                     }
@@ -104,6 +114,8 @@ impl<'m> Linker<'m> {
             exports,
             functions: HashMap::new(),
             pending: Vec::new(),
+            pointers: Pointers::default(),
+            files: HashMap::new(),
             variables: HashMap::new(),
             nesting: 0,
         })
@@ -117,23 +129,27 @@ impl<'m> Linker<'m> {
         }
     }
 
-    /// What stands for a function that uses something unsupported. Any other error is the link's.
-    pub fn failed(&mut self, error: TranslateError) -> Result<Function> {
-        self.nesting = 0;
-        match error {
-            TranslateError::Unsupported(_) if !self.budget.is_spent() => {
-                Ok(Function { failure: Some(error), ..Function::default() })
+    /// Sets apart what is only unsupported, which is not the link's error.
+    pub fn failure<T>(&mut self, outcome: Result<T>) -> Result<Result<T>> {
+        match outcome {
+            Err(TranslateError::Unsupported(_)) if !self.budget.is_spent() => {
+                self.nesting = 0;
+                Ok(outcome)
             }
-            _ => Err(error),
+            _ => outcome.map(Ok),
         }
     }
 
+    pub fn function_or_failure(&mut self, outcome: Result<Function>) -> Result<Function> {
+        let failed = |error| Function { failure: Some(error), ..Function::default() };
+        Ok(self.failure(outcome)?.unwrap_or_else(failed))
+    }
+
     /// The place of a function in the program. Its body is lowered later.
-    pub fn function(&mut self, symbol: Symbol) -> usize {
+    pub fn function(&mut self, symbol: Symbol) -> FunctionId {
         *self.functions.entry(symbol).or_insert_with(|| {
-            let slot = self.program.functions.len();
-            self.program.functions.push(Function::default());
-            self.pending.push((symbol, slot));
+            let slot = self.program.functions.push(Function::default());
+            self.pending.push((symbol, Pending::Function(slot)));
             slot
         })
     }

@@ -2,6 +2,8 @@
 //!
 //! What no kernel reaches is never looked at, so a library may hold things that we do not support.
 
+mod access;
+mod annotation;
 mod arithmetic;
 mod atomic;
 mod builder;
@@ -10,9 +12,13 @@ mod call;
 mod composite;
 mod constant;
 mod convert;
+mod dispatch;
+mod dot;
 mod function;
+mod global;
 mod group;
 mod group_memory;
+mod intrinsic;
 mod kernel;
 mod link;
 mod memory;
@@ -23,22 +29,21 @@ mod report;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use spirv::{Op, StorageClass};
+use spirv::Op as Spv;
 
-use crate::ir::{Entry, Function, Program, Scalar, Value};
+use crate::ir::{BlockId, Function, Line, Program, RegisterId, Space, Value, verify};
 use crate::limits::Budget;
 use crate::module::{self, Id, Instruction};
 use crate::{Module, TranslateError};
-use link::{Linker, Symbol, Unit};
+use link::{Linker, Pending, Symbol, Unit};
 
 type Result<T, E = TranslateError> = std::result::Result<T, E>;
 
 /// The scalars of one SPIR-V value, in memory order.
 type Values = Vec<Value>;
 
-/// A set of types that an operand may have.
-type Class = fn(Scalar) -> bool;
-
+/// What is valid but not supported is noted in the function or global that has it. Every other
+/// fault is the link's.
 pub(crate) fn lower(
     modules: &[Arc<Module>],
     constants: &[(u32, Vec<u8>)],
@@ -53,20 +58,36 @@ pub(crate) fn lower(
             if !names.insert(interface.name.clone()) {
                 return Err(TranslateError::Duplicate(interface.name));
             }
-            let entry = Lower::new(&mut linker, number).kernel(interface.clone());
-            let entry = entry.or_else(|error| {
-                let (number, body) = (linker.program.entries.len(), linker.failed(error)?);
-                Ok::<_, TranslateError>(Entry { number, interface, arguments: Vec::new(), body })
-            })?;
-            linker.program.entries.push(entry);
+            Lower::new(&mut linker, number).kernel(interface)?;
         }
         Lower::new(&mut linker, number).named_globals()?;
     }
-    while let Some((Symbol { unit, id }, slot)) = linker.pending.pop() {
-        let function = Lower::new(&mut linker, unit).function(id);
-        linker.program.functions[slot] = function.or_else(|error| linker.failed(error))?;
+    lower_pending(&mut linker)?;
+    if !linker.pointers.dispatchers.is_empty() {
+        for number in 0..units.len() {
+            Lower::new(&mut linker, number).functions_pointed_to_elsewhere()?;
+        }
+        lower_pending(&mut linker)?;
+        linker.pointers.write_dispatchers(&mut linker.program);
     }
+    verify::after("lowering", &linker.program);
     Ok(linker.program)
+}
+
+fn lower_pending(linker: &mut Linker<'_>) -> Result<()> {
+    while let Some((Symbol { unit, id }, pending)) = linker.pending.pop() {
+        match pending {
+            Pending::Function(slot) => {
+                let function = Lower::new(linker, unit).function(id);
+                linker.program.functions[slot] = linker.function_or_failure(function)?;
+            }
+            Pending::Global(slot) => {
+                let outcome = Lower::new(linker, unit).initialise(id, slot);
+                linker.program.globals[slot].failure = linker.failure(outcome)?.err();
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The lowering of one function. Its methods are spread over this folder by subject.
@@ -76,12 +97,13 @@ struct Lower<'l, 'm> {
     unit_number: usize,
     function: Function,
     /// The block being written.
-    block: usize,
+    block: BlockId,
     /// The type and scalars of each id seen so far.
     values: HashMap<Id, (Id, Values)>,
     /// Where the pointers in registers point, when it is known.
-    spaces: HashMap<usize, StorageClass>,
+    spaces: HashMap<RegisterId, Space>,
     site: Site<'m>,
+    line: Option<Line>,
 }
 
 /// The instruction being lowered.
@@ -107,6 +129,7 @@ impl<'l, 'm> Lower<'l, 'm> {
             values: HashMap::new(),
             spaces: HashMap::new(),
             site: Site { instruction, result_type: 0, result: 0 },
+            line: None,
         }
     }
 
@@ -128,29 +151,31 @@ impl<'l, 'm> Lower<'l, 'm> {
     }
 
     /// Lowers the current instruction, if it is one that has no result.
-    fn statement(&mut self, op: Op) -> Result<bool> {
+    fn statement(&mut self, op: Spv) -> Result<bool> {
         match op {
             // Hints and debug information.
-            Op::Nop | Op::Line | Op::NoLine | Op::LoopMerge | Op::SelectionMerge => {}
-            Op::LifetimeStart | Op::LifetimeStop | Op::AssumeTrueKHR | Op::LoopControlINTEL => {}
-            Op::UntypedPrefetchKHR | Op::SubgroupBlockPrefetchINTEL => {}
-            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {}
-            Op::Store => self.store_instruction()?,
-            Op::CopyMemory | Op::CopyMemorySized => self.copy_memory(op)?,
-            Op::AtomicStore | Op::AtomicFlagClear => self.atomic_store(op)?,
-            Op::MemoryBarrier => self.memory_barrier()?,
+            Spv::Nop | Spv::Line | Spv::NoLine | Spv::LoopMerge | Spv::SelectionMerge => {}
+            Spv::LifetimeStart | Spv::LifetimeStop | Spv::AssumeTrueKHR | Spv::LoopControlINTEL => {
+            }
+            Spv::UntypedPrefetchKHR | Spv::SubgroupBlockPrefetchINTEL => {}
+            Spv::AliasDomainDeclINTEL | Spv::AliasScopeDeclINTEL | Spv::AliasScopeListDeclINTEL => {
+            }
+            Spv::Store => self.store_instruction()?,
+            Spv::CopyMemory | Spv::CopyMemorySized => self.copy_memory(op)?,
+            Spv::AtomicStore | Spv::AtomicFlagClear => self.atomic_store(op)?,
+            Spv::MemoryBarrier => self.memory_barrier()?,
             // Waiting for everyone to wait is a correct way to wait for everyone to arrive.
-            Op::ControlBarrierArriveINTEL => {}
-            Op::ControlBarrier | Op::ControlBarrierWaitINTEL => self.control_barrier()?,
-            Op::GroupWaitEvents => self.barrier()?,
-            Op::SubgroupBlockWriteINTEL => self.block_write()?,
+            Spv::ControlBarrierArriveINTEL => {}
+            Spv::ControlBarrier | Spv::ControlBarrierWaitINTEL => self.control_barrier()?,
+            Spv::GroupWaitEvents => self.barrier()?,
+            Spv::SubgroupBlockWriteINTEL => self.block_write()?,
             _ => return Ok(false),
         }
         Ok(true)
     }
 
     /// Lowers the current instruction, which has a result.
-    fn expression(&mut self, op: Op) -> Result<Values> {
+    fn expression(&mut self, op: Spv) -> Result<Values> {
         let subjects = [
             Self::memory,
             Self::arithmetic,
@@ -158,6 +183,7 @@ impl<'l, 'm> Lower<'l, 'm> {
             Self::composite,
             Self::atomic,
             Self::group,
+            Self::integer_dot,
         ];
         for subject in subjects {
             if let Some(values) = subject(self, op)? {
@@ -165,8 +191,9 @@ impl<'l, 'm> Lower<'l, 'm> {
             }
         }
         match op {
-            Op::FunctionCall => self.call_instruction(),
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => self.extended(),
+            Spv::FunctionCall => self.call_instruction(),
+            Spv::FunctionPointerCallINTEL => self.call_through_pointer(),
+            Spv::ExtInst | Spv::ExtInstWithForwardRefsKHR => self.extended(),
             _ => Err(self.unsupported_instruction()),
         }
     }

@@ -2,13 +2,23 @@
 
 use spirv::{Decoration, StorageClass};
 
-use super::{Class, Lower, Result, Values};
+use super::{Lower, Result, Values};
 use crate::TranslateError;
-use crate::ir::{Layout, Scalar, Value};
+use crate::ir::{Class, Layout, Scalar, Value};
 use crate::module::{Id, Kind, Type, Types};
 
-/// The longest vector that SPIR-V has.
-const VECTOR_LENGTH: usize = 16;
+/// SPIR-V's vectors have up to 16 elements, but LLVM makes longer ones of bytes and bits.
+const VECTOR_LENGTH: usize = 1024;
+
+/// One scalar of a type.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf {
+    /// Where it starts in memory, in bits.
+    pub bit: u64,
+    pub scalar: Scalar,
+    /// It takes just its own bits, which need not be whole bytes or a size that can be loaded.
+    pub packed: bool,
+}
 
 impl<'m> Lower<'_, 'm> {
     pub(super) fn word(&self, index: usize) -> Result<u32> {
@@ -37,33 +47,40 @@ impl<'m> Lower<'_, 'm> {
         Ok(self.typed(index)?.1)
     }
 
-    /// A scalar or vector operand whose elements pass `test`.
-    pub(super) fn vector(&mut self, index: usize, test: Class) -> Result<Values> {
+    /// The scalars of all operands from `first` on.
+    pub(super) fn operands_from(&mut self, first: usize) -> Result<Values> {
+        let operands = (first..self.operand_count()).map(|index| self.operand(index));
+        Ok(operands.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// A scalar or vector operand whose elements are of `class`.
+    pub(super) fn vector(&mut self, index: usize, class: Class) -> Result<Values> {
         let values = self.operand(index)?;
-        let fits = |value: &Value| value.scalar() == values[0].scalar() && test(value.scalar());
+        let fits =
+            |value: &Value| value.scalar() == values[0].scalar() && class.admits(value.scalar());
         if !(1..=VECTOR_LENGTH).contains(&values.len()) || !values.iter().all(fits) {
             return Err(self.mistyped(index));
         }
         Ok(values)
     }
 
-    pub(super) fn scalar(&mut self, index: usize, test: Class) -> Result<Value> {
-        match self.vector(index, test)?[..] {
+    pub(super) fn scalar(&mut self, index: usize, class: Class) -> Result<Value> {
+        match self.vector(index, class)?[..] {
             [value] => Ok(value),
             _ => Err(self.mistyped(index)),
         }
     }
 
     pub(super) fn integer(&mut self, index: usize) -> Result<Value> {
-        self.scalar(index, Scalar::is_integer)
+        self.scalar(index, Class::Int)
     }
 
     pub(super) fn flag(&mut self, index: usize) -> Result<Value> {
-        self.scalar(index, |scalar| scalar == Scalar::Bool)
+        self.scalar(index, Class::Flag)
     }
 
     pub(super) fn pointer(&mut self, index: usize) -> Result<Value> {
-        self.scalar(index, |scalar| scalar == Scalar::Pointer)
+        self.scalar(index, Class::Ptr)
     }
 
     pub(super) fn mistyped(&self, index: usize) -> TranslateError {
@@ -93,27 +110,32 @@ impl<'m> Lower<'_, 'm> {
         }
     }
 
-    /// The offset and type of each scalar in a value of type `ty`.
-    pub(super) fn leaves(&mut self, ty: Id) -> Result<Vec<(u64, Scalar)>> {
+    /// The scalars in a value of type `ty`.
+    pub(super) fn leaves(&mut self, ty: Id) -> Result<Vec<Leaf>> {
         self.leaves_in(&self.unit.types, ty)
     }
 
     /// [`Self::leaves`] for a type of any unit.
-    pub(super) fn leaves_in(&mut self, types: &Types, ty: Id) -> Result<Vec<(u64, Scalar)>> {
-        let (mut leaves, mut pending) = (Vec::new(), vec![(ty, 0)]);
-        while let Some((id, at)) = pending.pop() {
+    pub(super) fn leaves_in(&mut self, types: &Types, ty: Id) -> Result<Vec<Leaf>> {
+        let (mut leaves, mut pending) = (Vec::new(), vec![(ty, 0, false)]);
+        while let Some((id, bit, packed)) = pending.pop() {
             match &types.get(id, self.site.instruction)?.kind {
                 Kind::Void => {}
-                Kind::Scalar(scalar) => leaves.push((at, *scalar)),
-                Kind::Pointer { .. } => leaves.push((at, Scalar::Pointer)),
-                &Kind::Sequence { element, count } => {
+                &Kind::Scalar(scalar) => {
+                    leaves.push(Leaf { bit, scalar, packed: packed || scalar.is_odd() })
+                }
+                Kind::Pointer { .. } => leaves.push(Leaf { bit, scalar: Scalar::Pointer, packed }),
+                &Kind::Sequence { element, count, packed } => {
                     self.linker.budget.spend(count as usize)?;
-                    let stride = types.get(element, self.site.instruction)?.size;
-                    pending.extend((0..count).rev().map(|index| (element, at + index * stride)));
+                    let stride = types.get(element, self.site.instruction)?.stride_bits(packed);
+                    pending.extend(
+                        (0..count).rev().map(|index| (element, bit + index * stride, packed)),
+                    );
                 }
                 Kind::Struct(members) => {
                     self.linker.budget.spend(members.len())?;
-                    pending.extend(members.iter().rev().map(|it| (it.ty, at + it.offset)));
+                    pending
+                        .extend(members.iter().rev().map(|it| (it.ty, bit + 8 * it.offset, false)));
                 }
                 Kind::Foreign(name) => return Err(TranslateError::Unsupported(name.clone())),
             }
@@ -124,9 +146,15 @@ impl<'m> Lower<'_, 'm> {
     /// The element type and length of the result, which must be a scalar or a vector.
     pub(super) fn result_shape(&mut self) -> Result<(Scalar, usize)> {
         match &self.leaves(self.site.result_type)?[..] {
-            all @ [(_, first), ..] if all.len() <= VECTOR_LENGTH => Ok((*first, all.len())),
+            all @ [first, ..] if all.len() <= VECTOR_LENGTH => Ok((first.scalar, all.len())),
             _ => Err(self.mistyped_result()),
         }
+    }
+
+    /// The element type of the result, which must be of `class`.
+    pub(super) fn result_in(&mut self, class: Class) -> Result<Scalar> {
+        let (scalar, _) = self.result_shape()?;
+        if class.admits(scalar) { Ok(scalar) } else { Err(self.mistyped_result()) }
     }
 
     pub(super) fn mistyped_result(&self) -> TranslateError {
@@ -139,7 +167,7 @@ impl<'m> Lower<'_, 'm> {
 
     /// Whether `values` are the scalars of a value of type `ty`.
     pub(super) fn have_type(&mut self, values: &[Value], ty: Id) -> Result<bool> {
-        let expected = self.leaves(ty)?.into_iter().map(|(_, scalar)| scalar);
+        let expected = self.leaves(ty)?.into_iter().map(|leaf| leaf.scalar);
         Ok(expected.eq(values.iter().map(|value| value.scalar())))
     }
 

@@ -3,7 +3,7 @@
 use spirv::FPRoundingMode;
 
 use super::{Lower, Result, Values};
-use crate::ir::{Exit, Next, Op, Query, Scalar, Value};
+use crate::ir::{Class, Exit, Op, Scalar, Value};
 
 /// Both take the expression, the file, the line and the function first. DPC++ links in a version
 /// that nobody would hear, so definitions are replaced as well as imports.
@@ -15,54 +15,49 @@ impl Lower<'_, '_> {
     pub(super) fn printf(&mut self) -> Result<Values> {
         let format = self.pointer(0)?;
         // Each field is a value and, for a pointer, whether the format prints it as text.
-        let mut fields = vec![(format, Some(Value::Constant(Scalar::Bool, 1)))];
+        let mut fields = vec![(format, Some(Value::flag(true)))];
         for index in 1..self.operand_count() {
-            for value in self.vector(index, |_| true)? {
+            for value in self.vector(index, Class::Any)? {
                 let operands = [format, Value::u32(index as u32)];
                 let is_pointer = value.scalar() == Scalar::Pointer;
                 let is_text =
-                    is_pointer.then(|| self.effect("prints_text", Scalar::Bool, &operands));
+                    is_pointer.then(|| self.emit(Op::PrintsText, Scalar::Bool, &operands));
                 fields.push((value, is_text));
             }
         }
         let mut size = Value::u32(0);
         for &(value, is_text) in &fields {
             let more = match is_text {
-                Some(is_text) => self.effect("pointer_field_bytes", Scalar::U32, &[value, is_text]),
+                Some(is_text) => self.emit(Op::PointerFieldBytes, Scalar::U32, &[value, is_text]),
                 None => Value::u32(NUMBER_BYTES),
             };
-            size = self.binary("add", size, more);
+            size = self.binary(Op::Add, size, more);
         }
-        let buffer = self.query(Query::ReportBuffer);
-        let mut cursor = self.effect("begin_print", Scalar::Pointer, &[buffer, size]);
+        let buffer = self.query(Op::ReportBuffer);
+        let mut cursor = self.emit(Op::BeginPrint, Scalar::Pointer, &[buffer, size]);
         for (value, is_text) in fields {
-            let (routine, operands) = match is_text {
-                Some(is_text) => ("put_pointer", vec![cursor, value, is_text]),
+            let (op, operands) = match is_text {
+                Some(is_text) => (Op::PutPointer, vec![cursor, value, is_text]),
                 None if value.scalar().is_float() => (
-                    "put_float",
+                    Op::PutFloat,
                     vec![cursor, self.round_float(value, Scalar::F64, FPRoundingMode::RTE)],
                 ),
-                None => ("put_integer", vec![cursor, value, Value::u64(value.scalar().bytes())]),
+                None => (Op::PutInteger, vec![cursor, value, Value::u64(value.scalar().bytes())]),
             };
-            cursor = self.effect(routine, Scalar::Pointer, &operands);
+            cursor = self.emit(op, Scalar::Pointer, &operands);
         }
-        let printed = self.compare("unequal", cursor, Value::Constant(Scalar::Pointer, 0));
+        let printed = self.compare(Op::Unequal, cursor, Value::Constant(Scalar::Pointer, 0));
         let status = self.select(printed, Value::u32(0), Value::u32(u32::MAX));
         Ok(vec![self.integer_result(status)?])
-    }
-
-    fn effect(&mut self, routine: &'static str, result: Scalar, operands: &[Value]) -> Value {
-        self.emit(Op::Effect(routine, result), result, operands)
     }
 
     pub(super) fn assert_fail(&mut self) -> Result<()> {
         let (expression, file) = (self.pointer(0)?, self.pointer(1)?);
         let (line, function) = (self.integer(2)?, self.pointer(3)?);
-        let (buffer, [x, y, z]) =
-            (self.query(Query::ReportBuffer), self.query_xyz(Query::GlobalId));
+        let (buffer, [x, y, z]) = (self.query(Op::ReportBuffer), self.query_xyz(Op::GlobalId));
         let operands = [buffer, file, function, expression, line, x, y, z];
-        self.emit_void(Op::Effect("report_assertion", Scalar::U32), &operands);
-        self.function.blocks[self.block].exit = Exit { default: Next::Halt, ..Exit::default() };
+        self.emit_void(Op::ReportAssertion, &operands);
+        self.function.blocks[self.block].exit = Exit::HALT;
         // Whatever follows the call goes into a block that nothing reaches.
         self.block = self.function.new_block();
         Ok(())

@@ -19,6 +19,20 @@ pub struct KernelInterface {
     pub(crate) function: Id,
 }
 
+#[cfg(test)]
+impl KernelInterface {
+    pub(crate) fn named(name: &str) -> Self {
+        let (parameters, required_group_size, required_sub_group_size) = Default::default();
+        Self {
+            name: name.into(),
+            parameters,
+            required_group_size,
+            required_sub_group_size,
+            function: 0,
+        }
+    }
+}
+
 /// One parameter of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter {

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::ops::Range;
 
-use spirv::{Decoration, LinkageType, Op};
+use spirv::{Decoration, ExecutionMode, LinkageType, Op};
 
 pub(crate) use instruction::{Id, Instruction};
 pub(crate) use interface::kernels;
@@ -75,6 +75,7 @@ pub(crate) struct Index {
     execution_modes: HashMap<Id, Vec<usize>>,
     decorations: HashMap<(Id, Decoration), usize>,
     names: HashMap<Id, usize>,
+    strings: HashMap<Id, usize>,
     pub instruction_sets: HashMap<Id, String>,
     pub linkage: BTreeMap<Id, (String, LinkageType)>,
     pub functions: HashMap<Id, Function>,
@@ -113,6 +114,16 @@ impl Index {
     pub fn name(&self, id: Id) -> Option<String> {
         let linked = self.linkage.get(&id).map(|(name, _)| name.clone());
         linked.or_else(|| Some(self.instruction(*self.names.get(&id)?).string(1).ok()?.0))
+    }
+
+    /// The text of an `OpString`.
+    pub fn string(&self, id: Id) -> Option<String> {
+        Some(self.instruction(*self.strings.get(&id)?).string(1).ok()?.0)
+    }
+
+    pub fn has_mode(&self, function: Id, mode: ExecutionMode) -> bool {
+        let mut modes = self.execution_modes.get(&function).into_iter().flatten();
+        modes.any(|&offset| self.instruction(offset).word(1) == Ok(mode as u32))
     }
 
     pub fn decoration(&self, id: Id, decoration: Decoration) -> Option<Instruction<'_>> {

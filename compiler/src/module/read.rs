@@ -12,15 +12,18 @@ const HEADER_WORDS: usize = 5;
 const DRAFT_HOST_ACCESS: u32 = 6147;
 
 /// The decorations that change what a kernel computes, or how fast. The rest are dropped.
-const KEPT_DECORATIONS: [Decoration; 10] = [
+const KEPT_DECORATIONS: [Decoration; 13] = [
     Decoration::Alignment,
     Decoration::BuiltIn,
     Decoration::CPacked,
     Decoration::Constant,
+    Decoration::FPFastMathMode,
     Decoration::FPRoundingMode,
     Decoration::FuncParamAttr,
     Decoration::HostAccessINTEL,
+    Decoration::NoContraction,
     Decoration::NoSignedWrap,
+    Decoration::ReferencedIndirectlyINTEL,
     Decoration::SaturatedConversion,
     Decoration::SpecId,
 ];
@@ -105,6 +108,7 @@ impl Reader {
                 self.index.execution_modes.entry(function).or_default().push(offset);
             }
             Some(Op::Name) => _ = self.index.names.insert(self.id(instruction, 0)?, offset),
+            Some(Op::String) => _ = self.index.strings.insert(self.id(instruction, 0)?, offset),
             Some(Op::Decorate) => self.decorate(instruction)?,
             Some(Op::GroupDecorate) => {
                 let group = self.id(instruction, 0)?;

@@ -20,6 +20,8 @@ pub(crate) enum Kind {
     Sequence {
         element: Id,
         count: u64,
+        /// It is a vector whose elements lie bit after bit, as LLVM has them.
+        packed: bool,
     },
     Struct(Vec<Member>),
     /// A type that we cannot compute with, by name.
@@ -51,6 +53,14 @@ impl Type {
 
     fn scalar(scalar: Scalar) -> Self {
         Self::leaf(Kind::Scalar(scalar), scalar.bytes())
+    }
+
+    /// How far apart elements of this type are, in a sequence that is `packed` or not.
+    pub fn stride_bits(&self, packed: bool) -> u64 {
+        match self.kind {
+            Kind::Scalar(scalar) if packed => scalar.bits().into(),
+            _ => 8 * self.size,
+        }
     }
 }
 
@@ -97,7 +107,7 @@ impl Types {
     /// Part `index` of a composite, if it has one.
     pub fn member(&self, composite: &Type, index: u64) -> Option<Member> {
         match &composite.kind {
-            &Kind::Sequence { element, count } if index < count => {
+            &Kind::Sequence { element, count, .. } if index < count => {
                 let Type { size, scalars, .. } = self.known(element)?;
                 let position = index.checked_mul(*scalars)?;
                 Some(Member { ty: element, offset: index * size, position })
@@ -138,10 +148,7 @@ impl Types {
             Op::TypeInt | Op::TypeFloat => {
                 const BFLOAT: u32 = FPEncoding::BFloat16KHR as u32;
                 match (op, it.word(1)?, it.rest(2)) {
-                    (Op::TypeInt, 8, _) => Type::scalar(Scalar::U8),
-                    (Op::TypeInt, 16, _) => Type::scalar(Scalar::U16),
-                    (Op::TypeInt, 32, _) => Type::scalar(Scalar::U32),
-                    (Op::TypeInt, 64, _) => Type::scalar(Scalar::U64),
+                    (Op::TypeInt, bits @ 1..=64, _) => Type::scalar(Scalar::of_bits(bits)),
                     (Op::TypeFloat, 16, []) => Type::scalar(Scalar::F16),
                     (Op::TypeFloat, 16, [BFLOAT]) => Type::scalar(Scalar::BF16),
                     (Op::TypeFloat, 32, []) => Type::scalar(Scalar::F32),
@@ -159,10 +166,16 @@ impl Types {
             }
             Op::TypeVector => {
                 let count = u64::from(it.word(2)?);
-                let vector = self.sequence(it.word(1)?, count);
+                let mut vector = self.sequence(it.word(1)?, count);
+                if let Kind::Sequence { element, packed, .. } = &mut vector.kind
+                    && let Some(&Kind::Scalar(scalar)) = self.known(*element).map(|it| &it.kind)
+                    && u64::from(scalar.bits()) != 8 * scalar.bytes()
+                {
+                    (*packed, vector.size) = (true, (count * u64::from(scalar.bits())).div_ceil(8));
+                }
                 // A vector of three takes the room of four.
                 let size = vector.size.checked_next_power_of_two().unwrap_or(u64::MAX);
-                Type { size, align: size.max(vector.align), ..vector }
+                Type { size, align: size, ..vector }
             }
             Op::TypeArray => match self.number(it.word(2)?) {
                 Some(count) => self.sequence(it.word(1)?, count),
@@ -186,7 +199,7 @@ impl Types {
     fn sequence(&self, element: Id, count: u64) -> Type {
         let Some(each) = self.known(element) else { return self.foreign("an unknown type") };
         Type {
-            kind: Kind::Sequence { element, count },
+            kind: Kind::Sequence { element, count, packed: false },
             size: each.size.saturating_mul(count),
             align: each.align,
             scalars: each.scalars.saturating_mul(count),

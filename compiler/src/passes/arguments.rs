@@ -1,11 +1,11 @@
 //! Reads struct arguments from the parameter block, instead of from each work-item's own copy.
 
-use crate::ir::{Entry, Object, Op, Value};
+use crate::ir::{Entry, IndexVec, Object, Op, Space, Transfer, Value, VariableId, index_vec};
 
 pub(super) fn read_in_place(entry: &mut Entry) {
     let Entry { body, arguments, .. } = entry;
     // The ways in which each variable is used, other than being read.
-    let mut other_uses = vec![0; body.variables.len()];
+    let mut other_uses: IndexVec<VariableId, _> = index_vec![0; body.variables.len()];
     let mut count = |value: &Value| {
         if let Value::Address(Object::Private(variable), _) = *value {
             other_uses[variable] += 1;
@@ -15,14 +15,15 @@ pub(super) fn read_in_place(entry: &mut Entry) {
         for instruction in &block.instructions {
             match instruction.op {
                 Op::Load(_) => {}
-                Op::CopyMemory => count(&instruction.operands[0]),
+                Op::CopyMemory(_) => count(&instruction.operands[0]),
                 _ => instruction.operands.iter().for_each(&mut count),
             }
         }
     }
 
     // The copy comes before the reads in block order, so one sweep also follows copies of copies.
-    let mut originals: Vec<Option<(usize, u64)>> = vec![None; body.variables.len()];
+    let mut originals: IndexVec<VariableId, Option<(_, u64)>> =
+        index_vec![None; body.variables.len()];
     for block in &mut body.blocks {
         block.instructions.retain_mut(|instruction| {
             for value in &mut instruction.operands {
@@ -30,9 +31,14 @@ pub(super) fn read_in_place(entry: &mut Entry) {
                     && let Some((argument, start)) = originals[variable]
                 {
                     *value = Value::Address(Object::Argument(argument), start.wrapping_add(offset));
+                    if let Op::Load(from) | Op::CopyMemory(Transfer { from, .. }) =
+                        &mut instruction.op
+                    {
+                        from.space = Space::Constant;
+                    }
                 }
             }
-            if instruction.op == Op::CopyMemory
+            if let Op::CopyMemory(_) = instruction.op
                 && let Value::Address(Object::Private(variable), 0) = instruction.operands[0]
                 && let Value::Address(Object::Argument(argument), start) = instruction.operands[1]
                 && let copy = body.variables[variable]
@@ -47,4 +53,25 @@ pub(super) fn read_in_place(entry: &mut Entry) {
             true
         });
     }
+}
+
+#[test]
+fn a_copy_that_is_written_again_stays() {
+    let kernel = |lines| {
+        let head = "argument0: 16 align 8\nprivate0: 8 align 4\nprivate1: 8 align 4\nblock0:";
+        format!("kernel \"k\" {{\n{head}\n{lines}\nreturn\n}}")
+    };
+    let mut program = crate::ir::parse(&kernel(
+        "copy_memory.private.4.generic.4 private0, argument0+8, 8:u64
+         copy_memory.private.4.generic.4 private1, private0, 8:u64
+         v0: u32 = load.private.4 private0+4
+         store.private.4 private1, v0",
+    ));
+    read_in_place(&mut program.entries[0]);
+    let expected = kernel(
+        "copy_memory.private.4.constant.4 private1, argument0+8, 8:u64
+         v0: u32 = load.constant.4 argument0+12
+         store.private.4 private1, v0",
+    );
+    crate::ir::assert_prints(&program, &expected);
 }

@@ -1,48 +1,35 @@
-//! Inlines every function that depends on the launch, so that only kernels do.
+//! Inlines the functions that depend on the launch, so that kernels can be analysed whole.
 //!
-//! The functions that remain need no hidden arguments, and on the host no barrier is ever
-//! inside a call.
+//! A collective must be inlined: on the host, no barrier can be inside a call. The rest stay
+//! apart where a kernel would grow too large, and [`launch`](super::launch) serves them.
 
+use std::collections::HashMap;
 use std::mem;
 
-use super::blocks::post_order;
+use super::calls::callees_first;
 use crate::TranslateError;
-use crate::ir::{Block, Exit, Function, Instruction, Next, Object, Op, Program, Register, Value};
-use crate::limits::{self, Budget};
+use crate::ir::{
+    Block, BlockId, Exit, Function, FunctionId, IndexVec, Instruction, Next, Object, Op, Program,
+    Register, Value, index_vec,
+};
+use crate::limits::Budget;
 
 /// More private memory than this does not go on the host's stack, so it must be a kernel's own.
 const STACK_BYTES: u64 = 4096;
+/// The [weight](Block::weight) that a kernel may reach by inlining everything.
+const KERNEL_WEIGHT: usize = 4000;
+/// A function of this weight is hardly larger than a call to it.
+const SMALL_WEIGHT: usize = 12;
 
-/// Returns the functions that are still called, each after those that it calls.
+type PerFunction<T> = IndexVec<FunctionId, T>;
+
 pub(super) fn into_kernels(
     program: &mut Program,
     budget: &mut Budget,
-) -> Result<Vec<usize>, TranslateError> {
-    let mut inlined = vec![false; program.functions.len()];
-    let mut depths = vec![None; program.functions.len()];
-    for entry in &program.entries {
-        entry.body.callees().for_each(|callee| inlined[callee] = true);
-    }
-    let mut bound = vec![false; program.functions.len()];
-    for number in callees_first(program) {
-        let function = &program.functions[number];
-        let deepest =
-            function.callees().try_fold(0, |most, callee| Some(most.max(depths[callee]?)));
-        depths[number] = match deepest {
-            None => return Err(TranslateError::Unsupported("recursion".into())),
-            Some(limits::NESTING) => {
-                let what = format!("nesting calls over {} deep", limits::NESTING);
-                return Err(TranslateError::Unsupported(what));
-            }
-            Some(depth) => Some(depth + 1),
-        };
-        bound[number] =
-            depends_on_launch(function) || function.callees().any(|callee| bound[callee]);
-        inlined[number] |= bound[number];
-    }
+) -> Result<(), TranslateError> {
+    let inlined = choose(program)?;
     for entry in &mut program.entries {
-        let kernel = &mut entry.body;
-        let mut block = 0;
+        let (kernel, mut block) = (&mut entry.body, BlockId::ENTRY);
         while block < kernel.blocks.len() {
             // From the last call back, so that no instruction moves twice.
             for at in (0..kernel.blocks[block].instructions.len()).rev() {
@@ -56,30 +43,75 @@ pub(super) fn into_kernels(
             block += 1;
         }
     }
-    Ok(callees_first(program))
+    Ok(())
 }
 
-fn callees_first(program: &Program) -> Vec<usize> {
-    let kernels = program.functions.len();
-    let mut order = post_order(kernels + 1, kernels, |node| {
-        let callees: Vec<_> = match program.functions.get(node) {
-            Some(function) => function.callees().collect(),
-            None => program.entries.iter().flat_map(|entry| entry.body.callees()).collect(),
-        };
-        callees.into_iter()
-    });
-    order.pop();
-    order
+/// Says which functions to inline, and marks those that are kept apart for their size.
+fn choose(program: &mut Program) -> Result<PerFunction<bool>, TranslateError> {
+    let (order, count) = (callees_first(program), program.functions.len());
+    let mut callers: PerFunction<Vec<FunctionId>> = index_vec![Vec::new(); count];
+    // Every cycle has a function that is called before its own turn in the order.
+    let (mut done, mut closes_cycle): (PerFunction<_>, PerFunction<_>) =
+        (index_vec![false; count], index_vec![false; count]);
+    for &id in &order {
+        for callee in program.functions[id].callees() {
+            callers[callee].push(id);
+            closes_cycle[callee] |= !done[callee];
+        }
+        done[id] = true;
+    }
+    let with_callers = |test: fn(&Function) -> bool| {
+        let mut found: PerFunction<_> = index_vec![false; count];
+        let mut pending = Vec::from_iter(order.iter().filter(|&&id| test(&program.functions[id])));
+        while let Some(&id) = pending.pop() {
+            if !mem::replace(&mut found[id], true) {
+                pending.extend(&callers[id]);
+            }
+        }
+        found
+    };
+    let (required, mut inlined) = (with_callers(needs_kernel), with_callers(depends_on_launch));
+    let mut calls: PerFunction<_> = callers.iter().map(Vec::len).collect();
+    for callee in program.entries.iter().flat_map(|entry| entry.body.callees()) {
+        (inlined[callee], calls[callee]) = (true, calls[callee] + 1);
+    }
+    for id in order.iter().copied().filter(|&id| closes_cycle[id]) {
+        if required[id] {
+            let what = "a collective, or over 4 KiB of private memory, in a function that a \
+                        pointer may call from within itself";
+            return Err(TranslateError::Unsupported(what.into()));
+        }
+        inlined[id] = false;
+    }
+
+    let mut weights: PerFunction<usize> = index_vec![0; count];
+    let grown = |weights: &PerFunction<_>, function: &Function| {
+        function.callees().map(|id| weights[id]).fold(function.weight(), usize::saturating_add)
+    };
+    for &id in order.iter().filter(|&&id| inlined[id]) {
+        weights[id] = grown(&weights, &program.functions[id]);
+    }
+    if program.entries.iter().any(|entry| grown(&weights, &entry.body) > KERNEL_WEIGHT) {
+        for id in order {
+            let is_optional = inlined[id] && !required[id];
+            if is_optional && calls[id] > 1 && weights[id] > SMALL_WEIGHT {
+                (inlined[id], program.functions[id].stays_apart) = (false, true);
+            }
+        }
+    }
+    Ok(inlined)
+}
+
+fn needs_kernel(function: &Function) -> bool {
+    function.ops().any(Op::belongs_in_kernel) || !fits_on_stack(function)
 }
 
 fn depends_on_launch(function: &Function) -> bool {
-    function.queries().next().is_some()
-        || function.collectives().next().is_some()
-        || function
-            .operands()
-            .any(|value| matches!(value, Value::Address(Object::Local(_) | Object::Shared, _)))
-        || function.blocks.iter().any(|block| block.exit.default == Next::Halt)
-        || !fits_on_stack(function)
+    let is_placed = |it: Value| matches!(it.object(), Some(Object::Local(_) | Object::Shared));
+    needs_kernel(function)
+        || function.ops().any(Op::asks)
+        || function.operands().any(is_placed)
+        || function.halts()
 }
 
 pub(super) fn fits_on_stack(function: &Function) -> bool {
@@ -88,30 +120,27 @@ pub(super) fn fits_on_stack(function: &Function) -> bool {
 }
 
 /// Replaces the call at instruction `at` of `block` with a copy of `callee`.
-fn inline(caller: &mut Function, block: usize, at: usize, callee: &Function) {
+fn inline(caller: &mut Function, block: BlockId, at: usize, callee: &Function) {
     let mut after = caller.blocks[block].instructions.split_off(at);
     let call = after.remove(0);
-    let (registers, variables) = (caller.registers, caller.variables.len());
-    caller.registers += callee.registers;
+    let (registers, variables) = (caller.registers.len(), caller.variables.len());
+    caller.registers.extend(&callee.registers);
     caller.variables.extend(&callee.variables);
 
     let returned = call.result.map(|result| caller.new_register(result.scalar));
     if let Some(returned) = returned {
-        let operands = vec![Value::Register(returned)];
-        after.insert(0, Instruction { result: call.result, op: Op::Phi, operands });
+        after.insert(0, Instruction::new(call.result, Op::Phi, &[returned.into()]));
     }
-    let (continuation, first) = (caller.blocks.len(), caller.blocks.len() + 1);
+    let first = caller.blocks.next_idx() + 1;
     let exit = mem::replace(&mut caller.blocks[block].exit, Exit::jump(first));
-    caller.blocks.push(Block { instructions: after, exit });
+    let continuation = caller.blocks.push(Block { instructions: after, exit });
 
-    let moved = |register: Register| Register { index: register.index + registers, ..register };
+    let arguments: HashMap<_, _> = callee.parameters.iter().zip(call.operands).collect();
+    let moved = |register: Register| Register { id: register.id + registers, ..register };
     for mut block in callee.blocks.iter().cloned() {
         for value in block.operands_mut() {
             *value = match *value {
-                Value::Register(register) => match callee.parameter(register) {
-                    Some(parameter) => call.operands[parameter],
-                    None => Value::Register(moved(register)),
-                },
+                Value::Register(it) => arguments.get(&it).copied().unwrap_or(moved(it).into()),
                 Value::Address(Object::Private(variable), offset) => {
                     Value::Address(Object::Private(variable + variables), offset)
                 }
@@ -127,5 +156,60 @@ fn inline(caller: &mut Function, block: usize, at: usize, callee: &Function) {
             block.exit = Exit::jump(continuation);
         }
         caller.blocks.push(block);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{assert_prints, parse};
+
+    #[test]
+    fn what_asks_about_the_launch_is_inlined_and_what_only_computes_is_not() {
+        let functions = "
+            function0(v0: u64) -> u64 {
+            block0:
+              return v0
+            }
+            function1(v0: u32) -> u64 {
+            block0:
+              v1: u64 = global_id 0:u32
+              v2: u64 = call.function0 v1
+              return v2
+            }";
+        let mut program = parse(&format!(
+            "{functions}\nkernel \"k\" {{\nblock0:\nv0: u64 = call.function1 5:u32\n}}"
+        ));
+        into_kernels(&mut program, &mut Budget::new(0)).unwrap();
+        let kernel = r#"
+            kernel "k" {
+            block0:
+              goto block2
+            block1:
+              v0: u64 = phi v4
+              return
+            block2:
+              v2: u64 = global_id 0:u32
+              v3: u64 = call.function0 v2
+              v4: u64 = copy v3
+              goto block1
+            }"#;
+        assert_prints(&program, &format!("{functions}{kernel}"));
+    }
+
+    #[test]
+    fn a_function_that_would_swell_its_kernel_stays_apart_unless_it_has_a_barrier() {
+        let calls_left = |calls, last_line| {
+            let asks: String = (0..20).map(|it| format!("v{it}: u32 = lane_id\n")).collect();
+            let calls = "call.function0\n".repeat(calls);
+            let mut program = parse(&format!(
+                "function0() {{\nblock0:\n{asks}{last_line}\n}}\nkernel \"k\" {{\nblock0:\n{calls}}}"
+            ));
+            into_kernels(&mut program, &mut Budget::new(0)).unwrap();
+            program.entries[0].body.callees().count()
+        };
+        assert_eq!(calls_left(10, ""), 0);
+        assert_eq!(calls_left(1000, ""), 1000);
+        assert_eq!(calls_left(1000, "barrier.work_group"), 0);
     }
 }

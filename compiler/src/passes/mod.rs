@@ -2,61 +2,69 @@
 //! do what it cannot.
 
 mod arguments;
-mod barriers;
 mod blocks;
-mod coalesce;
+mod calls;
 mod convergence;
 mod dead_code;
 mod extract;
-mod flatten;
-mod forward;
+pub(crate) mod host;
 mod inline;
-mod item_loops;
-mod plan;
-mod storage;
+mod launch;
+mod loops;
+pub(crate) mod sharing;
 mod uniformity;
-mod unroll;
+pub(crate) mod widths;
 
 pub(crate) use extract::extract;
-pub(crate) use plan::{Course, Plan, Step, Storage, Variables};
 
-use crate::TranslateError;
-use crate::ir::{Function, Program};
+use crate::ir::{Function, Program, verify};
 use crate::limits::Budget;
+use crate::{Target, TranslateError};
 
-/// The passes for every target.
-///
-/// Returns the functions that are still called, each after those that it calls.
+/// Readies an [extracted](extract) program to be written for `target`. Its functions end up each
+/// after those that it calls, but for calls through pointers.
 pub(crate) fn run(
     program: &mut Program,
+    target: Target,
     budget: &mut Budget,
-) -> Result<Vec<usize>, TranslateError> {
-    for function in &mut program.functions {
-        blocks::simplify(function);
-        dead_code::remove(function);
+) -> Result<(), TranslateError> {
+    let on_host = matches!(target, Target::Host { .. });
+    on_all(program, "simplifying blocks", blocks::simplify);
+    on_all(program, "removing dead code", dead_code::remove);
+    calls::check_depth(program)?;
+    inline::into_kernels(program, budget)?;
+    calls::drop_unused(program);
+    verify::after("inlining", program);
+    on_kernels(program, "simplifying blocks", blocks::simplify);
+    program.entries.iter_mut().for_each(arguments::read_in_place);
+    verify::after("reading arguments in place", program);
+    on_kernels(program, "removing dead code", dead_code::remove);
+    on_kernels(program, "proving convergence", convergence::prove);
+    if on_host {
+        host::prepare(program, budget)?;
+    } else {
+        on_kernels(program, "joining back edges", convergence::join_back_edges);
     }
-    let called = inline::into_kernels(program, budget)?;
-    for entry in &mut program.entries {
-        blocks::simplify(&mut entry.body);
-        arguments::read_in_place(entry);
-        dead_code::remove(&mut entry.body);
-        convergence::prove(&mut entry.body);
-    }
-    Ok(called)
+    launch::pass_down(program, budget)?;
+    verify::after("passing the launch down", program);
+    Ok(())
 }
 
-/// The further passes for a kernel that runs on the host.
-pub(crate) fn plan_for_host(kernel: &mut Function) -> Plan {
-    if kernel.collectives().next().is_some() {
-        // What a C compiler would keep in registers must not be left in memory across a barrier.
-        flatten::float_branches(kernel);
-        blocks::simplify(kernel);
-        unroll::short_loops(kernel);
-        blocks::simplify(kernel);
-        dead_code::remove(kernel);
-        forward::private_stores(kernel);
-        dead_code::remove(kernel);
-        barriers::remove_idle(kernel);
-    }
-    item_loops::plan(kernel)
+fn on_all(program: &mut Program, name: &str, pass: impl FnMut(&mut Function)) {
+    program.bodies_mut().for_each(pass);
+    verify::after(name, program);
+}
+
+fn on_kernels(program: &mut Program, name: &str, pass: impl FnMut(&mut Function)) {
+    program.entries.iter_mut().map(|entry| &mut entry.body).for_each(pass);
+    verify::after(name, program);
+}
+
+/// Asserts what `pass` makes of each body in a text.
+#[cfg(test)]
+#[track_caller]
+fn assert_turns(pass: impl FnMut(&mut Function), before: &str, after: &str) {
+    let mut program = crate::ir::parse(before);
+    program.bodies_mut().for_each(pass);
+    crate::ir::assert_prints(&program, after);
 }

@@ -2,144 +2,149 @@
 
 use std::mem;
 
-use super::blocks::post_order;
+use crate::ir::graph::{dominators, predecessors};
 use crate::ir::{
-    Access, CollectiveKind, Combine, Function, Instruction, Object, Op, Query, Scope, Value,
+    BlockId, Effect, Function, IndexVec, Instruction, Object, Op, RegisterId, Scope, Value, Varies,
+    index_vec,
 };
 
-/// The analysis is not linear in the worst case, so past these it assumes the worst instead.
-const MAX_EDGES: usize = 4096;
-const MAX_ROUNDS: usize = 32;
+/// The analysis is not linear in the worst case, so past this many steps for each unit of a
+/// kernel's size it assumes the worst instead.
+const MAX_WORK: usize = 32;
 
 pub(super) struct Uniformity {
     /// For each register, whether work-items may differ in it.
-    pub varying: Vec<bool>,
+    pub varying: IndexVec<RegisterId, bool>,
     /// For each block, whether some work-items may run it while others do not.
-    pub divergent: Vec<bool>,
+    pub divergent: IndexVec<BlockId, bool>,
     scope: Scope,
+    changed: bool,
 }
 
 impl Uniformity {
     pub fn analyse(kernel: &Function, scope: Scope) -> Self {
-        let mut found = Self::new(kernel, scope, false);
-        if kernel.blocks.iter().flat_map(|block| block.exit.successors()).count() <= MAX_EDGES {
-            let joins = post_dominators(kernel);
-            if (0..MAX_ROUNDS)
-                .any(|_| !found.spread_values(kernel) & !found.spread_control(kernel, &joins))
-            {
-                return found;
+        let (mut found, joins) = (Self::new(kernel, scope, false), post_dominators(kernel));
+        let (size, mut work) = (kernel.size(), 0);
+        while mem::take(&mut found.changed) {
+            work += size;
+            for block in kernel.blocks.indices() {
+                found.spread_values(kernel, block);
+                work += found.spread_control(kernel, block, &joins);
+                if work > MAX_WORK * size {
+                    return Self::entry_only(kernel, scope);
+                }
             }
         }
-        Self::entry_only(kernel, scope)
+        found
     }
 
     /// Takes every block but the entry as divergent, and all memory but the arguments as varying.
     pub fn entry_only(kernel: &Function, scope: Scope) -> Self {
         let mut found = Self::new(kernel, scope, true);
-        found.divergent[0] = false;
+        found.divergent[BlockId::ENTRY] = false;
         for load in kernel.instructions().filter(|it| it.loads_changing_memory()) {
-            load.result.inspect(|result| found.varying[result.index] = true);
+            load.result.inspect(|result| found.varying[result.id] = true);
         }
-        while found.spread_values(kernel) {}
+        while mem::take(&mut found.changed) {
+            kernel.blocks.indices().for_each(|block| found.spread_values(kernel, block));
+        }
         found
     }
 
     fn new(kernel: &Function, scope: Scope, divergent: bool) -> Self {
-        let varying = vec![false; kernel.registers];
-        Self { varying, divergent: vec![divergent; kernel.blocks.len()], scope }
+        let varying = index_vec![false; kernel.registers.len()];
+        Self {
+            varying,
+            divergent: index_vec![divergent; kernel.blocks.len()],
+            scope,
+            changed: true,
+        }
     }
 
     pub fn varies(&self, value: Value) -> bool {
         match value {
-            Value::Register(register) => self.varying[register.index],
+            Value::Register(register) => self.varying[register.id],
             Value::Address(object, _) => matches!(object, Object::Private(_)),
             Value::Constant(..) => false,
         }
     }
 
-    fn result_varies(&self, instruction: &Instruction) -> bool {
-        let operands = &instruction.operands;
-        match instruction.op {
-            Op::Query(Query::GlobalId | Query::LocalId | Query::Lane) => true,
-            Op::Query(Query::SubGroupId | Query::SubGroupSize) => self.scope == Scope::WorkGroup,
-            Op::Effect(..) | Op::Call(_) | Op::Load(Access::Volatile) => true,
-            Op::Collective(it) if it.scope < self.scope => true,
-            Op::Collective(it) => match it.kind {
-                CollectiveKind::Shuffle => self.varies(operands[1]),
-                CollectiveKind::Combine(how, _) => {
-                    how != Combine::Reduce || operands[2] != Value::u32(0)
-                }
-                CollectiveKind::Ballot | CollectiveKind::Barrier => false,
-            },
+    fn result_varies(&self, &Instruction { op, ref operands, .. }: &Instruction) -> bool {
+        match (op.effect(), op) {
+            (Effect::Asks(Varies::WorkItem) | Effect::Writes, _) => true,
+            (Effect::Asks(Varies::SubGroup), _) => self.scope == Scope::WorkGroup,
+            (_, Op::Load(access)) if access.volatile => true,
+            (Effect::Meets, _) if op.members().is_some_and(|it| it.scope < self.scope) => true,
+            (_, Op::Shuffle(_)) => self.varies(operands[1]),
+            (_, Op::Reduce(_)) => operands[2] != Value::u32(0),
+            (Effect::Meets, _) => !matches!(op, Op::Ballot(_)),
             _ => operands.iter().any(|&operand| self.varies(operand)),
         }
     }
 
-    /// One sweep over the instructions. Returns whether it learnt anything.
-    fn spread_values(&mut self, kernel: &Function) -> bool {
-        let mut changed = false;
-        for (number, block) in kernel.blocks.iter().enumerate() {
-            for instruction in &block.instructions {
-                if let Some(result) = instruction.result
-                    && (self.divergent[number] || self.result_varies(instruction))
-                {
-                    // A phi and its input are one variable, and must be kept alike.
-                    let input = instruction.operands.first().filter(|_| instruction.op == Op::Phi);
-                    for register in input.and_then(|it| it.register()).into_iter().chain([result]) {
-                        changed |= !mem::replace(&mut self.varying[register.index], true);
-                    }
+    fn spread_values(&mut self, kernel: &Function, block: BlockId) {
+        for instruction in &kernel.blocks[block].instructions {
+            if let Some(result) = instruction.result
+                && (self.divergent[block] || self.result_varies(instruction))
+            {
+                // A phi and its input are one variable, and must be kept alike.
+                for register in instruction.phi_input().into_iter().chain([result]) {
+                    self.changed |= !mem::replace(&mut self.varying[register.id], true);
                 }
             }
         }
-        changed
     }
 
-    /// Marks what lies between each divergent branch and the block where its paths join.
-    fn spread_control(&mut self, kernel: &Function, joins: &[usize]) -> bool {
-        let (mut changed, end) = (false, kernel.blocks.len());
-        for (number, block) in kernel.blocks.iter().enumerate() {
-            if self.divergent[number] || block.exit.value.is_some_and(|it| self.varies(it)) {
-                for mut next in block.exit.successors() {
-                    while next != joins[number] && next != end {
-                        changed |= !mem::replace(&mut self.divergent[next], true);
-                        next = joins[next];
-                    }
+    /// If `block` is divergent or branches so, marks what lies between it and the block where its
+    /// paths join. Returns how many steps that took.
+    fn spread_control(
+        &mut self,
+        kernel: &Function,
+        block: BlockId,
+        joins: &IndexVec<BlockId, BlockId>,
+    ) -> usize {
+        let (exit, mut steps) = (&kernel.blocks[block].exit, 0);
+        if self.divergent[block] || exit.value.is_some_and(|it| self.varies(it)) {
+            for mut next in exit.successors() {
+                while next != joins[block] && next != kernel.blocks.next_idx() {
+                    self.changed |= !mem::replace(&mut self.divergent[next], true);
+                    (next, steps) = (joins[next], steps + 1);
                 }
             }
         }
-        changed
+        steps
     }
 }
 
-/// For each block, the first that every path from it must pass; the number of blocks stands for
-/// the kernel's end. This is Cooper, Harvey and Kennedy's algorithm on the reversed graph.
-fn post_dominators(kernel: &Function) -> Vec<usize> {
-    let end = kernel.blocks.len();
-    let successors = |block: usize| {
-        let exit = &kernel.blocks[block].exit;
-        exit.successors().chain(exit.successors().next().is_none().then_some(end))
-    };
-    let mut predecessors = vec![Vec::new(); end + 1];
-    (0..end).for_each(|block| successors(block).for_each(|next| predecessors[next].push(block)));
-    let order = post_order(end + 1, end, |block| predecessors[block].iter().copied());
-    let mut ranks = vec![0; end + 1];
-    order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
-
-    let mut joins = vec![None; end + 1];
-    joins[end] = Some(end);
-    let mut changed = true;
-    while mem::take(&mut changed) {
-        for &block in order.iter().rev().skip(1) {
-            let meet = |mut a: usize, mut b: usize| {
-                while a != b {
-                    let lower = if ranks[a] < ranks[b] { &mut a } else { &mut b };
-                    *lower = joins[*lower].unwrap_or(end);
-                }
-                a
-            };
-            let join = successors(block).filter(|&next| joins[next].is_some()).reduce(meet);
-            changed |= mem::replace(&mut joins[block], join) != join;
-        }
-    }
+/// For each block, the first that every path from it must pass. The id after the last block's
+/// stands for the kernel's end.
+fn post_dominators(kernel: &Function) -> IndexVec<BlockId, BlockId> {
+    let mut sources = predecessors(&kernel.blocks);
+    let last = kernel.blocks.iter_enumerated().filter(|it| it.1.exit.successors().next().is_none());
+    let end = sources.push(last.map(|it| it.0).collect());
+    let joins = dominators(sources.len(), end, |block| sources[block].iter().copied());
     joins.into_iter().map(|join| join.unwrap_or(end)).collect()
+}
+
+#[test]
+fn divergence_reaches_the_join_and_what_is_merged_there() {
+    let program = crate::ir::parse(
+        r#"kernel "k" {
+           block0:
+             v0: u64 = group_id 0:u32
+             v1: u32 = sub_group_id
+             v2: u64 = copy v0
+             switch v1, 0 block1, else block2
+           block1:
+             v2: u64 = copy 5:u64
+             goto block2
+           block2:
+             v3: u64 = phi v2
+             v4: u64 = reduce.work_group.add v3, 0:u64, 0:u32
+           }"#,
+    );
+    let among = |scope| Uniformity::analyse(&program.entries[0].body, scope);
+    assert_eq!(among(Scope::WorkGroup).varying.raw, [false, true, true, true, false]);
+    assert_eq!(among(Scope::WorkGroup).divergent.raw, [false, true, false]);
+    assert_eq!(among(Scope::SubGroup).varying.raw, [false; 5]);
 }

@@ -16,6 +16,19 @@
 #define ballot(mask, yes) (u64)__ballot_sync((u32)(mask), yes)
 #define shuffle_word(mask, word, lane) __shfl_sync((u32)(mask), word, lane)
 
+// A cooperative launch gets a workspace from the driver, whose second word is a barrier's counter.
+// The groups' shares add up to its top bit, which therefore flips when the last one arrives.
+ROUTINE void await_groups(flag is_first) {
+  if (!is_first) return;
+  u32 high, low, others = gridDim.x * gridDim.y * gridDim.z - 1;
+  asm("mov.u32 %0, %%envreg1; mov.u32 %1, %%envreg2;" : "=r"(high), "=r"(low));
+  u32 *counter = (u32 *)((u64)high << 32 | low) + 1;
+  __threadfence();
+  u32 before = atomicAdd(counter, blockIdx.x | blockIdx.y | blockIdx.z ? 1 : 0x80000000u - others);
+  while (!((before ^ *(volatile u32 *)counter) >> 31)) {}
+  __threadfence();
+}
+
 #define is_local(address) (__isShared(address) != 0)
 #define is_private(address) (__isLocal(address) != 0)
 #define assume_global(address) (ptr)__cvta_global_to_generic(__cvta_generic_to_global(address))
@@ -26,10 +39,16 @@
 
 // In PTX's memory model, a volatile access is a relaxed one at system scope.
 #define atomic_load_T(address, reach) load_volatile_T(address)
-#define atomic_store_T(address, reach, value) (store_volatile_T(address, value), 0)
+#define atomic_store_T(address, reach, value) store_volatile_T(address, value)
 
 #define ATOMIC(name, type, address, reach, ...) \
-  ((reach) == DEVICE_REACH ? name((type *)(address), __VA_ARGS__) : name##_system((type *)(address), __VA_ARGS__))
+  ((reach) == DEVICE_REACH ? name((type *)(address), __VA_ARGS__) : SYSTEM_WIDE(name)((type *)(address), __VA_ARGS__))
+// Cards before sm_60 have no wider scope than the device.
+#define SYSTEM_WIDE(name) name##_system
+  #if __CUDA_ARCH__ < 600
+  #undef SYSTEM_WIDE
+  #define SYSTEM_WIDE(name) name
+  #endif
 #define atomic_compare_swap_T(address, reach, expected, value) ATOMIC(atomicCAS, T, address, reach, (T)(expected), (T)(value))
 #define atomic_swap_T(address, reach, value) ATOMIC(atomicExch, T, address, reach, (T)(value))
 #define atomic_add_T(address, reach, value) ATOMIC(atomicAdd, T, address, reach, (T)(value))
@@ -41,7 +60,16 @@
 #define atomic_s_min_T(address, reach, value) (T)ATOMIC(atomicMin, S, address, reach, (S)(value))
 #define atomic_s_max_T(address, reach, value) (T)ATOMIC(atomicMax, S, address, reach, (S)(value))
 #define atomic_fadd_f32(address, reach, value) ATOMIC(atomicAdd, f32, address, reach, value)
-#define atomic_fadd_f64(address, reach, value) ATOMIC(atomicAdd, f64, address, reach, value)
+
+ROUTINE f64 atomic_fadd_f64(ptr address, u32 reach, f64 value) {
+  #if __CUDA_ARCH__ >= 600
+  return ATOMIC(atomicAdd, f64, address, reach, value);
+  #else
+  return add_by_retrying(address, reach, value);
+  #endif
+}
+
+RETRYING_f64(add_by_retrying, add_f64)
 
 // Sixteen bits have no other atomic, and no wider scope.
 #define atomic_compare_swap_u16(address, reach, expected, value) atomicCAS((u16 *)(address), (u16)(expected), (u16)(value))
@@ -64,6 +92,18 @@ RETRYING_u16(atomic_s_max_u16, s_max_u16)
 #define ctz_u64(a) __clzll((i64)__brevll(a))
 #define u_mul_hi_u64(a, b) __umul64hi(a, b)
 #define s_mul_hi_u64(a, b) (u64)__mul64hi(a, b)
+
+ROUTINE u32 dot_of_bytes(u32 a, u32 b, flag a_is_signed, flag b_is_signed) {
+  u32 sum;
+  #if __CUDA_ARCH__ >= 610
+  if (b_is_signed) asm("dp4a.s32.s32 %0, %1, %2, 0;" : "=r"(sum) : "r"(a), "r"(b));
+  else if (a_is_signed) asm("dp4a.s32.u32 %0, %1, %2, 0;" : "=r"(sum) : "r"(a), "r"(b));
+  else asm("dp4a.u32.u32 %0, %1, %2, 0;" : "=r"(sum) : "r"(a), "r"(b));
+  #else
+  sum = dot_byte_by_byte(a, b, a_is_signed, b_is_signed);
+  #endif
+  return sum;
+}
 
 ROUTINE f32 widen_f16(f16 half) {
   f32 value;

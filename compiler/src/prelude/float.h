@@ -29,9 +29,9 @@ ROUTINE flag is_normal_T(T a) {
 
 // LLVM's classes, from bit 0: two of NaN, then from negative infinity up to positive infinity.
 ROUTINE flag is_class_T(T a, u32 classes) {
-  u32 size = a == 0 ? 0 : is_infinite_T(a) ? 3 : is_normal_T(a) ? 2 : 1;
-  U quiet = (INFINITE_T >> 1) & ~INFINITE_T;
-  return classes >> (is_nan(a) ? (to_bits_T(a) & quiet) != 0 : is_negative_T(a) ? 5 - size : 6 + size) & 1;
+  U bits = to_bits_T(a) & S_MAX_U, quiet = (INFINITE_T >> 1) & ~INFINITE_T;
+  u32 size = bits == 0 ? 0 : bits == INFINITE_T ? 3 : is_normal_T(a) ? 2 : 1;
+  return classes >> (bits > INFINITE_T ? (bits & quiet) != 0 : is_negative_T(a) ? 5 - size : 6 + size) & 1;
 }
 
 #define widen_T(a) (a)

@@ -3,8 +3,7 @@
 #define ROUTINE static inline DEVICE
 #define FUNCTION static DEVICE
 #define EXPORTED(...) extern "C" { DEVICE __attribute__((used)) __VA_ARGS__; }
-#define WRITABLE(...) static DEVICE __VA_ARGS__;
-#define CONSTANT(...) static DEVICE const __VA_ARGS__;
+#define CONSTANT static DEVICE const
 #define ARGUMENT(parameter) (ptr)&parameter
 
 #define AXIS(axis, x, y, z) ((axis) == 0 ? (x) : (axis) == 1 ? (y) : (z))

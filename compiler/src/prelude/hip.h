@@ -30,6 +30,10 @@ ROUTINE u64 ballot(u64 mask, flag yes) {
   #endif
 }
 
+// All work-items must call it.
+#define await_groups(is_first) __ockl_grid_sync()
+extern "C" DEVICE void __ockl_grid_sync();
+
 #define FLAT(address) (const __attribute__((address_space(0))) void *)(address)
 #define is_local(address) __builtin_amdgcn_is_shared(FLAT(address))
 #define is_private(address) __builtin_amdgcn_is_private(FLAT(address))

@@ -3,8 +3,12 @@
 #define ROUTINE static inline
 #define FUNCTION static
 #define EXPORTED(...) __VA_ARGS__;
-#define WRITABLE(...) static __VA_ARGS__;
-#define CONSTANT(...) static const __VA_ARGS__;
+#define CONSTANT static const
+
+// Each of gcc and clang ignores the attributes that only the other has.
+#define APART __attribute__((noinline))
+#define LIGHTLY_OPTIMISED __attribute__((optimize("O1")))
+#define UNOPTIMISED __attribute__((optimize("O0"), optnone))
 
 #define assume_aligned(address, bytes) (address)
 // GCC does not follow an index through a conversion to signed. As a macro, it would also fold a

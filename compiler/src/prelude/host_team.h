@@ -1,4 +1,4 @@
-// The host: how one thread runs the work-items of a work-group. See `passes/item_loops.rs`.
+// The host: how one thread runs the work-items of a work-group. See `passes/host/item_loops.rs`.
 
 // As in `host.rs`.
 typedef struct { u32 first, count, id[3]; } Run;
@@ -9,6 +9,8 @@ typedef struct {
   u64 local_bytes;
   ptr team;
   u64 team_bytes;
+  void (*wait)(const void *);
+  const void *meeting;
 } Group;
 
 // The work-items that move in step: a work-group or a sub-group.
@@ -18,6 +20,7 @@ typedef struct {
 } Team;
 
 #define KERNEL(symbol) void symbol(const ptr parameters, const Group *given)
+#define TEAM_PARAMETERS const ptr parameters, const Group *given, const Team *callers
 #define ARGUMENT(address) address
 
 // Copies are made so that the compiler knows that no store changes them.
@@ -52,7 +55,7 @@ ROUTINE Team team_from(const Run *runs, const Run *end, u32 span, u32 items) {
 #define EACH_ITEM for (i64 along = 0, item = run.first - team.first; along < length; ++along, ++item)
 #define EACH_INDEPENDENT_ITEM _Pragma("clang loop vectorize(assume_safety)") _Pragma("GCC ivdep") EACH_ITEM
 
-// See `Course` in `passes/storage.rs`. `further` is how many more work-items a value is good for.
+// See `Course` in `passes/host/plan.rs`. `further` is how many more work-items a value is good for.
 #define CUT(further) length = u_min_u64(length - 1, further) + 1
 #define START_COUNTER(name, first, step, limit) const u64 name = (first); CUT(((limit) - name) / (step))
 #define COUNTER(name, step) (name + along * (step))
@@ -74,6 +77,7 @@ ROUTINE T steady_T(T moving, T fixed) {
 #define sub_group_id() (run.first / width)
 #define sub_group_size() u_min_u32(group_items - sub_group_id() * width, width)
 #define lane_id() (u32)((i32)(run.first % width) + (i32)along)
+#define await_groups(is_first) if (is_first) group.wait(group.meeting)
 #define local_memory() group.local
 #define is_local(address) ((u64)(address) - (u64)group.local < group.local_bytes)
 #define is_private(address) ((u64)(address) - (u64)group.team < group.team_bytes)
@@ -92,8 +96,8 @@ ROUTINE u32 next_stop(const u32 *stops, u32 items) {
   return lowest;
 }
 
-#define EACH_STOP(offset)                                                                  \
-  for (u32 *const stops = (u32 *)(group.team + offset), stop = first_stop(stops, team.items); \
+#define EACH_STOP                                                                  \
+  for (u32 *const stops = (u32 *)group.team, stop = first_stop(stops, team.items); \
        stop != FINISHED; stop = next_stop(stops, team.items))
 #define RESUME if (stops[item] != stop) continue; stops[item] = FINISHED
 #define STOP_AT(number) stops[item] = number; continue
@@ -105,8 +109,8 @@ ROUTINE u32 next_stop(const u32 *stops, u32 items) {
 
 #define SHUFFLE(span, out, in, source) EACH_SPAN(span) EACH_MEMBER out[at] = in[start + source[at] % (span)]
 
-#define BALLOT(out, in)                              \
-  EACH_SPAN(width) {                                 \
+#define BALLOT(span, out, in)                        \
+  EACH_SPAN(span) {                                  \
     u64 mask = 0;                                    \
     EACH_MEMBER mask |= (u64)in[at] << (at - start); \
     EACH_MEMBER out[at] = mask;                      \

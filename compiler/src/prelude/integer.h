@@ -99,6 +99,18 @@ ROUTINE T s_max_T(S a, S b) { return a > b ? a : b; }
 #define u_mad_hi_T(a, b, c) add_T(u_mul_hi_T(a, b), c)
 #define s_mad_hi_T(a, b, c) add_T(s_mul_hi_T(a, b), c)
 
+ROUTINE u32 dot_byte_by_byte(u32 a, u32 b, flag a_is_signed, flag b_is_signed) {
+  i32 sum = 0;
+  for (u32 at = 0; at < 32; at += 8)
+    sum += (a_is_signed ? (i8)(a >> at) : (u8)(a >> at)) * (b_is_signed ? (i8)(b >> at) : (u8)(b >> at));
+  return sum;
+}
+
+#define dot_of_bytes dot_byte_by_byte
+#define s_dot4(a, b) dot_of_bytes(a, b, 1, 1)
+#define u_dot4(a, b) dot_of_bytes(a, b, 0, 0)
+#define su_dot4(a, b) dot_of_bytes(a, b, 1, 0)
+
 #define s_limit_T(sign) ((S)(sign) < 0 ? S_MIN_T : S_MAX_T)
 #define u_add_sat_T(a, b) (carry_T(a, b) ? ONES_T : add_T(a, b))
 #define u_sub_sat_T(a, b) ((a) > (b) ? sub_T(a, b) : 0)

@@ -73,6 +73,10 @@ LIBRARY(fma_f64, f64, NAME_f64(fma), (f64 a, f64 b, f64 c), (a, b, c))
 #define minmag_T(a, b) (fabs_T(a) < fabs_T(b) ? (a) : fabs_T(b) < fabs_T(a) ? (b) : fmin_T(a, b))
 #define modf_T(a) copysign_T(is_infinite_T(a) ? 0 : (a) - trunc_T(a), a)
 
+// These keep a NaN, and take -0 as less than +0.
+#define maximum_T(a, b) (unordered(a, b) ? (a) + (b) : (a) > (b) || ((a) == (b) && is_negative_T(b)) ? (a) : (b))
+#define minimum_T(a, b) (unordered(a, b) ? (a) + (b) : (a) < (b) || ((a) == (b) && is_negative_T(a)) ? (a) : (b))
+
 ROUTINE T smoothstep_T(T start, T end, T a) {
   T share = fclamp_T((a - start) / (end - start), 0, 1);
   return share * share * (3 - 2 * share);

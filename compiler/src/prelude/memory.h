@@ -19,12 +19,10 @@ ROUTINE T load_unaligned_T(ptr address) {
 
 ROUTINE void store_unaligned_T(ptr address, T value) { copy_bytes(address, &value, sizeof value); }
 
-// One work-item's share of a copy of `count` elements, each of `words` words.
-ROUTINE void group_copy_T(ptr to, u64 to_stride, ptr from, u64 from_stride, u64 words, u64 count, u64 index, u64 items) {
-  for (; index < count; index += items)
-    for (u64 word = 0; word < words; ++word)
-      ((T *)to)[index * to_stride * words + word] = ((T *)from)[index * from_stride * words + word];
-}
+// One work-item's share of a copy of `count` elements.
+#define group_copy(to, to_stride, from, from_stride, size, count, index, items, align) \
+  for (u64 turn = index; turn < (count); turn += items)                                \
+    copy_memory((to) + turn * (to_stride) * (size), (from) + turn * (from_stride) * (size), size, align)
 
 // How far an atomic or a fence must be seen: `Reach` in `lower/atomic.rs`.
 #define WORK_GROUP_REACH 1
@@ -32,7 +30,7 @@ ROUTINE void group_copy_T(ptr to, u64 to_stride, ptr from, u64 from_stride, u64 
 
 // Atomics are relaxed, and each returns the value that it found.
 #define atomic_load_T(address, reach) __atomic_load_n((T *)(address), __ATOMIC_RELAXED)
-#define atomic_store_T(address, reach, value) (__atomic_store_n((T *)(address), value, __ATOMIC_RELAXED), 0)
+#define atomic_store_T(address, reach, value) __atomic_store_n((T *)(address), value, __ATOMIC_RELAXED)
 #define atomic_swap_T(address, reach, value) __atomic_exchange_n((T *)(address), value, __ATOMIC_RELAXED)
 #define atomic_add_T(address, reach, value) __atomic_fetch_add((T *)(address), value, __ATOMIC_RELAXED)
 #define atomic_and_T(address, reach, value) __atomic_fetch_and((T *)(address), value, __ATOMIC_RELAXED)

@@ -43,15 +43,6 @@ fn cycles_are_refused() {
     assert!(
         refusal(&circular.kernel(|it, out| it.op(Op::Store, &[out, itself]))).contains("circular")
     );
-
-    let mut own_address = Assembler::new("k");
-    let (pointer, variable) =
-        (own_address.declare(Op::TypePointer, &[5, INT_POINTER]), own_address.id());
-    own_address.op(Op::Variable, &[pointer, variable, 5, variable]);
-    assert!(
-        refusal(&own_address.kernel(|it, out| it.op(Op::Store, &[variable, out])))
-            .contains("circular")
-    );
 }
 
 #[test]

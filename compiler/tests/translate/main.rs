@@ -4,8 +4,10 @@
 mod assemble;
 mod bad_input;
 mod growth;
+mod large;
 mod launch;
 mod link;
+mod printed;
 mod read;
 mod run;
 mod short_atomics;

@@ -81,15 +81,16 @@ fn what_cannot_be_translated_is_read_and_then_refused_by_name() {
     let mut images = Assembler::new("k");
     let image = images.declare(Op::TypeImage, &[VOID, 1, 0, 0, 0, 0, 0, 0]);
     let images = images.kernel(|it, _| _ = it.value(Op::Undef, image, &[]));
-    let pointers = Assembler::new("k")
-        .kernel(|it, out| _ = it.value(Op::FunctionPointerCallINTEL, VOID, &[out]));
+    let mut wide = Assembler::new("k");
+    let integer = wide.declare(Op::TypeInt, &[128, 0]);
+    let wide = wide.kernel(|it, _| _ = it.value(Op::Undef, integer, &[]));
     let unknown = Assembler::new("k").kernel(|it, _| it.words.push(1 << 16 | 60_000));
     let mut esimd = Assembler::new("k");
     esimd.op(Op::Capability, &[spirv::Capability::VectorComputeINTEL as u32]);
     let esimd = esimd.kernel(|_, _| {});
     for (module, name) in [
         (images, "OpTypeImage"),
-        (pointers, "OpFunctionPointerCallINTEL"),
+        (wide, "OpTypeInt of 128 bits"),
         (unknown, "opcode 60000"),
         (esimd, "ESIMD (VectorComputeINTEL)"),
     ] {

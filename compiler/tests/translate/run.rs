@@ -12,7 +12,7 @@ use crate::assemble::{Assembler, INT, INT_POINTER, ONE, TWO};
 use crate::fixture;
 use crate::launch::shape;
 
-fn build(path: &str, constants: &[(u32, Vec<u8>)], sub_group: u32) -> Program {
+pub fn build(path: &str, constants: &[(u32, Vec<u8>)], sub_group: u32) -> Program {
     Program::build(&[Arc::new(Module::read(&fixture(path)).unwrap())], constants, "", sub_group)
         .unwrap()
 }

@@ -22,10 +22,10 @@ pub struct Args {
     /// host, an NVIDIA architecture such as sm_90, or an AMD one such as gfx942
     #[arg(long, default_value = "host", value_parser = Architecture::parse)]
     target: Architecture,
-    /// The generated source, or what cc, NVRTC or comgr makes of it; neither needs a GPU
+    /// The intermediate form, the generated source, or what cc, NVRTC or comgr makes of it; none needs a GPU
     #[arg(long, default_value = "source", ignore_case = true)]
     emit: Emit,
-    /// Where to write it; source goes to stdout without this
+    /// Where to write it; text goes to stdout without this
     #[arg(long, short, value_name = "FILE", required_if_eq("emit", "binary"))]
     output: Option<PathBuf>,
     /// Build options, as urProgramBuild takes them
@@ -35,6 +35,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Emit {
+    Ir,
     Source,
     Binary,
 }
@@ -71,6 +72,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let read = |file: &PathBuf| read(file).with_context(|| file.display().to_string());
     let modules = args.files.iter().map(read).collect::<Result<Vec<_>>>()?;
     let bytes = match (&args.target, args.emit) {
+        (it, Emit::Ir) => Linked::new(&modules, &[])?.print_ir(it.target())?.into_bytes(),
         (it, Emit::Source) => {
             Linked::new(&modules, &[])?.translate_all(it.target())?.source.into_bytes()
         }

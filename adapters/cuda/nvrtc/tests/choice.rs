@@ -25,7 +25,7 @@ fn each_gpu_gets_an_nvrtc_that_knows_it() {
     assert_eq!([major(75, Some(13)), major(120, None), major(90, Some(12))], [13, 13, 12]);
     assert_eq!([major(70, Some(13)), major(52, None)], [12, 12]);
 
-    [60, 70].into_iter().for_each(the_kernel_language_compiles);
+    [52, 60, 70].into_iter().for_each(the_kernel_language_compiles);
     a_compilation_past_the_limit_is_stopped();
 }
 

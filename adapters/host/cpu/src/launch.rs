@@ -1,17 +1,21 @@
 //! Spreads the work-groups of one launch over the pool.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use thiserror::Error;
 use urus_compiler::host::{Group, KernelFunction, MAX_GROUP_SIZE, Run};
 use urus_compiler::{Grid, Kernel};
 
+use crate::meeting::Meeting;
 use crate::pool;
 use crate::workspace::Workspace;
 
 /// Groups are claimed in batches, about this many for each thread: few enough to be cheap, and
 /// enough for the threads to finish together.
 const BATCHES_PER_THREAD: usize = 16;
+
+/// The most groups that may wait for each other. Each takes a thread.
+const MAX_GROUPS_TOGETHER: usize = 1024;
 
 /// Why a launch did not run.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -25,6 +29,8 @@ pub enum Fault {
         "there is no room for the {0} bytes of local and private memory that a work-group needs"
     )]
     OutOfMemory(usize),
+    #[error("{0} work-groups wait for each other, and so many cannot run at once")]
+    TooManyTogether(usize),
 }
 
 /// Which threads run the groups.
@@ -51,57 +57,133 @@ pub(crate) unsafe fn run(
     }
     let (count, global) = kernel.unpack_shape(grid, block);
     let groups: usize = count.iter().map(|&along| along as usize).product();
-    let batch = match threads {
-        Threads::Pool => groups.div_ceil(pool::threads() * BATCHES_PER_THREAD),
-        Threads::OneForEachGroup => 1,
+    let launch = Launch {
+        function,
+        kernel,
+        grid,
+        block,
+        count,
+        global,
+        whole: runs(size, size, kernel.host.run_span),
+        meeting: Meeting::of(groups),
     };
-    let (whole, next) = (runs(size, size, kernel.host.run_span), AtomicUsize::new(0));
+    if threads == Threads::OneForEachGroup || kernel.awaits_groups {
+        launch.together(groups)
+    } else {
+        launch.in_batches(groups)
+    }
+}
 
-    // Local memory comes first, so a kernel that reads a little past it stays inside the block.
-    let parts = [block.len(), grid.local_bytes, kernel.host.team_bytes];
-    let work = || {
-        let Some((_workspace, [parameters, local, team])) = Workspace::lend(parts) else { return };
-        // SAFETY: the first part of the workspace has room for the block.
-        unsafe { parameters.copy_from_nonoverlapping(block.as_ptr(), block.len()) };
-        while let first = next.fetch_add(batch, Ordering::Relaxed)
-            && first < groups
-        {
-            let mut id = position(first, count);
-            for _ in first..groups.min(first + batch) {
-                let present = |axis: usize| {
-                    let start = id[axis] as usize * size[axis] as usize;
-                    global[axis].saturating_sub(start).min(size[axis] as usize) as u32
-                };
-                let present = [present(0), present(1), present(2)];
-                let edge = (present != size).then(|| runs(size, present, kernel.host.run_span));
-                let runs = edge.as_ref().unwrap_or(&whole).as_ptr_range();
-                let group = Group {
-                    id,
-                    count,
-                    size,
-                    runs: runs.start,
-                    runs_end: runs.end,
-                    local,
-                    local_bytes: grid.local_bytes,
-                    team,
-                    team_bytes: kernel.host.team_bytes,
-                };
-                // SAFETY: the group is as `KernelFunction` asks, and the caller vouches for the rest.
-                unsafe { function(parameters, &group) };
-                advance(&mut id, count);
+/// What the caller of [`run`] has vouched for.
+struct Launch<'a> {
+    function: KernelFunction,
+    kernel: &'a Kernel,
+    grid: &'a Grid,
+    block: &'a [u8],
+    count: [u32; 3],
+    global: [usize; 3],
+    /// The work-items of a group that is not at an edge.
+    whole: Vec<Run>,
+    meeting: Meeting,
+}
+
+/// A thread's workspace, and its copy of the parameters, its local memory and its team memory.
+type Memory = (Workspace, [*mut u8; 3]);
+
+impl Launch<'_> {
+    fn in_batches(&self, groups: usize) -> Result<(), Fault> {
+        let (batch, next) =
+            (groups.div_ceil(pool::threads() * BATCHES_PER_THREAD), AtomicUsize::new(0));
+        pool::share(groups.min(pool::threads()).saturating_sub(1), &|| {
+            let Some(memory) = self.memory() else { return };
+            while let first = next.fetch_add(batch, Ordering::Relaxed)
+                && first < groups
+            {
+                let mut id = position(first, self.count);
+                for _ in first..groups.min(first + batch) {
+                    self.run_group(id, &memory);
+                    advance(&mut id, self.count);
+                }
             }
+        });
+        if next.into_inner() < groups { Err(self.out_of_memory()) } else { Ok(()) }
+    }
+
+    /// Runs all groups or none, since those that ran would wait for the others for ever.
+    fn together(&self, groups: usize) -> Result<(), Fault> {
+        if groups > MAX_GROUPS_TOGETHER.max(pool::threads()) {
+            return Err(Fault::TooManyTogether(groups));
         }
-    };
-    match threads {
-        Threads::Pool => pool::share(groups.min(pool::threads()).saturating_sub(1), &work),
-        Threads::OneForEachGroup => {
-            std::thread::scope(|scope| (0..groups).for_each(|_| _ = scope.spawn(work)))
+        let (lacks_memory, lacks_thread) = (AtomicBool::new(false), AtomicBool::new(false));
+        let work = |index| {
+            let memory = self.memory();
+            lacks_memory.fetch_or(memory.is_none(), Ordering::Relaxed);
+            self.meeting.wait();
+            let all_can_run =
+                [&lacks_memory, &lacks_thread].iter().all(|it| !it.load(Ordering::Relaxed));
+            if let Some(memory) = memory.filter(|_| all_can_run) {
+                self.run_group(position(index, self.count), &memory);
+            }
+            self.meeting.leave();
+        };
+        std::thread::scope(|scope| {
+            for index in 1..groups {
+                if c_api::thread::spawn_scoped(scope, "urus-group", move || work(index)).is_err() {
+                    lacks_thread.store(true, Ordering::Relaxed);
+                    self.meeting.leave();
+                }
+            }
+            (0..groups.min(1)).for_each(work);
+        });
+        match (lacks_memory.into_inner(), lacks_thread.into_inner()) {
+            (true, _) => Err(self.out_of_memory()),
+            (_, true) => Err(Fault::TooManyTogether(groups)),
+            _ => Ok(()),
         }
     }
-    if next.into_inner() < groups {
-        return Err(Fault::OutOfMemory(parts.into_iter().fold(0, usize::saturating_add)));
+
+    /// Local memory comes before team memory, so a kernel that reads a little past it stays inside.
+    fn part_bytes(&self) -> [usize; 3] {
+        [self.block.len(), self.grid.local_bytes, self.kernel.host.team_bytes]
     }
-    Ok(())
+
+    fn out_of_memory(&self) -> Fault {
+        Fault::OutOfMemory(self.part_bytes().into_iter().fold(0, usize::saturating_add))
+    }
+
+    fn memory(&self) -> Option<Memory> {
+        let (workspace, parts @ [parameters, ..]) = Workspace::lend(self.part_bytes())?;
+        // SAFETY: the first part of the workspace has room for the block.
+        unsafe { parameters.copy_from_nonoverlapping(self.block.as_ptr(), self.block.len()) };
+        Some((workspace, parts))
+    }
+
+    #[inline]
+    fn run_group(&self, id: [u32; 3], &(_, [parameters, local, team]): &Memory) {
+        let size = self.grid.group_size;
+        let present = |axis: usize| {
+            let start = id[axis] as usize * size[axis] as usize;
+            self.global[axis].saturating_sub(start).min(size[axis] as usize) as u32
+        };
+        let present = [present(0), present(1), present(2)];
+        let edge = (present != size).then(|| runs(size, present, self.kernel.host.run_span));
+        let runs = edge.as_ref().unwrap_or(&self.whole).as_ptr_range();
+        let group = Group {
+            id,
+            count: self.count,
+            size,
+            runs: runs.start,
+            runs_end: runs.end,
+            local,
+            local_bytes: self.grid.local_bytes,
+            team,
+            team_bytes: self.kernel.host.team_bytes,
+            await_groups: Meeting::wait_at,
+            meeting: (&raw const self.meeting).cast(),
+        };
+        // SAFETY: the group is as `KernelFunction` asks, and `run`'s caller vouches for the rest.
+        unsafe { (self.function)(parameters, &group) };
+    }
 }
 
 fn position(index: usize, count: [u32; 3]) -> [u32; 3] {

@@ -3,6 +3,7 @@
 mod cc;
 mod child;
 mod launch;
+mod meeting;
 mod pool;
 mod program;
 mod workspace;

@@ -72,7 +72,7 @@ impl Program {
     }
 
     /// [`run`](Self::run) with a new thread for each work-group, so that groups may wait for each
-    /// other. It is for simulating a cooperative launch of a few groups.
+    /// other.
     ///
     /// # Safety
     ///

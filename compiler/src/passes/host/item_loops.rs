@@ -9,24 +9,29 @@
 use std::collections::{BTreeSet, HashMap};
 use std::mem;
 
-use super::blocks::edges_in;
-use super::plan::{Plan, Stage, Step, Variables};
-use super::uniformity::Uniformity;
-use super::{inline, storage};
-use crate::ir::{Block, CollectiveKind, Exit, Function, Instruction, Query, Scope, Value};
+use super::super::blocks::edges_in;
+use super::super::extract::Numbering;
+use super::super::inline::fits_on_stack;
+use super::super::loops::Loops;
+use super::super::uniformity::Uniformity;
+use super::plan::{Plan, Stage, Step, Storage, Variables};
+use super::{routines, storage};
+use crate::ir::{
+    Block, BlockId, Blocks, Effect, Exit, Function, IndexVec, Instruction, Op, RegisterId, Scope,
+    Value, Varies,
+};
 
-pub(super) fn plan(kernel: &mut Function) -> Plan {
+pub(crate) fn plan(kernel: &mut Function) -> Plan {
     stage_collectives(kernel);
-    let sees_sub_group =
-        kernel.queries().any(|it| matches!(it, Query::SubGroupId | Query::SubGroupSize));
-    let widest = kernel.collectives().map(|collective| collective.scope).max();
+    let sees_sub_group = kernel.ops().any(|op| op.effect() == Effect::Asks(Varies::SubGroup));
+    let widest = kernel.collectives().map(|members| members.scope).max();
     let team = widest.unwrap_or(if sees_sub_group { Scope::SubGroup } else { Scope::WorkGroup });
 
     // In a single loop, private variables are plain C variables, which is worth more than a split.
     let has_variables = !kernel.used_variables().is_empty();
     let best = (widest.is_some() || !has_variables).then(|| Uniformity::analyse(kernel, team));
     let attempt = |uniformity| Some((Planner::run(kernel, &uniformity)?, uniformity));
-    let (stages, uniformity) = best
+    let (mut stages, uniformity) = best
         .and_then(attempt)
         .or_else(|| attempt(Uniformity::entry_only(kernel, team)))
         .expect("one divergent region has one way out and repeats nothing");
@@ -35,22 +40,29 @@ pub(super) fn plan(kernel: &mut Function) -> Plan {
     let one_trip = stages.len() == 1 && loops.count() <= 1 && widest.is_none();
     let variables = if !has_variables || !one_trip {
         Variables::PerItem
-    } else if inline::fits_on_stack(kernel) && kernel.queries().all(|it| it != Query::IsPrivate) {
+    } else if fits_on_stack(kernel) && kernel.ops().all(|op| op != Op::IsPrivate) {
         Variables::OnStack
     } else {
         Variables::InTurn
     };
-    Plan { team, storage: storage::assign(kernel, &stages, &uniformity), stages, variables }
+    let storage = storage::assign(kernel, &stages, &uniformity);
+    let is_idle = |step: &Step| {
+        matches!(step, Step::Each(blocks) if blocks.len() == 1)
+            && !step.instructions().any(|it| Storage::is_written(&storage, it))
+    };
+    stages.iter_mut().for_each(|stage| stage.steps.retain(|step| !is_idle(step)));
+    let mut plan = Plan { team, stages, routines: Vec::new(), storage, variables };
+    routines::gather(&mut plan);
+    plan
 }
 
 /// Gives each collective registers of its own for its data, which will be arrays.
 fn stage_collectives(kernel: &mut Function) {
-    for number in 0..kernel.blocks.len() {
+    for number in kernel.blocks.indices() {
         for mut instruction in mem::take(&mut kernel.blocks[number].instructions) {
             let mut after = None;
-            if let (Some(collective), Some(result)) = (instruction.collective(), instruction.result)
-            {
-                let data = if collective.kind == CollectiveKind::Shuffle { 2 } else { 1 };
+            if let Some(result) = instruction.result.filter(|_| instruction.is_collective()) {
+                let data = if matches!(instruction.op, Op::Shuffle(_)) { 2 } else { 1 };
                 for operand in &mut instruction.operands[..data] {
                     let array = kernel.new_register(operand.scalar());
                     let value = mem::replace(operand, Value::Register(array));
@@ -68,42 +80,47 @@ fn stage_collectives(kernel: &mut Function) {
 struct Planner<'k> {
     kernel: &'k Function,
     uniformity: &'k Uniformity,
-    edges_in: Vec<usize>,
+    edges_in: IndexVec<BlockId, usize>,
     /// Registers that collectives read. Even uniform ones must be filled for each work-item.
-    staged: BTreeSet<usize>,
+    staged: BTreeSet<RegisterId>,
     /// How many more blocks may be copied. Regions overlap, so some are copied more than once.
     allowance: usize,
     steps: Vec<Step>,
     /// The loop being filled. Its last block takes new instructions.
-    open: Vec<Block>,
+    open: Blocks,
     open_writes: bool,
 }
 
 impl<'k> Planner<'k> {
-    fn run(kernel: &'k Function, uniformity: &'k Uniformity) -> Option<Vec<Stage>> {
-        let collectives = kernel.instructions().filter(|it| it.collective().is_some());
-        let staged = collectives.flat_map(|it| &it.operands).filter_map(|it| it.register());
+    fn run(kernel: &'k Function, uniformity: &'k Uniformity) -> Option<IndexVec<BlockId, Stage>> {
+        let collectives = kernel.instructions().filter(|it| it.is_collective());
         let mut planner = Self {
             kernel,
             uniformity,
             edges_in: edges_in(&kernel.blocks),
-            staged: staged.map(|register| register.index).collect(),
+            staged: collectives.flat_map(Instruction::reads).collect(),
             allowance: 2 * kernel.size(),
             steps: Vec::new(),
-            open: Vec::new(),
+            open: Blocks::new(),
             open_writes: false,
         };
-        let (mut starts, mut stages) = (Numbering::starting_with(0), Vec::new());
-        while let Some(&start) = starts.blocks.get(stages.len()) {
-            let mut stage = planner.stage(start)?;
-            stage.exit.successors_mut().for_each(|next| *next = starts.number(*next));
-            stages.push(stage);
+        let (mut starts, mut stages) = (Numbering::default(), IndexVec::new());
+        let loops = Loops::find(&kernel.blocks);
+        starts.number(BlockId::ENTRY);
+        while let Some(&start) = starts.old.get(stages.len()) {
+            let mut exit = planner.stage(start)?;
+            exit.successors_mut().for_each(|next| *next = starts.number(*next));
+            stages.push(Stage {
+                steps: mem::take(&mut planner.steps),
+                exit,
+                repeats: loops.repeats(start),
+            });
         }
         Some(stages)
     }
 
     /// Goes from `block` to the next uniform branch, or to a block that has other ways in.
-    fn stage(&mut self, mut block: usize) -> Option<Stage> {
+    fn stage(&mut self, mut block: BlockId) -> Option<Exit> {
         let exit = loop {
             let mut entry = Exit::jump(block);
             if !self.uniformity.divergent[block] {
@@ -129,10 +146,10 @@ impl<'k> Planner<'k> {
             }
         };
         self.close();
-        Some(Stage { steps: mem::take(&mut self.steps), exit })
+        Some(exit)
     }
 
-    fn take(&mut self, block: usize) -> Option<Block> {
+    fn take(&mut self, block: BlockId) -> Option<Block> {
         let block = &self.kernel.blocks[block];
         self.allowance = self.allowance.checked_sub(1 + block.operands().count())?;
         Some(block.clone())
@@ -140,11 +157,11 @@ impl<'k> Planner<'k> {
 
     fn instruction(&mut self, instruction: Instruction) {
         let is_uniform = instruction.result.is_some_and(|result| {
-            !self.uniformity.varying[result.index] && !self.staged.contains(&result.index)
+            !self.uniformity.varying[result.id] && !self.staged.contains(&result.id)
         });
-        if let Some(collective) = instruction.collective() {
+        if instruction.is_collective() {
             self.close();
-            if collective.kind != CollectiveKind::Barrier {
+            if !matches!(instruction.op, Op::Barrier(_)) {
                 self.steps.push(Step::Once(instruction));
             }
         } else if is_uniform {
@@ -175,7 +192,7 @@ impl<'k> Planner<'k> {
 
     /// Adds the divergent blocks that `entry` leads to to the open loop. Returns the target of
     /// each edge that leaves them.
-    fn region(&mut self, entry: Exit) -> Option<Vec<usize>> {
+    fn region(&mut self, entry: Exit) -> Option<Vec<BlockId>> {
         let (kernel, divergent) = (self.kernel, &self.uniformity.divergent);
         let (mut region, mut leaving) = (BTreeSet::new(), Vec::new());
         let mut pending: Vec<_> = entry.successors().collect();
@@ -189,14 +206,15 @@ impl<'k> Planner<'k> {
 
         self.tail().exit = entry;
         let first = self.open.len();
-        let places: HashMap<_, _> = region.iter().copied().zip(first..).collect();
+        let places: HashMap<_, _> =
+            region.iter().copied().zip((first..).map(BlockId::new)).collect();
         for block in region {
             let block = self.take(block)?;
             self.open_writes |= block.instructions.iter().any(|it| !it.op.is_removable());
             self.open.push(block);
         }
-        let tail = self.open.len();
-        for next in self.open[first - 1..].iter_mut().flat_map(|it| it.exit.successors_mut()) {
+        let tail = self.open.next_idx();
+        for next in self.open.raw[first - 1..].iter_mut().flat_map(|it| it.exit.successors_mut()) {
             *next = places.get(next).copied().unwrap_or(tail);
         }
         self.open.push(Block::default());
@@ -204,21 +222,42 @@ impl<'k> Planner<'k> {
     }
 }
 
-/// Numbers blocks in the order in which they are first named.
-struct Numbering {
-    blocks: Vec<usize>,
-    numbers: HashMap<usize, usize>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Numbering {
-    fn starting_with(block: usize) -> Self {
-        Self { blocks: vec![block], numbers: HashMap::from([(block, 0)]) }
+    /// A letter for each step: `o` runs once, `e` is a loop, and `r` a resumable one.
+    fn steps_when_the_branch_asks(question: &str) -> Vec<String> {
+        let mut program = crate::ir::parse(&format!(
+            r#"local0: 8 align 8
+               kernel "k" {{
+               block0:
+                 v0: u64 = {question} 0:u32
+                 switch v0, 0 block1, else block2
+               block1:
+                 store.local.8 local0, v0
+                 barrier.work_group
+                 store.local.8 local0, 0:u64
+                 goto block2
+               block2:
+               }}"#
+        ));
+        let letter = |step: &Step| match step {
+            Step::Each(_) if step.is_resumable() => 'r',
+            Step::Each(_) => 'e',
+            _ => 'o',
+        };
+        let stages = plan(&mut program.entries[0].body).stages;
+        stages.iter().map(|stage| stage.steps.iter().map(letter).collect()).collect()
     }
 
-    fn number(&mut self, block: usize) -> usize {
-        *self.numbers.entry(block).or_insert_with(|| {
-            self.blocks.push(block);
-            self.blocks.len() - 1
-        })
+    #[test]
+    fn a_barrier_that_all_reach_together_only_ends_a_loop() {
+        assert_eq!(steps_when_the_branch_asks("group_id"), ["o", "ee", ""]);
+    }
+
+    #[test]
+    fn a_barrier_under_a_divergent_branch_is_resumed() {
+        assert_eq!(steps_when_the_branch_asks("local_id"), ["r"]);
     }
 }

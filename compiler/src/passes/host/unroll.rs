@@ -3,8 +3,11 @@
 
 use std::collections::BTreeMap;
 
-use super::blocks::edges_in;
-use crate::ir::{Block, Exit, Function, Instruction, Next, Object, Op, Register, Scalar, Value};
+use super::super::blocks::edges_in;
+use crate::ir::{
+    Block, BlockId, Exit, Function, Instruction, Next, Object, Op, Register, RegisterId, Value,
+    fold,
+};
 
 /// The most blocks that one loop may become. A trip has one or two.
 const MAX_BLOCKS: usize = 33;
@@ -13,10 +16,10 @@ const MAX_INSTRUCTIONS: usize = 32;
 
 pub(super) fn short_loops(function: &mut Function) {
     let edges_in = edges_in(&function.blocks);
-    for before in 0..function.blocks.len() {
+    for before in function.blocks.indices() {
         let Some(header) = function.blocks[before].exit.only_successor() else { continue };
         let blocks = &function.blocks;
-        let is_latch = |&latch: &usize| {
+        let is_latch = |&latch: &BlockId| {
             latch == header
                 || edges_in[latch] == 1 && blocks[latch].exit.only_successor() == Some(header)
         };
@@ -35,31 +38,35 @@ pub(super) fn short_loops(function: &mut Function) {
 }
 
 /// Follows the loop from its entry, copying what it meets, for as long as its branches are known.
-fn run_through(function: &mut Function, before: usize, members: [usize; 2]) -> Option<Block> {
+fn run_through(function: &mut Function, before: BlockId, members: [BlockId; 2]) -> Option<Block> {
     let Function { blocks, registers, .. } = function;
     // What each register that the loop assigns holds now, starting with the phis' constants.
-    let mut latest: BTreeMap<usize, (Register, Value)> = BTreeMap::new();
+    let mut latest: BTreeMap<RegisterId, (Register, Value)> = BTreeMap::new();
     for instruction in &blocks[before].instructions {
         if let (Some(result), Op::Copy, [value @ Value::Constant(scalar, _)]) =
             (instruction.result, instruction.op, &instruction.operands[..])
             && *scalar == result.scalar
         {
-            latest.insert(result.index, (result, *value));
+            latest.insert(result.id, (result, *value));
         }
     }
-    let (mut instructions, mut block, mut next_register) = (Vec::new(), members[0], *registers);
+    let (mut instructions, mut block, mut fresh) = (Vec::new(), members[0], Vec::new());
     let now = |latest: &BTreeMap<_, (_, Value)>, value: Value| {
-        value.register().and_then(|it| latest.get(&it.index)).map_or(value, |known| known.1)
+        value.register().and_then(|it| latest.get(&it.id)).map_or(value, |known| known.1)
     };
     for _ in 0..MAX_BLOCKS {
         for original in &blocks[block].instructions {
             let operands = original.operands.iter().map(|&it| now(&latest, it)).collect();
-            let mut copy = Instruction { result: None, op: original.op, operands };
-            let folded = original.result.and_then(|result| fold(&copy, result.scalar));
+            let mut copy = Instruction { operands, ..*original };
+            if copy.op == Op::Phi && copy.operands != original.operands {
+                copy.op = Op::Copy;
+            }
+            let folded = original.result.and_then(|it| fold(copy.op, &copy.operands, it.scalar));
             if let Some(result) = original.result {
-                let fresh = Register { index: next_register, ..result };
-                (copy.result, next_register) = (Some(fresh), next_register + 1);
-                latest.insert(result.index, (result, folded.unwrap_or(Value::Register(fresh))));
+                let renamed = Register { id: registers.next_idx() + fresh.len(), ..result };
+                fresh.push(result.scalar);
+                copy.result = Some(renamed);
+                latest.insert(result.id, (result, folded.unwrap_or(renamed.into())));
             }
             instructions.extend(folded.is_none().then_some(copy));
         }
@@ -71,38 +78,45 @@ fn run_through(function: &mut Function, before: usize, members: [usize; 2]) -> O
             // What follows the loop knows its registers by their old names.
             let assigned =
                 members.iter().flat_map(|&it| &blocks[it].instructions).filter_map(|it| it.result);
-            let finals = assigned.filter_map(|result| latest.remove(&result.index));
+            let finals = assigned.filter_map(|result| latest.remove(&result.id));
             instructions.extend(finals.map(|(register, value)| Instruction::copy(register, value)));
-            *registers = next_register;
+            registers.extend(fresh);
             return Some(Block { instructions, exit: Exit::jump(block) });
         }
     }
     None
 }
 
-/// The result of an instruction of the kinds that count and index, if its operands are known.
-fn fold(instruction: &Instruction, result: Scalar) -> Option<Value> {
-    use Value::{Address, Constant};
-    // Counters are small, and between small numbers signedness makes no difference.
-    let is_small =
-        |it: &Value| !matches!(it, Constant(scalar, bits) if *bits > 127 || scalar.is_float());
-    let bits = match (instruction.op, &instruction.operands[..]) {
-        (
-            Op::Pure("element", _),
-            &[Address(object, at), Constant(_, index), Constant(_, stride)],
-        ) => {
-            return Some(Address(object, at.wrapping_add(index.wrapping_mul(stride))));
-        }
-        (Op::Pure("bit_and", _), &[Constant(_, a), Constant(_, b)]) => a & b,
-        (_, operands) if result.is_float() || !operands.iter().all(is_small) => return None,
-        (Op::Copy | Op::Phi | Op::Pure("as_signed", _), &[Constant(_, a)]) => a,
-        (Op::Pure(name, _), &[Constant(_, a), Constant(_, b)]) => match name {
-            "add" | "s_add" => a + b,
-            "less" | "s_less" => (a < b).into(),
-            "equal" => (a == b).into(),
-            _ => return None,
-        },
-        _ => return None,
+#[test]
+fn a_loop_that_fills_an_array_becomes_its_stores() {
+    let tidied = |function: &mut Function| {
+        short_loops(function);
+        super::super::blocks::simplify(function);
+        super::super::dead_code::remove(function);
     };
-    Some(Constant(result, bits & result.ones()))
+    super::super::assert_turns(
+        tidied,
+        "function0() {
+           private0: 16 align 8
+         block0:
+           v0: u64 = copy 0:u64
+           goto block1
+         block1:
+           v1: u64 = phi v0
+           v2: ptr = element private0, v1, 8:u64
+           store.private.8 v2, v1
+           v3: u64 = add v1, 1:u64
+           v4: flag = less v3, 2:u64
+           v0: u64 = copy v3
+           switch v4, 1 block1, else block2
+         block2:
+         }",
+        "function0() {
+           private0: 16 align 8
+         block0:
+           store.private.8 private0, 0:u64
+           store.private.8 private0+8, 1:u64
+           return
+         }",
+    );
 }

@@ -6,16 +6,16 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use crate::ir::{Function, Instruction, Object, Op, Value};
+use crate::ir::{Function, IndexVec, Instruction, Object, Op, Value, VariableId, index_vec};
 
 /// The largest copy that is followed. It is that of the widest vector.
 const MAX_COPIED_BYTES: u64 = 128;
 
 /// A variable, and an offset in it.
-type Place = (usize, u64);
+type Place = (VariableId, u64);
 
 pub(super) fn private_stores(function: &mut Function) {
-    let mut escapes = vec![false; function.variables.len()];
+    let mut escapes: IndexVec<VariableId, _> = index_vec![false; function.variables.len()];
     for instruction in function.instructions() {
         let addresses = match instruction.op {
             Op::Load(_) | Op::Store(_) => 1,
@@ -26,8 +26,8 @@ pub(super) fn private_stores(function: &mut Function) {
         others.filter_map(|&it| place(it)).for_each(|(variable, _)| escapes[variable] = true);
     }
 
-    let mut read = Vec::from_iter((0..escapes.len()).filter(|&it| escapes[it]));
-    let mut sources = vec![Vec::new(); escapes.len()];
+    let mut read = Vec::from_iter(escapes.indices().filter(|&it| escapes[it]));
+    let mut sources: IndexVec<VariableId, _> = index_vec![Vec::new(); escapes.len()];
     for block in &mut function.blocks {
         let mut known = Known::default();
         for instruction in &mut block.instructions {
@@ -38,7 +38,9 @@ pub(super) fn private_stores(function: &mut Function) {
                 _ if escapes[at.0] => {}
                 (Some(result), _) => {
                     match known.0.get(&at).filter(|it| it.scalar() == result.scalar) {
-                        Some(&value) => *instruction = Instruction::copy(result, value),
+                        Some(&value) => {
+                            (instruction.op, instruction.operands) = (Op::Copy, vec![value])
+                        }
                         None => read.push(at.0),
                     }
                 }
@@ -48,14 +50,14 @@ pub(super) fn private_stores(function: &mut Function) {
         }
     }
 
-    let mut is_read = vec![false; escapes.len()];
+    let mut is_read: IndexVec<VariableId, _> = index_vec![false; escapes.len()];
     while let Some(variable) = read.pop() {
         if !mem::replace(&mut is_read[variable], true) {
             read.extend(&sources[variable]);
         }
     }
     let is_wasted = |it: &Instruction| {
-        matches!(it.op, Op::Store(_) | Op::CopyMemory)
+        matches!(it.op, Op::Store(_) | Op::CopyMemory(_))
             && place(it.operands[0]).is_some_and(|(variable, _)| !is_read[variable])
     };
     function.blocks.iter_mut().for_each(|block| block.instructions.retain(|it| !is_wasted(it)));
@@ -71,7 +73,7 @@ fn place(operand: Value) -> Option<Place> {
 
 /// The source and size of a short copy between private variables.
 fn private_copy(instruction: &Instruction) -> Option<(Place, u64)> {
-    let (Op::CopyMemory, &[to, from, size, _]) = (instruction.op, &instruction.operands[..]) else {
+    let (Op::CopyMemory(_), &[to, from, size]) = (instruction.op, &instruction.operands[..]) else {
         return None;
     };
     place(to).and(place(from)).zip(size.constant().filter(|&bytes| bytes <= MAX_COPIED_BYTES))
@@ -104,4 +106,20 @@ impl Known {
             |&(_, start): &Place, old: &mut Value| old.scalar().bytes() > at.saturating_sub(start);
         self.0.extract_if(near, overlaps).for_each(drop);
     }
+}
+
+#[test]
+fn a_value_goes_through_a_copy_unless_it_was_partly_overwritten() {
+    let text = |lines| {
+        format!(
+            "function0(v0: u32) {{\nprivate0: 8 align 4\nprivate1: 8 align 4\nblock0:\n{lines}\nreturn\n}}"
+        )
+    };
+    let copied = "store.private.4 private0+4, v0
+                  copy_memory.private.4.private.4 private1, private0, 8:u64";
+    let load = "v1: u32 = load.private.4 private1+4";
+    let forwarded = text("v1: u32 = copy v0".into());
+    super::super::assert_turns(private_stores, &text(format!("{copied}\n{load}")), &forwarded);
+    let spoilt = text(format!("{copied}\nstore.private.1 private1+7, 0:u8\n{load}"));
+    super::super::assert_turns(private_stores, &spoilt, &spoilt);
 }

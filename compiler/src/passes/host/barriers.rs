@@ -3,7 +3,7 @@
 
 use std::mem;
 
-use crate::ir::{CollectiveKind, Function, Instruction, Op, Scope};
+use crate::ir::{Effect, Function, Instruction, Op, Scope};
 
 /// The most that some instructions do to memory.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,14 +14,13 @@ enum Touch {
 }
 
 fn is_barrier(instruction: &Instruction) -> bool {
-    instruction.collective().is_some_and(|it| it.kind == CollectiveKind::Barrier)
+    matches!(instruction.op, Op::Barrier(_))
 }
 
 fn touch(instruction: &Instruction) -> Touch {
-    match instruction.op {
-        Op::Collective(_) => Touch::Nothing,
-        op if !op.is_removable() => Touch::Writes,
-        Op::Load(_) => Touch::Reads,
+    match instruction.op.effect() {
+        Effect::Reads if instruction.op.is_removable() => Touch::Reads,
+        Effect::Reads | Effect::Writes => Touch::Writes,
         _ => Touch::Nothing,
     }
 }
@@ -44,11 +43,27 @@ pub(super) fn remove_idle(function: &mut Function) {
             let conflicts =
                 earlier.min(next) > Touch::Nothing && earlier.max(next) == Touch::Writes;
             let is_kept = conflicts
-                || instruction.collective().is_some_and(|it| it.scope == Scope::WorkGroup);
+                || instruction.op.members().is_some_and(|it| it.scope == Scope::WorkGroup);
             if !is_kept {
                 before = earlier.max(next);
             }
             is_kept
         });
     }
+}
+
+#[test]
+fn a_barrier_between_reads_goes_and_one_before_a_write_stays() {
+    let text = "
+        function0(v0: ptr) {
+        block0:
+          barrier.sub_group
+          v1: u32 = load.global.4 v0
+          barrier.present
+          v2: u32 = load.global.4 v0
+          barrier.sub_group
+          store.global.4 v0, v1
+          return
+        }";
+    super::super::assert_turns(remove_idle, text, &text.replace("barrier.present\n", ""));
 }

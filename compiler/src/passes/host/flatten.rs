@@ -5,22 +5,22 @@
 
 use std::mem;
 
-use super::blocks::edges_in;
-use crate::ir::{Block, Exit, Function, Instruction, Next, Op, Scalar, Value};
+use super::super::blocks::edges_in;
+use crate::ir::{Block, BlockId, Exit, Function, Instruction, Next, Op, Scalar, Value};
 
 /// The most instructions that a branch may skip.
 const MAX_INSTRUCTIONS: usize = 8;
 
 pub(super) fn float_branches(function: &mut Function) {
     let edges_in = edges_in(&function.blocks);
-    for number in 0..function.blocks.len() {
+    for number in function.blocks.indices() {
         let blocks = &function.blocks;
         let Exit { value: Some(flag), ref cases, default: Next::Block(no) } = blocks[number].exit
         else {
             continue;
         };
         let (Scalar::Bool, &[(1, yes)]) = (flag.scalar(), &cases[..]) else { continue };
-        let is_detour = |&(arm, join): &(usize, usize)| {
+        let is_detour = |&(arm, join): &(BlockId, BlockId)| {
             edges_in[arm] == 1
                 && blocks[arm].exit.only_successor() == Some(join)
                 && is_harmless(&blocks[arm], &blocks[number])
@@ -35,7 +35,9 @@ pub(super) fn float_branches(function: &mut Function) {
 }
 
 fn is_harmless(arm: &Block, before: &Block) -> bool {
-    let is_float = |it: &Instruction| matches!(it.op, Op::Pure(_, scalar) if scalar.is_float());
+    let is_float = |it: &Instruction| {
+        it.op.is_pure() && !matches!(it.op, Op::Phi) && it.at().is_some_and(Scalar::is_float)
+    };
     arm.instructions.len() <= MAX_INSTRUCTIONS
         && arm.instructions.iter().any(is_float)
         && arm.instructions.iter().all(|it| is_float(it) || overwritten(before, it).is_some())
@@ -50,7 +52,7 @@ fn overwritten(block: &Block, copy: &Instruction) -> Option<usize> {
 /// Moves into `block` an instruction that ran only if `flag` was `when`.
 fn hoist(
     function: &mut Function,
-    block: usize,
+    block: BlockId,
     mut instruction: Instruction,
     flag: Value,
     when: bool,
@@ -60,13 +62,40 @@ fn hoist(
         let (taken, chosen) = (instruction.operands[0], function.new_register(otherwise.scalar()));
         let operands =
             if when { vec![flag, taken, otherwise] } else { vec![flag, otherwise, taken] };
-        let op = Op::Pure("choose", chosen.scalar);
-        function.blocks[block].instructions.push(Instruction {
-            result: Some(chosen),
-            op,
-            operands,
-        });
+        let choice = Instruction { result: Some(chosen), op: Op::Choose, operands, ..instruction };
+        function.blocks[block].instructions.push(choice);
         instruction.operands[0] = Value::Register(chosen);
     }
     function.blocks[block].instructions.push(instruction);
+}
+
+#[test]
+fn a_guarded_sine_becomes_a_choice() {
+    let simplified = |function: &mut Function| {
+        float_branches(function);
+        super::super::blocks::simplify(function);
+    };
+    super::super::assert_turns(
+        simplified,
+        "function0(v0: flag, v1: f32) -> f32 {
+         block0:
+           v2: f32 = copy v1
+           switch v0, 1 block2, else block1
+         block1:
+           v3: f32 = sin v1
+           v2: f32 = copy v3
+           goto block2
+         block2:
+           v4: f32 = phi v2
+           return v4
+         }",
+        "function0(v0: flag, v1: f32) -> f32 {
+         block0:
+           v3: f32 = sin v1
+           v5: f32 = choose v0, v1, v3
+           v2: f32 = copy v5
+           v4: f32 = phi v2
+           return v4
+         }",
+    );
 }
