@@ -91,7 +91,7 @@ features! {
     // On a CPU, a kernel's fault is the end of the process.
     GPU "the memory protection of a GPU" |rig|
         rig.device.info::<ur_device_type_t>(UR_DEVICE_INFO_TYPE) == UR_DEVICE_TYPE_GPU;
-    // The translator cuts a warp up, though a GPU lists only the warp's own width.
+    // The translator cuts a warp up, though a GPU's native platform lists only its own width.
     NARROW_SUB_GROUPS "sub-groups of 8" |rig| (TRANSLATOR.is_offered)(rig) || rig.device
         .optional_info::<Vec<u32>>(UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL)
         .is_some_and(|sizes| sizes.contains(&8));

@@ -59,6 +59,8 @@ pub struct Facts {
 
 /// Both vendors take 4 KiB of arguments, of which we keep some for the hidden ones.
 const MAX_PARAMETER_BYTES: usize = 4000;
+/// The sub-group sizes that programs ask for.
+const SUB_GROUP_SIZES: [u32; 4] = [8, 16, 32, 64];
 
 impl<D: Driver> Device<D> {
     /// The device that the driver calls `id`, with its properties.
@@ -98,7 +100,11 @@ impl Facts {
             max_group_size: self.max_group_size as usize,
             max_group_extent: self.max_group_extent.map(|size| size as usize),
             max_groups: self.max_groups.map(|count| count as usize),
-            sub_group_sizes: vec![self.sub_group_size],
+            // The compiler cuts a warp up for a kernel that requires narrower ones.
+            sub_group_sizes: SUB_GROUP_SIZES
+                .into_iter()
+                .filter(|&size| size <= self.sub_group_size)
+                .collect(),
             max_parameter_bytes: MAX_PARAMETER_BYTES,
             global_memory: self.global_memory as u64,
             max_allocation: self.global_memory as u64,

@@ -73,7 +73,9 @@ impl<D: Driver> Graph<D> {
 
 fn can_capture<D: Driver>(command: &Command<'_, Gpu<D>>) -> Result<bool> {
     Ok(match command {
-        Command::Launch(launch) => !launch.cooperative && !launch.function.reports(),
+        Command::Launch(launch) => {
+            !launch.cooperative && !launch.function.awaits_groups() && !launch.function.reports()
+        }
         Command::Transfer(Transfer::Copy { to, from, .. }) => {
             transfer::is_asynchronous::<D>(*to, *from)?
         }

@@ -113,6 +113,11 @@ impl<D: Driver> Function<D> {
         matches!(&self.convention, Convention::Translated(kernel) if kernel.reports)
     }
 
+    /// Whether it has the root group's barrier, which only a cooperative launch provides for.
+    pub(crate) fn awaits_groups(&self) -> bool {
+        matches!(&self.convention, Convention::Translated(kernel) if kernel.awaits_groups)
+    }
+
     /// Adds a launch to a stream whose context is current.
     ///
     /// # Safety
@@ -154,7 +159,15 @@ impl<D: Driver> Function<D> {
 
         let (native, addresses) = (stream.native.handle, parameters.addresses.as_mut_ptr().cast());
         // SAFETY: each parameter has an address, of a value that lives until the call returns.
-        unsafe { D::launch(native, entry.handle, &grid, addresses, launch.cooperative)? };
+        unsafe {
+            D::launch(
+                native,
+                entry.handle,
+                &grid,
+                addresses,
+                launch.cooperative || self.awaits_groups(),
+            )?
+        };
         if let Some(reports) = reports {
             reports.drain_in_order(native)?;
         }

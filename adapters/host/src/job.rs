@@ -6,6 +6,7 @@ use std::ptr;
 use ur_core::sys::*;
 use ur_core::{Address, Command, Detail, Error, HostTask, Launch, Result, Transfer};
 use urus_compiler::report;
+use urus_cpu::Program;
 
 use crate::Host;
 use crate::stream::Point;
@@ -83,9 +84,10 @@ impl Job {
         let mut block = Vec::new();
         let grid = function.kernel().pack(launch.arguments, &launch.shape, report_at, &mut block);
         let grid = grid.map_err(|error| Error::new(UR_RESULT_ERROR_INVALID_VALUE, error))?;
+        let run = if launch.cooperative { Program::run_together } else { Program::run };
         Ok(Self(Box::new(move || {
             // SAFETY: the grid and block come from `pack`, and `new`'s caller vouches for the addresses.
-            unsafe { function.program.run(function.index, &grid, &block) }
+            unsafe { run(&function.program, function.index, &grid, &block) }
                 .map_err(|fault| Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, fault))
                 .and_then(|()| {
                     buffer.map_or(Ok(()), |mut buffer| ur_core::deliver(report::drain(&mut buffer)))

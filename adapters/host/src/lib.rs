@@ -139,6 +139,11 @@ impl UrAdapter for Host {
         function.load()
     }
 
+    /// Each group of a cooperative launch has a thread, and more than the cores would gain nothing.
+    fn max_cooperative_groups(_: &Function, _: [usize; 3], _: usize) -> Result<u32> {
+        Ok(urus_cpu::threads() as u32)
+    }
+
     fn find_global(module: &Self::Module, name: &CStr) -> Result<(Address, usize)> {
         module::find_global(module, name)
     }

@@ -74,6 +74,7 @@ pub fn describe() -> DeviceProperties {
             system_atomics: true,
             system_memory: true,
             host_tasks: true,
+            cooperative_launch: true,
             host_registration: true,
             virtual_memory: true,
             ..Features::default()

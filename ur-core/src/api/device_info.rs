@@ -28,6 +28,11 @@ impl<A: UrAdapter> Api<A> {
             UR_DEVICE_INFO_PROGRAM_SET_SPECIALIZATION_CONSTANTS => {
                 query.flag(device.properties.features.spirv && device.platform.offers_spirv())
             }
+            UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL => query.list(&sub_group_sizes(device)),
+            UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS => {
+                let smallest = sub_group_sizes(device).into_iter().min().unwrap_or(1);
+                query.value(device.properties.max_group_size as u32 / smallest.max(1))
+            }
             UR_DEVICE_INFO_GLOBAL_MEM_FREE => {
                 match device.device.opened()?.driver.call(A::free_memory)? {
                     Some(free) => query.value(free),
@@ -36,6 +41,16 @@ impl<A: UrAdapter> Api<A> {
             }
             _ => describe(&device.properties, name, query),
         }
+    }
+}
+
+/// A platform that libsycl gives no SPIR-V runs the vendor's own code, which has only the warp.
+fn sub_group_sizes<A: UrAdapter>(device: &PlatformDevice<A>) -> Vec<u32> {
+    let all = &device.properties.sub_group_sizes;
+    if device.platform.offers_spirv() {
+        all.clone()
+    } else {
+        all.iter().copied().max().into_iter().collect()
     }
 }
 
@@ -79,11 +94,6 @@ fn describe(device: &DeviceProperties, name: ur_device_info_t, query: Query) -> 
         UR_DEVICE_INFO_MAX_WORK_GROUPS_3D => query.value(device.max_groups),
         UR_DEVICE_INFO_MAX_WORK_GROUPS => {
             query.value(device.max_groups.into_iter().fold(1, usize::saturating_mul))
-        }
-        UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL => query.list(&device.sub_group_sizes),
-        UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS => {
-            let smallest = device.sub_group_sizes.iter().min().map_or(1, |&size| size.max(1));
-            query.value(device.max_group_size as u32 / smallest)
         }
         UR_DEVICE_INFO_MAX_PARAMETER_SIZE => query.value(device.max_parameter_bytes),
         UR_DEVICE_INFO_MAX_CONSTANT_ARGS => {

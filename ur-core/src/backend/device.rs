@@ -44,7 +44,7 @@ pub struct DeviceProperties {
     pub max_group_extent: [usize; 3],
     /// The most groups along each side of a launch.
     pub max_groups: [usize; 3],
-    /// The sub-group sizes that a kernel may have.
+    /// The sub-group sizes that a kernel may have. A CUDA or HIP platform lists only the widest.
     pub sub_group_sizes: Vec<u32>,
     /// The most bytes of arguments to one kernel.
     pub max_parameter_bytes: usize,
