@@ -13,8 +13,17 @@ for_each_vendor!(passes, survives_the_failure_of_every_call_path);
 /// The cases with this in their names exit with things live, on purpose.
 const LEAKING: &str = "without_releasing";
 /// These cases take long to build, and call the driver as any launch does.
-const KERNEL_LANGUAGE: [&str; 6] =
-    ["language.", "collective.", "integer.", "conversion.", "math.", "translator."];
+const KERNEL_LANGUAGE: [&str; 9] = [
+    "language.",
+    "collective.",
+    "integer.",
+    "conversion.",
+    "math.",
+    "translator.",
+    "intrinsic.",
+    "pointer.",
+    "divergence.",
+];
 /// Clean-ups whose failure the adapters do not report: HIP's own last error, and compilers' scratch.
 const OPTIONAL: [&str; 5] = [
     "hipGetLastError",

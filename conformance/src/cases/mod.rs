@@ -8,9 +8,11 @@ mod context;
 mod conversion;
 mod device;
 mod diagnostics;
+mod divergence;
 mod event;
 mod group;
 mod integer;
+mod intrinsic;
 mod ipc;
 mod kernel;
 mod language;
@@ -20,6 +22,7 @@ mod map;
 mod math;
 mod model;
 mod native;
+mod pointer;
 mod pool;
 mod program;
 mod progress;
@@ -48,7 +51,7 @@ pub fn all() -> impl Iterator<Item = &'static crate::case::Case> {
         program kernel launch group ptx
         command_buffer update virtual_memory ipc native two_devices unsupported validation
         last_result diagnostics model stress
-        language collective integer conversion math translator
+        language collective integer conversion math translator intrinsic pointer divergence
     };
     files.into_iter().flatten()
 }
