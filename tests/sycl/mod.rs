@@ -3,5 +3,6 @@
 mod cases;
 mod dpnp;
 mod dpnp_suite;
+mod language;
 mod lazy_kernels;
 mod older_runtimes;

@@ -62,6 +62,15 @@ pub(crate) enum Scope {
     WorkGroup,
 }
 
+/// How far an atomic or a fence must be seen. The numbers are those of the preludes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    SubGroup,
+    WorkGroup,
+    Device,
+    System,
+}
+
 /// Who takes part in a collective.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Members {

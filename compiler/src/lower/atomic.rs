@@ -4,16 +4,7 @@ use spirv::{MemorySemantics, Op as Spv, Scope};
 
 use super::{Lower, Result, Values};
 use crate::TranslateError;
-use crate::ir::{Access, Class, Members, Op, Scalar, Value};
-
-/// How far an operation must be seen. The numbers are those of the preludes.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
-    SubGroup,
-    WorkGroup,
-    Device,
-    System,
-}
+use crate::ir::{Access, Class, Members, Op, Reach, Scalar, Value};
 
 /// An atomic operation, still without its access.
 type Atomic = fn(Access) -> Op;
@@ -63,7 +54,8 @@ impl Lower<'_, '_> {
         let order = self.order(0)?;
         self.fence_unless_relaxed(order);
         // SYCL's barrier for part of a sub-group is only this, and counts on lanes running in step.
-        if order.reach == Reach::SubGroup && (order.acquire || order.release) {
+        // `passes::fences` takes the barrier out again where waiting could be a deadlock.
+        if order.sequential {
             self.emit_void(Op::Barrier(Members::PRESENT), &[]);
         }
         Ok(())

@@ -2,10 +2,9 @@
 
 use spirv::{GroupOperation, Op as Spv};
 
-use super::atomic::Reach;
 use super::{Lower, Result, Values};
 use crate::TranslateError;
-use crate::ir::{Class, Combination, Members, Op, Scalar, Scope, Value};
+use crate::ir::{Class, Combination, Members, Op, Reach, Scalar, Scope, Value};
 
 /// A reduction or a scan, still without what it combines with.
 type Combine = fn(Combination) -> Op;

@@ -107,10 +107,10 @@ fn needs_kernel(function: &Function) -> bool {
 }
 
 fn depends_on_launch(function: &Function) -> bool {
-    let is_placed = |it: Value| matches!(it.object(), Some(Object::Local(_) | Object::Shared));
+    let is_local = |it: Value| matches!(it.object(), Some(Object::Local(_)));
     needs_kernel(function)
         || function.ops().any(Op::asks)
-        || function.operands().any(is_placed)
+        || function.operands().any(is_local)
         || function.halts()
 }
 

@@ -7,6 +7,7 @@ mod calls;
 mod convergence;
 mod dead_code;
 mod extract;
+mod fences;
 pub(crate) mod host;
 mod inline;
 mod launch;
@@ -31,6 +32,8 @@ pub(crate) fn run(
     let on_host = matches!(target, Target::Host { .. });
     on_all(program, "simplifying blocks", blocks::simplify);
     on_all(program, "removing dead code", dead_code::remove);
+    fences::release_if_spinning(program);
+    verify::after("releasing fences", program);
     calls::check_depth(program)?;
     inline::into_kernels(program, budget)?;
     calls::drop_unused(program);

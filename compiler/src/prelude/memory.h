@@ -24,7 +24,7 @@ ROUTINE void store_unaligned_T(ptr address, T value) { copy_bytes(address, &valu
   for (u64 turn = index; turn < (count); turn += items)                                \
     copy_memory((to) + turn * (to_stride) * (size), (from) + turn * (from_stride) * (size), size, align)
 
-// How far an atomic or a fence must be seen: `Reach` in `lower/atomic.rs`.
+// How far an atomic or a fence must be seen: `Reach` in `ir/detail.rs`.
 #define WORK_GROUP_REACH 1
 #define DEVICE_REACH 2
 
