@@ -55,12 +55,9 @@ fn functions(code: &mut Code, program: &Program, target: Target) {
         }
     }
     for (id, function) in program.functions.iter_enumerated() {
-        let (apart, effort) = match target {
-            Target::Host { .. } => {
-                (if function.stays_apart { "APART " } else { "" }, host::effort(function.weight()))
-            }
-            _ => ("", ""),
-        };
+        let apart = if function.stays_apart { "APART " } else { "" };
+        let effort =
+            if let Target::Host { .. } = target { host::effort(function.weight()) } else { "" };
         code.scope(format_args!("\n{apart}{effort}{}", Code::head(id, function)), |code| {
             code.body(function, Code::instruction);
         });

@@ -16,8 +16,8 @@ use crate::limits::Budget;
 
 /// More private memory than this does not go on the host's stack, so it must be a kernel's own.
 const STACK_BYTES: u64 = 4096;
-/// The [weight](Block::weight) that a kernel may reach by inlining everything.
-const KERNEL_WEIGHT: usize = 4000;
+/// The [weight](Block::weight) that the further copies of one function may add up to.
+const COPIED_WEIGHT: usize = 4000;
 /// A function of this weight is hardly larger than a call to it.
 const SMALL_WEIGHT: usize = 12;
 
@@ -84,19 +84,19 @@ fn choose(program: &mut Program) -> Result<PerFunction<bool>, TranslateError> {
         inlined[id] = false;
     }
 
+    // What each adds to a caller, if the target's compiler inlines all that it may.
     let mut weights: PerFunction<usize> = index_vec![0; count];
-    let grown = |weights: &PerFunction<_>, function: &Function| {
-        function.callees().map(|id| weights[id]).fold(function.weight(), usize::saturating_add)
-    };
-    for &id in order.iter().filter(|&&id| inlined[id]) {
-        weights[id] = grown(&weights, &program.functions[id]);
-    }
-    if program.entries.iter().any(|entry| grown(&weights, &entry.body) > KERNEL_WEIGHT) {
-        for id in order {
-            let is_optional = inlined[id] && !required[id];
-            if is_optional && calls[id] > 1 && weights[id] > SMALL_WEIGHT {
-                (inlined[id], program.functions[id].stays_apart) = (false, true);
-            }
+    for id in order {
+        let function = &mut program.functions[id];
+        let weight =
+            function.callees().map(|it| weights[it]).fold(function.weight(), usize::saturating_add);
+        function.stays_apart = !required[id]
+            && weight > SMALL_WEIGHT
+            && weight.saturating_mul(calls[id] - 1) > COPIED_WEIGHT;
+        if function.stays_apart {
+            inlined[id] = false;
+        } else {
+            weights[id] = weight;
         }
     }
     Ok(inlined)

@@ -19,6 +19,7 @@ typedef unsigned short bf16;
 typedef int flag;
 
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define APART __attribute__((noinline))
 #define BITS_T (8 * (u32)sizeof(T))
 
 // The hidden last parameter of every kernel, as `Kernel::pack` writes it.

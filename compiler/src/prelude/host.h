@@ -6,7 +6,6 @@
 #define CONSTANT static const
 
 // Each of gcc and clang ignores the attributes that only the other has.
-#define APART __attribute__((noinline))
 #define LIGHTLY_OPTIMISED __attribute__((optimize("O1")))
 #define UNOPTIMISED __attribute__((optimize("O0"), optnone))
 
