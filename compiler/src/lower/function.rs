@@ -68,8 +68,13 @@ impl<'m> Lower<'_, 'm> {
         block.ok_or_else(|| self.malformed(format!("branches to %{label}, which is no label")))
     }
 
-    fn body(&mut self, flow: &mut Flow<'m>, body: &[Instruction<'m>], result: Id) -> Result<Exit> {
-        for &instruction in body {
+    fn body(
+        &mut self,
+        flow: &mut Flow<'m>,
+        mut body: &[Instruction<'m>],
+        result: Id,
+    ) -> Result<Exit> {
+        while let Some(&instruction) = body.split_off_first() {
             self.enter(instruction);
             let op = instruction.op().ok_or_else(|| self.unsupported_instruction())?;
             let registers = self.function.registers.len();
@@ -77,7 +82,9 @@ impl<'m> Lower<'_, 'm> {
             if let Some(exit) = self.exit(flow, op, result)? {
                 return Ok(exit);
             }
-            if !self.statement(op)? {
+            if let Some(rest) = self.mistyped_carry(op, body)? {
+                body = rest;
+            } else if !self.statement(op)? {
                 self.enter_result();
                 let values = if op == Spv::Phi { self.phi(flow)? } else { self.expression(op)? };
                 self.define(values)?;

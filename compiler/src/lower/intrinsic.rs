@@ -4,9 +4,12 @@
 //! factor, and those for funnel shifts shift by the whole width. `spirv.llvm_memset_*` is the one
 //! helper that is lowered from its body, a plain loop.
 
+use spirv::Op as Spv;
+
 use super::{Lower, Result, Values};
 use crate::ir::Class::{self, AnyFloat, Bits, Int};
 use crate::ir::{Op, Scalar, Value};
+use crate::module::Instruction;
 
 #[derive(Clone, Copy)]
 enum Meaning {
@@ -88,7 +91,7 @@ pub(super) fn is_helper(name: &str) -> bool {
     after_prefix(name).is_some()
 }
 
-impl Lower<'_, '_> {
+impl<'m> Lower<'_, 'm> {
     /// Lowers the current call, if `name` is that of an intrinsic.
     pub(super) fn intrinsic(&mut self, name: &str, is_defined: bool) -> Result<Option<Values>> {
         let stem = match after_prefix(name) {
@@ -152,8 +155,44 @@ impl Lower<'_, '_> {
         }))
     }
 
+    /// DPC++ writes `uadd.with.overflow` and `usub.with.overflow` as five instructions, and gives
+    /// them the types of another width where a module has them at an odd one. If the current
+    /// instruction starts five such, this lowers them as they were meant and returns what follows.
+    pub(super) fn mistyped_carry<'b>(
+        &mut self,
+        op: Spv,
+        next: &'b [Instruction<'m>],
+    ) -> Result<Option<&'b [Instruction<'m>]>> {
+        let operation = match op {
+            Spv::IAddCarry => Op::Add,
+            Spv::ISubBorrow => Op::Sub,
+            _ => return Ok(None),
+        };
+        // Debug information may stand between them.
+        let is_code = |it: &(usize, &Instruction<'_>)| {
+            !matches!(it.1.op(), Some(Spv::Line | Spv::NoLine | Spv::ExtInst))
+        };
+        let four = Vec::from_iter(next.iter().enumerate().filter(is_code).take(4));
+        let expected = [Spv::Store, Spv::Load, Spv::CompositeExtract, Spv::CompositeExtract];
+        let (ty, declared) = (self.typed(2)?.0, self.leaves(self.word(0)?)?);
+        let is_mistyped = declared.first().map(|leaf| leaf.scalar)
+            != self.leaves(ty)?.first().map(|leaf| leaf.scalar);
+        if !is_mistyped || !four.iter().map(|it| it.1.op()).eq(expected.map(Some)) {
+            return Ok(None);
+        }
+        self.enter_result();
+        let rows = self.rows(Int, &[Class::T; 2])?;
+        let (result, carry) = self.checked(operation, false, rows[0][0], rows[0][1]);
+        let carry = self.cast(carry, result.scalar());
+        for (&(_, extract), value) in four[2..].iter().zip([result, carry]) {
+            (self.site.result_type, self.site.result) = (ty, extract.word(1)?);
+            self.define(vec![value])?;
+        }
+        Ok(Some(&next[four[3].0 + 1..]))
+    }
+
     /// The wrapped result of an `Add`, `Sub` or `Mul`, and whether it differs from the true one.
-    pub(super) fn checked(&mut self, op: Op, signed: bool, a: Value, b: Value) -> (Value, Value) {
+    fn checked(&mut self, op: Op, signed: bool, a: Value, b: Value) -> (Value, Value) {
         let (result, scalar) = (self.binary(op, a, b), a.scalar());
         let zero = Value::Constant(scalar, 0);
         let overflowed = match (op, signed) {

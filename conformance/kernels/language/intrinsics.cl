@@ -7,8 +7,6 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define PUT(value) *out++ = (U)(value)
 #define CHECKED(type, operation) { type result; PUT(operation((type)a, (type)b, &result)); PUT(result); }
-// The translator gives these two the wrong types when a module has them at several odd widths.
-#define CARRYING(bits, operation, sign, carry) if (bits & (bits - 1)) PUT(carry), PUT(a sign b); else CHECKED(U, operation)
 #define DECLARE(result, name, symbol, bits, ...) result name##bits(__VA_ARGS__) __asm(symbol #bits)
 #define TWO(name, bits) { DECLARE(U, name, "llvm_" #name "_i", bits, U, U); PUT(name##bits(a, b)); }
 #define ONE(name, bits) { DECLARE(U, name, "llvm_" #name "_i", bits, U); PUT(name##bits(a)); }
@@ -24,8 +22,8 @@
         PUT(a / (U)divisor), PUT(c % (U)divisor), PUT((S)a / divisor), PUT((S)c % divisor); \
         PUT(a << count), PUT(a >> count), PUT((S)a >> count), PUT(a < b), PUT((S)a < (S)b); \
         *out++ = (long)(S)a, *out++ = as_uint((float)(S)a), *out++ = as_uint((float)a);  \
-        CARRYING(bits, __builtin_add_overflow, +, (U)(a + b) < a) CHECKED(S, __builtin_add_overflow) \
-        CARRYING(bits, __builtin_sub_overflow, -, a < b) CHECKED(S, __builtin_sub_overflow) \
+        CHECKED(U, __builtin_add_overflow) CHECKED(S, __builtin_add_overflow)            \
+        CHECKED(U, __builtin_sub_overflow) CHECKED(S, __builtin_sub_overflow)            \
         CHECKED(U, __builtin_mul_overflow) CHECKED(S, __builtin_mul_overflow)            \
         DECLARE(U, left, "llvm.fshl.i", bits, U, U, U);                                  \
         DECLARE(U, right, "llvm.fshr.i", bits, U, U, U);                                 \
