@@ -1,10 +1,10 @@
 //! The host's loops over work-items, and its collectives. `prelude/host_team.h` has their macros.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::code::{Code, Labels};
 use crate::host::MAX_GROUP_SIZE;
-use crate::ir::{Blocks, Instruction, Members, Op, RegisterId, Scope};
+use crate::ir::{Blocks, Instruction, Members, Op, Register, RegisterId, Scope};
 use crate::passes::host::{Course, Storage};
 
 pub(super) fn plain(code: &mut Code, blocks: &Blocks, prefix: &str, is_independent: bool) {
@@ -26,9 +26,7 @@ pub(super) fn resumable(code: &mut Code, blocks: &Blocks, prefix: &str) {
     };
     let numbers = Vec::from_iter(stops.iter().enumerate().map(number));
     code.scope(format_args!("EACH_STOP"), |code| {
-        for (stop, (_, it)) in numbers.iter().zip(&stops).filter(|it| it.1.1.result.is_some()) {
-            code.scope(format_args!("if (stop == {stop})"), |code| collective(code, it));
-        }
+        carry_out(code, numbers.iter().copied().zip(stops.iter().map(|it| it.1)));
         each_item(code, "EACH_ITEM", blocks, |code| {
             code.line(format_args!("RESUME;"));
             code.scope(format_args!("switch (stop)"), |code| {
@@ -48,6 +46,35 @@ pub(super) fn resumable(code: &mut Code, blocks: &Blocks, prefix: &str) {
             });
         });
     });
+}
+
+/// Does the collective that `stop` names. Those that differ only in their arrays are written once,
+/// since each takes a C compiler as long as a loop.
+fn carry_out<'i>(code: &mut Code, stops: impl Iterator<Item = (usize, &'i Instruction)>) {
+    const NAMES: [&str; 3] = ["results", "values", "sources"];
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    for (stop, it) in stops {
+        let arrays = arrays(it);
+        let types = Vec::from_iter(arrays.iter().map(|array| array.scalar));
+        if let Some(call) = collective_on(code, it, &NAMES[..arrays.len()].join(", ")) {
+            kinds.entry((call, types)).or_default().push((stop, arrays));
+        }
+    }
+    for ((call, types), stops) in kinds {
+        code.scope(format_args!("do"), |code| {
+            types.iter().zip(NAMES).for_each(|(ty, name)| code.line(format_args!("{ty} *{name};")));
+            code.scope(format_args!("switch (stop)"), |code| {
+                for (stop, arrays) in stops {
+                    let chosen =
+                        NAMES.iter().zip(arrays).map(|(name, it)| format!("{name} = {}; ", it.id));
+                    code.line(format_args!("case {stop}: {}break;", String::from_iter(chosen)));
+                }
+                code.line(format_args!("default: continue;"));
+            });
+            code.line(format_args!("{call};"));
+        });
+        code.line(format_args!("while (0);"));
+    }
 }
 
 /// Writes the loop, and before it what `blocks` need computed once a run.
@@ -92,23 +119,35 @@ fn start(code: &Code, register: RegisterId, instruction: &Instruction, course: C
     }
 }
 
-/// A collective reads and writes whole arrays.
 pub(super) fn collective(code: &mut Code, instruction: &Instruction) {
-    let &Instruction { result: Some(result), op, ref operands, .. } = instruction else { return };
-    let arrays = [result.id].into_iter().chain(instruction.reads()).map(|it| it.to_string());
-    let (name, arrays) = (op.name().to_uppercase(), Vec::from_iter(arrays).join(", "));
-    let span = match op.members().map(|members| members.scope) {
-        Some(Scope::SubGroup) => "width".into(),
-        _ => MAX_GROUP_SIZE.to_string(),
+    let names = Vec::from_iter(arrays(instruction).iter().map(|array| array.id.to_string()));
+    if let Some(call) = collective_on(code, instruction, &names.join(", ")) {
+        code.line(format_args!("{call};"));
+    }
+}
+
+/// A collective reads and writes whole arrays. Its result comes first.
+fn arrays(collective: &Instruction) -> Vec<Register> {
+    let operands = collective.operands.iter().filter_map(|it| it.register());
+    collective.result.into_iter().chain(operands).collect()
+}
+
+/// The macro that does a collective on `arrays`. A barrier has none.
+fn collective_on(code: &Code, instruction: &Instruction, arrays: &str) -> Option<String> {
+    let (op, ty, operands) = (instruction.op, instruction.result?.scalar, &instruction.operands);
+    let name = op.name().to_uppercase();
+    let span = match op.members()?.scope {
+        Scope::SubGroup => "width".into(),
+        Scope::WorkGroup => MAX_GROUP_SIZE.to_string(),
     };
-    match op {
+    Some(match op {
         Op::Reduce(it) | Op::InclusiveScan(it) | Op::ExclusiveScan(it) => {
             let cluster = operands[2].constant().filter(|&size| size > 0);
             let span = cluster.map_or(span, |size| format!("u_min_u32({size}, width)"));
-            let (ty, identity) = (result.scalar, code.value(operands[1]));
-            let routine = code.prelude.routine(it.with.name(), ty);
-            code.line(format_args!("{name}({span}, {arrays}, {ty}, {identity}, {routine});"));
+            let (identity, routine) =
+                (code.value(operands[1]), code.prelude.routine(it.with.name(), ty));
+            format!("{name}({span}, {arrays}, {ty}, {identity}, {routine})")
         }
-        _ => code.line(format_args!("{name}({span}, {arrays});")),
-    }
+        _ => format!("{name}({span}, {arrays})"),
+    })
 }

@@ -1,6 +1,10 @@
 //! An index type for each kind of thing, so that none can stand for another.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::hash::Hash;
+
+use index_vec::Idx;
 
 macro_rules! indices {
     ($($(#[$doc:meta])* $name:ident $prefix:literal;)+) => {$(
@@ -40,4 +44,21 @@ indices! {
 
 impl BlockId {
     pub const ENTRY: Self = Self::from_raw_unchecked(0);
+}
+
+/// Numbers things in the order in which they are first named.
+#[derive(Default)]
+pub(crate) struct Numbering<Id> {
+    /// What each number stands for.
+    pub old: Vec<Id>,
+    numbers: HashMap<Id, Id>,
+}
+
+impl<Id: Idx + Hash> Numbering<Id> {
+    pub fn number(&mut self, id: Id) -> Id {
+        *self.numbers.entry(id).or_insert_with(|| {
+            self.old.push(id);
+            Id::from_usize(self.old.len() - 1)
+        })
+    }
 }

@@ -7,6 +7,7 @@ use crate::ir::{
     Access, Argument, ArgumentId, Entry, IndexVec, Layout, Object, Op, Scalar, Space, Value,
 };
 use crate::module::Kind;
+use crate::passes::widths;
 use crate::{KernelInterface, ParameterKind, TranslateError};
 
 /// Past this size, a struct argument is not searched for pointers.
@@ -17,6 +18,7 @@ impl Lower<'_, '_> {
     pub(super) fn kernel(mut self, interface: KernelInterface) -> Result<()> {
         let mut arguments = IndexVec::new();
         let outcome = self.call_entry_point(&interface, &mut arguments);
+        let outcome = outcome.and_then(|()| widths::make_native(&mut self.function));
         let body = self.linker.function_or_failure(outcome.map(|()| self.function))?;
         let is_strict = self.unit.index.has_mode(interface.function, ExecutionMode::ContractionOff);
         let entries = &mut self.linker.program.entries;

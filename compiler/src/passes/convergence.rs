@@ -63,8 +63,8 @@ fn end_trips_with_barriers(kernel: &mut Function, fewest_back_edges: usize) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::assert_turns;
     use super::*;
+    use crate::passes::assert_turns;
 
     #[test]
     fn a_collective_is_converged_again_where_the_paths_have_joined() {

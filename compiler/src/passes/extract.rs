@@ -1,13 +1,10 @@
 //! Copies some kernels out of a program, with just what they reach.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
-
-use index_vec::Idx;
+use std::collections::HashSet;
 
 use crate::TranslateError;
 use crate::ir::{
-    FileId, Function, FunctionId, GlobalId, LocalId, Object, Op, Program, Value, verify,
+    FileId, Function, FunctionId, GlobalId, LocalId, Numbering, Object, Op, Program, Value, verify,
 };
 
 /// Everything is numbered anew, so a kernel's source does not depend on its neighbours. Globals
@@ -79,23 +76,6 @@ impl Reached {
             }
         }
         Ok(())
-    }
-}
-
-/// Numbers things in the order in which they are first named.
-#[derive(Default)]
-pub(super) struct Numbering<Id> {
-    /// What each number stands for.
-    pub old: Vec<Id>,
-    numbers: HashMap<Id, Id>,
-}
-
-impl<Id: Idx + Hash> Numbering<Id> {
-    pub fn number(&mut self, id: Id) -> Id {
-        *self.numbers.entry(id).or_insert_with(|| {
-            self.old.push(id);
-            Id::from_usize(self.old.len() - 1)
-        })
     }
 }
 

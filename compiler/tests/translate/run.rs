@@ -230,3 +230,22 @@ fn a_private_copy_takes_what_its_source_held_then() {
         assert_eq!(out, expected, "after {copied_bytes} bytes");
     }
 }
+
+#[test]
+fn an_argument_of_an_odd_width_ignores_its_padding() {
+    let mut it = Assembler::new("k");
+    let (odd, argument) = (it.declare(Op::TypeInt, &[20, 0]), it.id());
+    let mut module = it.kernel(|it, out| {
+        let extended = it.value(Op::SConvert, INT, &[argument]);
+        it.op(Op::Store, &[out, extended]);
+    });
+    // The body is a label, those two instructions, a return and an end.
+    let label = module.len() - 4 * (2 + 4 + 3 + 1 + 1);
+    let parameter = [3 << 16 | Op::FunctionParameter as u32, odd, argument];
+    module.splice(label..label, parameter.into_iter().flat_map(u32::to_le_bytes));
+    let program = Program::build(&[Arc::new(Module::read(&module).unwrap())], &[], "", 32).unwrap();
+    let mut out = [0_i32];
+    run(&program, "k", line(1, 1), &[address(&mut out), Value(&0x5a5f_fffe_u32.to_le_bytes())])
+        .unwrap();
+    assert_eq!(out, [-2]);
+}

@@ -65,5 +65,5 @@ fn a_barrier_between_reads_goes_and_one_before_a_write_stays() {
           store.global.4 v0, v1
           return
         }";
-    super::super::assert_turns(remove_idle, text, &text.replace("barrier.present\n", ""));
+    crate::passes::assert_turns(remove_idle, text, &text.replace("barrier.present\n", ""));
 }

@@ -5,8 +5,8 @@
 
 use std::mem;
 
-use super::super::blocks::edges_in;
 use crate::ir::{Block, BlockId, Exit, Function, Instruction, Next, Op, Scalar, Value};
+use crate::passes::blocks::edges_in;
 
 /// The most instructions that a branch may skip.
 const MAX_INSTRUCTIONS: usize = 8;
@@ -73,9 +73,9 @@ fn hoist(
 fn a_guarded_sine_becomes_a_choice() {
     let simplified = |function: &mut Function| {
         float_branches(function);
-        super::super::blocks::simplify(function);
+        crate::passes::blocks::simplify(function);
     };
-    super::super::assert_turns(
+    crate::passes::assert_turns(
         simplified,
         "function0(v0: flag, v1: f32) -> f32 {
          block0:

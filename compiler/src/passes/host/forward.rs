@@ -119,7 +119,7 @@ fn a_value_goes_through_a_copy_unless_it_was_partly_overwritten() {
                   copy_memory.private.4.private.4 private1, private0, 8:u64";
     let load = "v1: u32 = load.private.4 private1+4";
     let forwarded = text("v1: u32 = copy v0".into());
-    super::super::assert_turns(private_stores, &text(format!("{copied}\n{load}")), &forwarded);
+    crate::passes::assert_turns(private_stores, &text(format!("{copied}\n{load}")), &forwarded);
     let spoilt = text(format!("{copied}\nstore.private.1 private1+7, 0:u8\n{load}"));
-    super::super::assert_turns(private_stores, &spoilt, &spoilt);
+    crate::passes::assert_turns(private_stores, &spoilt, &spoilt);
 }

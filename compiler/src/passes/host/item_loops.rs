@@ -9,17 +9,16 @@
 use std::collections::{BTreeSet, HashMap};
 use std::mem;
 
-use super::super::blocks::edges_in;
-use super::super::extract::Numbering;
-use super::super::inline::fits_on_stack;
-use super::super::loops::Loops;
-use super::super::uniformity::Uniformity;
 use super::plan::{Plan, Stage, Step, Storage, Variables};
 use super::{routines, storage};
 use crate::ir::{
-    Block, BlockId, Blocks, Effect, Exit, Function, IndexVec, Instruction, Op, RegisterId, Scope,
-    Value, Varies,
+    Block, BlockId, Blocks, Effect, Exit, Function, IndexVec, Instruction, Numbering, Op,
+    RegisterId, Scope, Value, Varies,
 };
+use crate::passes::blocks::edges_in;
+use crate::passes::inline::fits_on_stack;
+use crate::passes::loops::Loops;
+use crate::passes::uniformity::Uniformity;
 
 pub(crate) fn plan(kernel: &mut Function) -> Plan {
     stage_collectives(kernel);

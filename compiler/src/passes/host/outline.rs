@@ -8,14 +8,14 @@ use std::collections::HashMap;
 use std::mem;
 use std::ops::Range;
 
-use super::super::blocks::{reached, rearrange};
-use super::super::launch::rebase;
-use super::super::loops::Loops;
 use crate::ir::graph::predecessors;
 use crate::ir::{
     Access, Block, BlockId, Exit, Function, FunctionId, IndexVec, Instruction, Layout, Next,
     Object, Op, Program, Register, RegisterId, Scalar, Space, Value, index_vec,
 };
+use crate::passes::blocks::{reached, rearrange};
+use crate::passes::launch::rebase;
+use crate::passes::loops::Loops;
 
 /// Code of this [weight](Block::weight) between two collectives is left whole, to be vectorised.
 const WHOLE_WEIGHT: usize = 4000;

@@ -64,9 +64,12 @@ impl Step {
         matches!(self, Self::Each(_)) && self.instructions().any(Instruction::is_collective)
     }
 
-    /// See [`Block::weight`].
+    /// See [`Block::weight`]. A place to resume at is a way into the middle of everything.
     pub fn weight(&self) -> usize {
-        if let Self::Each(blocks) = self { blocks.iter().map(Block::weight).sum() } else { 1 }
+        const STOP_WEIGHT: usize = 48;
+        let Self::Each(blocks) = self else { return 1 };
+        let stops = self.instructions().filter(|it| it.is_collective()).count();
+        blocks.iter().map(Block::weight).sum::<usize>() + STOP_WEIGHT * stops
     }
 }
 

@@ -1,11 +1,11 @@
 //! Decides how each register is kept in and between the loops over work-items.
 
-use super::super::uniformity::Uniformity;
 use super::coalesce;
 use super::plan::{Course, Stage, Step, Storage, Storages};
 use crate::ir::{
     BlockId, Effect, Function, IndexVec, Instruction, Op, RegisterId, Scalar, Value, index_vec,
 };
+use crate::passes::uniformity::Uniformity;
 
 /// The most instructions that are repeated for one use.
 const MAX_REPEATED: usize = 16;

@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
-use super::super::blocks::edges_in;
 use crate::ir::{
     Block, BlockId, Exit, Function, Instruction, Next, Object, Op, Register, RegisterId, Value,
     fold,
 };
+use crate::passes::blocks::edges_in;
 
 /// The most blocks that one loop may become. A trip has one or two.
 const MAX_BLOCKS: usize = 33;
@@ -91,10 +91,10 @@ fn run_through(function: &mut Function, before: BlockId, members: [BlockId; 2]) 
 fn a_loop_that_fills_an_array_becomes_its_stores() {
     let tidied = |function: &mut Function| {
         short_loops(function);
-        super::super::blocks::simplify(function);
-        super::super::dead_code::remove(function);
+        crate::passes::blocks::simplify(function);
+        crate::passes::dead_code::remove(function);
     };
-    super::super::assert_turns(
+    crate::passes::assert_turns(
         tidied,
         "function0() {
            private0: 16 align 8
