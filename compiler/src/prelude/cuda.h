@@ -34,6 +34,17 @@ ROUTINE void await_groups(flag is_first) {
 #define assume_global(address) (ptr)__cvta_global_to_generic(__cvta_generic_to_global(address))
 #define copy_bytes memcpy
 
+// ptxas 13.0 miscompiles some private loads in the form that `memcpy` gives them.
+ROUTINE T load_unaligned_T(ptr address) {
+  T value;
+  for (u32 i = 0; i < sizeof value; ++i) ((u8 *)&value)[i] = ((u8 *)address)[i];
+  return value;
+}
+
+ROUTINE void store_unaligned_T(ptr address, T value) {
+  for (u32 i = 0; i < sizeof value; ++i) ((u8 *)address)[i] = ((u8 *)&value)[i];
+}
+
 #define memory_fence(reach, sequential) \
   ((reach) <= WORK_GROUP_REACH ? __threadfence_block() : (reach) == DEVICE_REACH ? __threadfence() : __threadfence_system())
 
@@ -86,6 +97,8 @@ RETRYING_u16(atomic_s_max_u16, s_max_u16)
 
 #define popcount_u32(a) __popc(a)
 #define popcount_u64(a) __popcll(a)
+// This must not become `abs.s16`, whose result ptxas 13.0 may widen wrongly.
+#define s_abs_u16(a) (u16)(abs((int)((u32)(a) << 16) >> 1) >> 15)
 #define clz_u32(a) __clz((i32)(a))
 #define clz_u64(a) __clzll((i64)(a))
 #define ctz_u32(a) __clz((i32)__brev(a))
