@@ -23,9 +23,8 @@ static HAS_SPAWNED: AtomicBool = AtomicBool::new(false);
 /// A panic ends only the thread.
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
     HAS_SPAWNED.store(true, Ordering::Relaxed);
-    let builder = Builder::new().name(name.into()).stack_size(default_stack().max(USUAL_STACK));
     with_signals_blocked(|| {
-        builder.spawn(|| {
+        builder(name).spawn(|| {
             reset_float_mode();
             // The panic hook has printed it.
             let _ = catch_unwind(AssertUnwindSafe(work));
@@ -39,8 +38,17 @@ pub fn spawn_scoped<'scope, T: Send + 'scope>(
     name: &str,
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> io::Result<ScopedJoinHandle<'scope, T>> {
+    spawn_scoped_from(builder(name), scope, work)
+}
+
+/// The same with the caller's choice of stack. The C library reuses small ones, which start faster.
+pub fn spawn_scoped_from<'scope, T: Send + 'scope>(
+    builder: Builder,
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> io::Result<ScopedJoinHandle<'scope, T>> {
     with_signals_blocked(|| {
-        Builder::new().name(name.into()).spawn_scoped(scope, || {
+        builder.spawn_scoped(scope, || {
             reset_float_mode();
             work()
         })
@@ -61,6 +69,10 @@ pub fn reset_float_mode() {
     const FE_DFL_ENV: isize = -1;
     // SAFETY: this is the mode that Rust code assumes.
     unsafe { fesetenv(FE_DFL_ENV) };
+}
+
+fn builder(name: &str) -> Builder {
+    Builder::new().name(name.into()).stack_size(default_stack().max(USUAL_STACK))
 }
 
 fn default_stack() -> usize {

@@ -47,6 +47,8 @@ impl Event {
 pub struct Transfer<T> {
     pub(crate) host: Vec<T>,
     pub(crate) event: Event,
+    /// The commands that made what a download copies. It is worth nothing if one has failed.
+    pub(crate) sources: Vec<Event>,
 }
 
 impl<T> Transfer<T> {
@@ -55,9 +57,11 @@ impl<T> Transfer<T> {
         &self.event
     }
 
-    /// Waits for the copy, and gives the host's side back.
+    /// Waits for the copy, and gives the host's side back. A download also fails if the command
+    /// that last used its memory did.
     pub fn wait(mut self) -> Result<Vec<T>> {
-        self.end()
+        let host = self.end()?;
+        self.sources.iter().try_for_each(Event::wait).map(|()| host)
     }
 
     fn end(&mut self) -> Result<Vec<T>> {

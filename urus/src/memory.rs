@@ -76,6 +76,10 @@ impl<T: Pod> Memory<T> {
 }
 
 impl Allocation {
+    pub fn latest_uses(&self) -> Vec<Event> {
+        self.uses.lock().clone()
+    }
+
     /// What a command on `queue` has to wait for before it uses this.
     pub fn uses_outside(&self, queue: usize) -> Vec<Event> {
         self.uses.lock().iter().filter(|event| event.queue != queue).cloned().collect()

@@ -75,18 +75,19 @@ impl Queue {
         // SAFETY: both sides have this size, and the transfer keeps `host` until the copy ends.
         let event =
             unsafe { self.move_bytes(to, host.as_ptr().cast(), memory.size(), &used, false) }?;
-        Ok(Transfer { host, event })
+        Ok(Transfer { host, event, sources: Vec::new() })
     }
 
     /// Starts to copy `memory` to the host.
     pub fn start_download<T: Pod>(&self, memory: &Memory<T>) -> Result<Transfer<T>> {
         let mut host = vec![T::zeroed(); memory.len()];
+        let sources = memory.allocation.latest_uses();
         let (from, used) = (memory.allocation.address, [&memory.allocation]);
         // SAFETY: both sides have this size, and the transfer keeps `host` until the copy ends.
         let event = unsafe {
             self.move_bytes(host.as_mut_ptr().cast(), from, memory.size(), &used, false)
         }?;
-        Ok(Transfer { host, event })
+        Ok(Transfer { host, event, sources })
     }
 
     /// Starts to copy `from` over `to`, which has to be as long.

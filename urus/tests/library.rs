@@ -41,6 +41,18 @@ fn data_of_any_shape_goes_there_and_back() -> urus::Result {
 }
 
 #[test]
+fn what_a_failed_kernel_has_left_is_not_downloaded() -> urus::Result {
+    let spirv = include_bytes!("../../conformance/kernels/language/assertion.spv");
+    let (queue, halve) =
+        (Queue::new(&DEVICE)?, Program::from_spirv(&DEVICE, spirv)?.kernel("halve")?);
+    let mut odd = queue.upload(&[7u32])?;
+    // SAFETY: the one work-item uses the one element.
+    unsafe { queue.launch(&halve, [1], &[Arg::output(&mut odd)]) }?;
+    assert!(queue.download(&odd).unwrap_err().to_string().contains("halve.cpp:42"));
+    Ok(())
+}
+
+#[test]
 fn a_command_waits_for_another_queues_use_and_outlives_every_handle() -> urus::Result {
     let (slow, quick) = (Queue::new(&DEVICE)?, Queue::new(&DEVICE)?);
     let mut data = slow.zeros::<u32>(64)?;

@@ -90,6 +90,10 @@ impl NativeError for Status {
         (text(api.cuGetErrorName), text(api.cuGetErrorString))
     }
 
+    fn is_assertion(self) -> bool {
+        matches!(self, Self::Driver(CUDA_ERROR_ASSERT))
+    }
+
     fn is_shutdown(self) -> bool {
         matches!(self, Self::Driver(CUDA_ERROR_DEINITIALIZED))
     }

@@ -65,6 +65,10 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         Stream::new(context, priority)
     }
 
+    fn report_to(stream: &mut Stream<D>, failures: Failures) {
+        stream.failures = Some(failures);
+    }
+
     #[inline(always)]
     unsafe fn submit(stream: &Stream<D>, command: &Command<'_, Self>) -> Result {
         // SAFETY: the caller vouches for the command.

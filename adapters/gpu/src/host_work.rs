@@ -7,7 +7,6 @@
 
 use std::collections::BTreeSet;
 use std::ffi::c_void;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
@@ -77,9 +76,7 @@ pub fn call_in_order<D: Driver, F: FnOnce() + Send + 'static>(
     unsafe extern "C" fn run<F: FnOnce()>(work: *mut c_void) {
         // SAFETY: it is the box from below, and the driver calls this once.
         let work = unsafe { Box::from_raw(work.cast::<F>()) };
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
-            Error::from_panic(&*panic).report_for("(a host callback)");
-        }
+        Error::catch("(a host callback)", work);
     }
     let work = Box::into_raw(Box::new(work));
     // SAFETY: `run` takes this box.

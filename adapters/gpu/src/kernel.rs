@@ -12,9 +12,9 @@ use crate::{
     Attribute, ContextHandle, Device, Driver, FunctionHandle, Gpu, ModuleHandle, Signature,
 };
 
-/// A GPU's grid has no offset. For a kernel that needs one, DPC++ emits a twin of this name, which
+/// A GPU's grid has no offset. For a kernel that needs one, DPC++ emits a variant of this name, which
 /// takes it as one more parameter.
-pub const OFFSET_TWIN_SUFFIX: &str = "_with_offset";
+pub const OFFSET_VARIANT_SUFFIX: &str = "_with_offset";
 
 /// A kernel that can be launched.
 pub struct Function<D: Driver> {
@@ -35,12 +35,12 @@ pub struct Entry {
 /// How a kernel takes its arguments.
 enum Convention {
     /// As DPC++ compiles for GPUs: a local argument is an offset into dynamic local memory.
-    Native { twin: Option<OffsetTwin> },
+    Native { variant: Option<OffsetVariant> },
     /// As our compiler lays out.
     Translated(Kernel),
 }
 
-struct OffsetTwin {
+struct OffsetVariant {
     entry: Entry,
     /// The bytes in each of the offset's three numbers.
     offset_width: usize,
@@ -69,23 +69,24 @@ impl<D: Driver> Function<D> {
             ..driver_properties(device, handle)?
         };
 
-        let twin_name = CString::new([name.to_bytes(), OFFSET_TWIN_SUFFIX.as_bytes()].concat());
-        let twin_name = twin_name.expect("neither part has a NUL");
-        let twin = match D::find_function(module, &twin_name) {
+        let variant_name =
+            CString::new([name.to_bytes(), OFFSET_VARIANT_SUFFIX.as_bytes()].concat());
+        let variant_name = variant_name.expect("neither part has a NUL");
+        let variant = match D::find_function(module, &variant_name) {
             Err(error) if error.result() == UR_RESULT_ERROR_INVALID_KERNEL_NAME => None,
             found => {
-                let twin = found?;
-                let most = D::function_attribute(twin, Attribute::MaxGroupSize)?;
+                let variant = found?;
+                let most = D::function_attribute(variant, Attribute::MaxGroupSize)?;
                 properties.max_group_size = properties.max_group_size.min(most);
-                let sizes = D::signature(twin, &twin_name, metadata)?.parameter_sizes;
+                let sizes = D::signature(variant, &variant_name, metadata)?.parameter_sizes;
                 let is_wide = sizes.is_some_and(|it| it.last() == Some(&size_of::<[u64; 3]>()));
-                Some(OffsetTwin {
-                    entry: Entry::new(twin),
+                Some(OffsetVariant {
+                    entry: Entry::new(variant),
                     offset_width: if is_wide { 8 } else { 4 },
                 })
             }
         };
-        let (entry, convention) = (Entry::new(handle), Convention::Native { twin });
+        let (entry, convention) = (Entry::new(handle), Convention::Native { variant });
         let static_local_bytes = properties.local_memory;
         Ok((Self { entry, convention, static_local_bytes, device, context }, properties))
     }
@@ -129,10 +130,11 @@ impl<D: Driver> Function<D> {
         // SAFETY: the caller lets no other launch add to the stream meanwhile.
         let parameters = unsafe { &mut *stream.parameters.get() };
         let (entry, mut grid) = match &self.convention {
-            Convention::Native { twin } => {
-                let twin = twin.as_ref().filter(|_| launch.shape.offset != [0; 3]);
-                let grid = parameters.lay_out_native(launch, twin.map(|twin| twin.offset_width))?;
-                (twin.map_or(&self.entry, |twin| &twin.entry), grid)
+            Convention::Native { variant } => {
+                let variant = variant.as_ref().filter(|_| launch.shape.offset != [0; 3]);
+                let grid = parameters
+                    .lay_out_native(launch, variant.map(|variant| variant.offset_width))?;
+                (variant.map_or(&self.entry, |variant| &variant.entry), grid)
             }
             Convention::Translated(kernel) => {
                 let report = reports.map_or(0, |reports| reports.address());
@@ -169,7 +171,7 @@ impl<D: Driver> Function<D> {
             )?
         };
         if let Some(reports) = reports {
-            reports.drain_in_order(native)?;
+            reports.drain_in_order(native, launch.shape)?;
         }
         Ok(())
     }

@@ -4,8 +4,8 @@
 //! more than a list of the vendor's calls. All that takes a decision is here, so that the lines
 //! which run on one vendor's hardware are the lines which run on the other's.
 //!
-//! Lock order: the staging lanes, the scratch pool, the host tickets.
-//! A callback on the driver's thread takes only the last, and a stream's failed assertion.
+//! Lock order: the staging buffers, the scratch pool, the host tickets.
+//! A callback on the driver's thread takes only the last, and the core's log of failures.
 
 mod adapter;
 mod call;

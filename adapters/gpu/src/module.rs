@@ -7,7 +7,7 @@ use urus_compiler::Recipe;
 
 use crate::context::Context;
 use crate::handle::Owned;
-use crate::kernel::{Function, OFFSET_TWIN_SUFFIX};
+use crate::kernel::{Function, OFFSET_VARIANT_SUFFIX};
 use crate::translated::Translated;
 use crate::{ContextHandle, Device, Driver, ModuleHandle};
 
@@ -52,7 +52,7 @@ impl<D: Driver> Module<D> {
         match &self.0 {
             Kind::Native { module, metadata, .. } => {
                 let mut names = D::kernel_names(module.enter()?, metadata)?;
-                names.retain(|name| !name.ends_with(OFFSET_TWIN_SUFFIX));
+                names.retain(|name| !name.ends_with(OFFSET_VARIANT_SUFFIX));
                 Ok(names)
             }
             Kind::Translated(program) => Ok(program.kernel_names()),

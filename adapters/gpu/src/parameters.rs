@@ -42,7 +42,9 @@ impl Parameters {
         offset_width: Option<usize>,
     ) -> Result<Grid> {
         let Self { addresses, block } = self;
-        addresses.resize(arguments.len(), 0);
+        if addresses.len() != arguments.len() {
+            addresses.resize(arguments.len(), 0);
+        }
         block.clear();
         // With room for everything, the block stays where the addresses say it is.
         block.reserve((arguments.len() + shape.offset.len()) * WORD);

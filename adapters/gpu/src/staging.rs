@@ -1,7 +1,7 @@
 //! Large copies of pageable memory, staged through pinned buffers on several threads.
 //!
 //! A device can only copy pinned memory, so the driver stages too, but on one thread, whose
-//! `memcpy` is several times slower than the bus. Here each thread has a [`Lane`] of two buffers:
+//! `memcpy` is several times slower than the bus. Here each thread has a [`Pair`] of buffers:
 //! the CPU works on one while the device works on the other. All of the device's copies go into
 //! the user's own stream. Like the driver's, the call returns when the pageable memory is done with.
 
@@ -32,10 +32,10 @@ pub struct Staging<D: Driver> {
     context: ContextHandle,
     threads: usize,
     chunk: usize,
-    lanes: Mutex<Vec<Lane<D>>>,
+    pairs: Mutex<Vec<Pair<D>>>,
 }
 
-type Lane<D> = [Slot<D>; 2];
+type Pair<D> = [Slot<D>; 2];
 
 struct Slot<D: Driver> {
     buffer: Pinned<D>,
@@ -50,7 +50,7 @@ impl<D: Driver> Staging<D> {
             context,
             threads: setting("URUS_STAGING_THREADS", 0..=64).unwrap_or(cores.min(12)),
             chunk: setting("URUS_STAGING_CHUNK_MIB", 1..=256).unwrap_or(2) * MIB,
-            lanes: Mutex::default(),
+            pairs: Mutex::default(),
         }
     }
 
@@ -73,35 +73,35 @@ impl<D: Driver> Staging<D> {
     ) -> Result {
         // Waiting comes first, so that one stream's long kernel keeps the buffers from no other.
         D::synchronize_stream(stream)?;
-        let mut lanes = self.lanes.lock();
+        let mut pairs = self.pairs.lock();
         let wanted = self.threads.min(size / self.chunk / 2);
-        while lanes.len() < wanted {
-            match self.new_lane() {
-                Ok(lane) => lanes.push(lane),
+        while pairs.len() < wanted {
+            match self.new_pair() {
+                Ok(pair) => pairs.push(pair),
                 Err(error) if error.result() == UR_RESULT_ERROR_OUT_OF_HOST_MEMORY => break,
                 Err(error) => return Err(error),
             }
         }
-        let lanes = &lanes[..wanted.min(lanes.len())];
-        if lanes.is_empty() {
+        let pairs = &pairs[..wanted.min(pairs.len())];
+        if pairs.is_empty() {
             // SAFETY: the caller vouches for the ranges.
             return unsafe { D::copy(stream, to, from, size) };
         }
 
         let job = Job { stream, to, from, size, chunk: self.chunk, taken: AtomicUsize::new(0) };
-        let work = |lane: &Lane<D>| {
+        let work = |pair: &Pair<D>| {
             D::make_current(self.context)?;
             match direction {
-                Direction::ToDevice => job.upload(lane),
-                Direction::ToHost => job.download(lane),
+                Direction::ToDevice => job.upload(pair),
+                Direction::ToHost => job.download(pair),
             }
         };
-        let copied = on_a_thread_each(lanes, &work);
+        let copied = on_a_thread_each(pairs, &work);
         // After a failure too, the device must be done with the buffers before they are reused.
         copied.and(D::synchronize_stream(stream))
     }
 
-    fn new_lane(&self) -> Result<Lane<D>> {
+    fn new_pair(&self) -> Result<Pair<D>> {
         let slot = || {
             let buffer = Pinned::new(self.context, self.chunk)?;
             Result::Ok(Slot { buffer, copied: Owned::new(self.context, D::create_event(false)?) })
@@ -110,15 +110,16 @@ impl<D: Driver> Staging<D> {
     }
 }
 
-/// Works on the first lane here, and on each other on a thread of its own. Each thread starts two
-/// more, so that none spends long on starting them. Where one cannot start, its lanes go unused.
-fn on_a_thread_each<L: Sync>(lanes: &[L], work: &(impl Fn(&L) -> Result + Sync)) -> Result {
-    let Some((own, others)) = lanes.split_first() else { return Ok(()) };
+/// Works on the first pair here, and on each other on a thread of its own. Each thread starts two
+/// more, so that none spends long on starting them. Where one cannot start, its pairs go unused.
+fn on_a_thread_each<L: Sync>(pairs: &[L], work: &(impl Fn(&L) -> Result + Sync)) -> Result {
+    let Some((own, others)) = pairs.split_first() else { return Ok(()) };
     let halves = <[_; 2]>::from(others.split_at(others.len() / 2));
     thread::scope(|scope| {
         let start = |half| {
             let builder = thread::Builder::new().name("urus-staging".into());
-            builder.spawn_scoped(scope, move || on_a_thread_each(half, work)).ok()
+            c_api::thread::spawn_scoped_from(builder, scope, move || on_a_thread_each(half, work))
+                .ok()
         };
         let helpers = halves.map(|half| (!half.is_empty()).then(|| start(half)).flatten());
         helpers.into_iter().flatten().fold(work(own), |outcome, helper| {
@@ -146,9 +147,9 @@ impl Job {
         })
     }
 
-    fn upload<D: Driver>(&self, lane: &Lane<D>) -> Result {
+    fn upload<D: Driver>(&self, pair: &Pair<D>) -> Result {
         for (turn, (offset, size)) in self.chunks().enumerate() {
-            let Slot { buffer, copied } = &lane[turn % 2];
+            let Slot { buffer, copied } = &pair[turn % 2];
             if turn >= 2 {
                 D::synchronize_event(copied.handle)?;
             }
@@ -162,7 +163,7 @@ impl Job {
         Ok(())
     }
 
-    fn download<D: Driver>(&self, lane: &Lane<D>) -> Result {
+    fn download<D: Driver>(&self, pair: &Pair<D>) -> Result {
         let collect = |(slot, offset, size): (&Slot<D>, usize, usize)| {
             D::synchronize_event(slot.copied.handle)?;
             // SAFETY: the chunk is this thread's alone, and the device is done with the buffer.
@@ -170,7 +171,7 @@ impl Job {
             Ok(())
         };
         let mut arriving = None;
-        for (slot, (offset, size)) in lane.iter().cycle().zip(self.chunks()) {
+        for (slot, (offset, size)) in pair.iter().cycle().zip(self.chunks()) {
             // SAFETY: the buffer's last chunk was collected in the turn before this one.
             unsafe { D::copy(self.stream, slot.buffer.at, self.from + offset, size)? };
             D::record_event(self.stream, slot.copied.handle)?;

@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ur_core::{Address, Command, HostTask, Priority, Result};
+use ur_core::{Address, Command, Failures, HostTask, Priority, Result};
 
 use crate::context::Context;
 use crate::handle::Owned;
 use crate::host_work::{Behind, Ticket, call_in_order};
 use crate::parameters::StreamParameters;
 use crate::pinned::Scratch;
-use crate::reports::{Failure, Reports};
+use crate::reports::Reports;
 use crate::{Driver, EventHandle, Gpu, StreamHandle, transfer};
 
 /// The vendor's stream, with what is kept between its commands.
@@ -17,6 +17,8 @@ pub struct Stream<D: Driver> {
     pub(crate) native: Owned<D, StreamHandle>,
     pub(crate) behind: Behind,
     pub(crate) parameters: StreamParameters,
+    /// `None` for a stream that only captures.
+    pub(crate) failures: Option<Failures>,
     reports: OnceLock<Reports<D>>,
     bounce: OnceLock<Scratch<D>>,
     pub(crate) context: Arc<Context<D>>,
@@ -38,6 +40,7 @@ impl<D: Driver> Stream<D> {
             native,
             behind: Behind::default(),
             parameters: StreamParameters::default(),
+            failures: None,
             reports: OnceLock::new(),
             bounce: OnceLock::new(),
             context: context.clone(),
@@ -73,8 +76,7 @@ impl<D: Driver> Stream<D> {
     }
 
     pub(crate) fn synchronize(&self) -> Result {
-        D::synchronize_stream(self.native.enter()?)?;
-        self.reports.get().map_or(Ok(()), |reports| reports.failure.check())
+        D::synchronize_stream(self.native.enter()?)
     }
 
     #[inline(always)]
@@ -82,7 +84,6 @@ impl<D: Driver> Stream<D> {
         D::record_event(self.native.enter()?, event.native.handle)?;
         event.behind = Behind::default();
         event.behind.join(&self.behind);
-        event.failure = self.reports.get().map(|reports| reports.failure.clone());
         Ok(())
     }
 
@@ -93,7 +94,10 @@ impl<D: Driver> Stream<D> {
 
     /// Where this stream's kernels print.
     pub(crate) fn reports(&self) -> Result<&Reports<D>> {
-        get_or_make(&self.reports, || self.context.scratch.take().map(Reports::new))
+        get_or_make(&self.reports, || {
+            let failures = self.failures.clone().expect("kernels that report are not captured");
+            Ok(Reports { buffer: self.context.scratch.take()?, failures })
+        })
     }
 
     /// A pinned buffer that only this stream's copies use.
@@ -113,7 +117,6 @@ fn get_or_make<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Resul
 pub struct Event<D: Driver> {
     pub(crate) native: Owned<D, EventHandle>,
     behind: Behind,
-    failure: Option<Arc<Failure>>,
 }
 
 impl<D: Driver> Event<D> {
@@ -122,22 +125,14 @@ impl<D: Driver> Event<D> {
     }
 
     pub(crate) fn wrap(native: Owned<D, EventHandle>) -> Self {
-        Self { native, behind: Behind::default(), failure: None }
+        Self { native, behind: Behind::default() }
     }
 
     pub(crate) fn synchronize(&self) -> Result {
-        D::synchronize_event(self.native.enter()?)?;
-        self.check_assertions()
+        D::synchronize_event(self.native.enter()?)
     }
 
     pub(crate) fn query(&self) -> Result<bool> {
-        match D::query_event(self.native.enter()?)? {
-            true => self.check_assertions().map(|()| true),
-            false => Ok(false),
-        }
-    }
-
-    fn check_assertions(&self) -> Result {
-        self.failure.as_ref().map_or(Ok(()), |failure| failure.check())
+        D::query_event(self.native.enter()?)
     }
 }

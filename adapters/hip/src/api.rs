@@ -112,6 +112,10 @@ impl NativeError for Status {
         (text(api.hipGetErrorName), text(api.hipGetErrorString))
     }
 
+    fn is_assertion(self) -> bool {
+        matches!(self, Self::Hip(status) if status == hipErrorAssert)
+    }
+
     fn is_shutdown(self) -> bool {
         matches!(self, Self::Hip(status) if status == hipErrorDeinitialized)
     }

@@ -1,17 +1,28 @@
-//! A command that owns what it needs, so that a stream's thread can run it later.
+//! A command that owns what it needs, so that a worker can run it later.
 
+use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ptr;
 
 use ur_core::sys::*;
-use ur_core::{Address, Command, Detail, Error, HostTask, Launch, Result, Transfer};
-use urus_compiler::report;
+use ur_core::{
+    Address, Command, Detail, Error, HostTask, Launch, OwnedArgument, Result, Shape, Transfer,
+};
+use urus_compiler::{Argument, Grid, report};
 use urus_cpu::Program;
 
 use crate::Host;
-use crate::stream::Point;
+use crate::module::Function;
 
-pub struct Job(Box<dyn FnOnce() -> Result + Send>);
+pub struct Job {
+    pub is_host_task: bool,
+    work: Box<dyn FnOnce() -> Result + Send>,
+}
+
+thread_local! {
+    /// A worker runs one launch at a time, so one buffer serves all that print.
+    static REPORT_BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; report::BYTES]);
+}
 
 impl Job {
     /// # Safety
@@ -23,26 +34,31 @@ impl Job {
             // SAFETY: our caller's promise.
             Command::Launch(ref launch) => unsafe { Self::launch(launch) }?,
             Command::HostTask(HostTask { function, data }) => {
-                // SAFETY: the user gave the function and its data together.
-                Self::of(move || unsafe { function(data as *mut c_void) })
+                let task = move || {
+                    // The last one on this thread may have changed it.
+                    c_api::thread::reset_float_mode();
+                    // SAFETY: the user gave the function and its data together.
+                    unsafe { function(data as *mut c_void) }
+                };
+                Self { is_host_task: true, ..Self::of(task) }
             }
             Command::Graph(graph) => match *graph {},
         })
     }
 
-    pub fn of(work: impl FnOnce() + Send + 'static) -> Self {
-        Self(Box::new(|| {
+    fn of(work: impl FnOnce() + Send + 'static) -> Self {
+        Self::fallible(|| {
             work();
             Ok(())
-        }))
+        })
     }
 
-    pub fn wait_for(point: Point) -> Self {
-        Self::of(move || point.pass())
+    fn fallible(work: impl FnOnce() -> Result + Send + 'static) -> Self {
+        Self { is_host_task: false, work: Box::new(work) }
     }
 
     pub fn run(self) -> Result {
-        self.0()
+        (self.work)()
     }
 
     /// # Safety
@@ -78,21 +94,54 @@ impl Job {
     /// # Safety
     /// As for [`new`](Self::new).
     unsafe fn launch(launch: &Launch<'_, Host>) -> Result<Self> {
-        let function = launch.function.clone();
-        let mut buffer = function.kernel().reports.then(|| vec![0u8; report::BYTES]);
-        let report_at = buffer.as_mut().map_or(0, |buffer| buffer.as_mut_ptr() as Address);
+        let (function, &Launch { shape, cooperative, .. }) = (launch.function.clone(), launch);
+        let packed = Packed::new(&function, launch.arguments, &shape, 0)?;
+        if !function.kernel().reports {
+            // SAFETY: `new`'s caller vouches for the addresses.
+            return Ok(Self::fallible(move || unsafe { packed.run(&function, cooperative) }));
+        }
+        let arguments: Vec<OwnedArgument> = launch.arguments.iter().map(Into::into).collect();
+        let run = move |buffer: &mut Vec<u8>| {
+            let arguments: Vec<_> = arguments.iter().map(OwnedArgument::borrow).collect();
+            let packed =
+                Packed::new(&function, &arguments, &shape, buffer.as_mut_ptr() as Address)?;
+            // SAFETY: as above.
+            let ran = unsafe { packed.run(&function, cooperative) };
+            let delivered = ur_core::deliver_from(report::drain(buffer), Some(&shape));
+            ran.and(delivered.detail("Kernel", || &function.kernel().interface.name))
+        };
+        Ok(Self::fallible(|| REPORT_BUFFER.with_borrow_mut(run)))
+    }
+}
+
+/// A launch as its kernel takes it.
+struct Packed {
+    grid: Grid,
+    block: Vec<u8>,
+}
+
+impl Packed {
+    fn new(
+        function: &Function,
+        arguments: &[Argument<'_>],
+        shape: &Shape,
+        report: Address,
+    ) -> Result<Self> {
         let mut block = Vec::new();
-        let grid = function.kernel().pack(launch.arguments, &launch.shape, report_at, &mut block);
-        let grid = grid.map_err(|error| Error::new(UR_RESULT_ERROR_INVALID_VALUE, error))?;
-        let run = if launch.cooperative { Program::run_together } else { Program::run };
-        Ok(Self(Box::new(move || {
-            // SAFETY: the grid and block come from `pack`, and `new`'s caller vouches for the addresses.
-            unsafe { run(&function.program, function.index, &grid, &block) }
-                .map_err(|fault| Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, fault))
-                .and_then(|()| {
-                    buffer.map_or(Ok(()), |mut buffer| ur_core::deliver(report::drain(&mut buffer)))
-                })
-                .detail("Kernel", || &function.kernel().interface.name)
-        })))
+        let grid = function.kernel().pack(arguments, shape, report, &mut block);
+        Ok(Self {
+            grid: grid.map_err(|error| Error::new(UR_RESULT_ERROR_INVALID_VALUE, error))?,
+            block,
+        })
+    }
+
+    /// # Safety
+    /// It must have been packed for this function, and its addresses be valid.
+    unsafe fn run(&self, function: &Function, cooperative: bool) -> Result {
+        let run = if cooperative { Program::run_together } else { Program::run };
+        // SAFETY: our caller's promise.
+        unsafe { run(&function.program, function.index, &self.grid, &self.block) }
+            .map_err(|fault| Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, fault))
+            .detail("Kernel", || &function.kernel().interface.name)
     }
 }

@@ -1,11 +1,12 @@
-//! The adapter for the host CPU. It needs no driver: a stream is a thread, all memory is the
-//! process's own, and kernels are SPIR-V that the system's `cc` builds.
+//! The adapter for the host CPU. It needs no driver: streams share a pool of threads, all memory
+//! is the process's own, and kernels are SPIR-V that the system's `cc` builds.
 
 mod job;
 mod memory;
 mod module;
 mod processor;
 mod stream;
+mod workers;
 
 use std::convert::Infallible;
 use std::ffi::CStr;
@@ -29,6 +30,8 @@ impl UrAdapter for Host {
         portable_platform: Some("Urus host CPU"),
         libraries: &[],
     };
+    const FREEING_WAITS_FOR_DEVICE: bool = false;
+    const SURVIVES_FORK: bool = true;
 
     type NativeError = Infallible;
     type Device = ();
@@ -77,17 +80,20 @@ impl UrAdapter for Host {
 
     /// All streams share the same cores, on which priorities would not hold.
     fn create_stream((): &(), _: Priority) -> Result<Stream> {
-        Stream::start()
+        Ok(Stream::default())
+    }
+
+    fn report_to(stream: &mut Stream, failures: Failures) {
+        stream.failures = Some(failures);
     }
 
     unsafe fn submit(stream: &Stream, command: &Command<'_, Self>) -> Result {
         // SAFETY: the trait's contract.
-        stream.push(unsafe { Job::new(command) }?);
-        Ok(())
+        stream.submit(unsafe { Job::new(command) }?)
     }
 
     fn synchronize_stream(stream: &Stream) -> Result {
-        stream.end(false).wait()
+        stream.end(false).map(|end| end.wait())
     }
 
     fn create_event((): &(), timed: bool) -> Result<Point> {
@@ -95,21 +101,21 @@ impl UrAdapter for Host {
     }
 
     fn record_event(stream: &Stream, event: &mut Point) -> Result {
-        *event = stream.end(event.is_timed());
+        *event = stream.end(event.is_timed())?;
         Ok(())
     }
 
     fn wait_event(stream: &Stream, event: &Point) -> Result {
-        stream.push(Job::wait_for(event.clone()));
-        Ok(())
+        stream.wait_for(event)
     }
 
     fn query_event(event: &Point) -> Result<bool> {
-        event.is_reached()
+        Ok(event.is_reached())
     }
 
     fn synchronize_event(event: &Point) -> Result {
-        event.wait()
+        event.wait();
+        Ok(())
     }
 
     fn elapsed(from: &Point, to: &Point) -> Result<i64> {

@@ -1,125 +1,163 @@
-//! A stream: a thread that runs jobs in order, and the points between them.
+//! A stream: jobs that run in order, and the points between them.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
-use ur_core::sys::UR_RESULT_ERROR_OUT_OF_RESOURCES;
-use ur_core::{Error, Result};
+use parking_lot::{Condvar, Mutex};
+use ur_core::{Error, Failures, Result};
 
 use crate::job::Job;
+use crate::workers::{self, Task, Workers};
 
 /// A submitter that is this far ahead waits, as it would for a GPU, so that memory stays bounded.
 const MAX_PENDING_JOBS: usize = 4096;
 
-/// Its thread ends when it is dropped.
+#[derive(Default)]
 pub struct Stream {
-    jobs: SyncSender<Job>,
-    pushed: AtomicU64,
-    progress: Arc<Progress>,
+    queue: Arc<Queue>,
+    pub failures: Option<Failures>,
 }
 
 #[derive(Default)]
-struct Progress {
+struct Queue {
     state: Mutex<State>,
-    changed: Condvar,
+    progressed: Condvar,
 }
 
 #[derive(Default)]
 struct State {
+    steps: VecDeque<Step>,
+    pushed: u64,
     finished: u64,
-    /// The first failure that nobody has been told of, with the number of jobs before it.
-    failure: Option<(u64, Error)>,
+    /// Whether it is with a worker, or with another stream that will hand it to one.
+    is_active: bool,
+    /// The streams that wait for it, by the count of its steps that they wait for.
+    dependents: BTreeMap<u64, Vec<Arc<Queue>>>,
+}
+
+enum Step {
+    Run(&'static Workers, Box<dyn FnOnce() + Send>),
+    /// It holds no thread.
+    Wait(Arc<Queue>, u64),
 }
 
 impl Stream {
-    pub fn start() -> Result<Self> {
-        let (jobs, incoming) = sync_channel(MAX_PENDING_JOBS);
-        let progress = Arc::<Progress>::default();
-        let stream = Self { jobs, pushed: AtomicU64::new(0), progress: progress.clone() };
-        let work = move || incoming.into_iter().for_each(|job| progress.run(job));
-        match std::thread::Builder::new().name("urus-stream".into()).spawn(work) {
-            Ok(_) => Ok(stream),
-            Err(error) => Err(Error::new(
-                UR_RESULT_ERROR_OUT_OF_RESOURCES,
-                format!("cannot start a thread: {error}"),
-            )),
-        }
+    pub fn submit(&self, job: Job) -> Result {
+        let workers = if job.is_host_task { &workers::HOST_TASKS } else { &workers::DEVICE };
+        let fail = self.failures.as_ref().expect("the core has set them").of_this_command();
+        let run = move || {
+            let outcome = catch_unwind(AssertUnwindSafe(|| job.run()));
+            outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))).unwrap_or_else(fail);
+        };
+        let is_full = |state: &mut State| state.steps.len() >= MAX_PENDING_JOBS;
+        self.queue.progressed.wait_while(&mut self.queue.state.lock(), is_full);
+        self.push(Step::Run(workers, Box::new(run)))
     }
 
-    pub fn push(&self, job: Job) {
-        self.jobs.send(job).expect("the thread lives as long as the stream");
-        self.pushed.fetch_add(1, Ordering::Release);
+    pub fn wait_for(&self, point: &Point) -> Result {
+        let pending = point.queue.clone().filter(|_| !point.is_reached());
+        pending.map_or(Ok(()), |queue| self.push(Step::Wait(queue, point.steps)))
     }
 
-    /// The point after the jobs so far.
-    pub fn end(&self, timed: bool) -> Point {
+    /// The point after the jobs so far. It never blocks.
+    pub fn end(&self, timed: bool) -> Result<Point> {
         let time = timed.then(Arc::<OnceLock<_>>::default);
         if let Some(time) = time.clone() {
-            self.push(Job::of(move || _ = time.set(Instant::now())));
+            self.push(Step::Run(&workers::DEVICE, Box::new(move || _ = time.set(Instant::now()))))?;
         }
-        Point {
-            jobs: self.pushed.load(Ordering::Acquire),
-            progress: Some(self.progress.clone()),
-            time,
+        Ok(Point { steps: self.queue.state.lock().pushed, queue: Some(self.queue.clone()), time })
+    }
+
+    fn push(&self, step: Step) -> Result {
+        let workers = match step {
+            Step::Run(workers, _) => workers,
+            Step::Wait(..) => &workers::DEVICE,
+        };
+        workers.start()?;
+        let mut state = self.queue.state.lock();
+        state.steps.push_back(step);
+        state.pushed += 1;
+        if !std::mem::replace(&mut state.is_active, true) {
+            drop(state);
+            workers.post(self.queue.clone());
+        }
+        Ok(())
+    }
+}
+
+impl Task for Queue {
+    fn run(self: Arc<Self>, workers: &'static Workers) {
+        loop {
+            let mut state = self.state.lock();
+            match state.steps.front() {
+                None => return state.is_active = false,
+                Some(&Step::Run(others, _)) if !std::ptr::eq(others, workers) => {
+                    drop(state);
+                    return others.post(self);
+                }
+                Some(Step::Run(..)) => {
+                    let Some(Step::Run(_, run)) = state.steps.pop_front() else { unreachable!() };
+                    drop(state);
+                    run();
+                }
+                Some(&Step::Wait(ref awaited, steps)) => {
+                    let awaited = awaited.clone();
+                    drop(state);
+                    let mut theirs = awaited.state.lock();
+                    if theirs.finished < steps {
+                        return theirs.dependents.entry(steps).or_default().push(self);
+                    }
+                    drop(theirs);
+                    self.state.lock().steps.pop_front();
+                }
+            }
+            self.finish_step();
+            if workers.has_backlog() {
+                return workers.post(self);
+            }
         }
     }
 }
 
-impl Progress {
-    fn run(&self, job: Job) {
-        let outcome = catch_unwind(AssertUnwindSafe(|| job.run()));
+impl Queue {
+    fn finish_step(&self) {
         let mut state = self.state.lock();
-        if let Err(error) = outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
-            let before = state.finished;
-            state.failure.get_or_insert((before, error));
-        }
         state.finished += 1;
+        let finished = state.finished;
+        let dependents = state.dependents.remove(&finished);
         drop(state);
-        self.changed.notify_all();
+        self.progressed.notify_all();
+        dependents.into_iter().flatten().for_each(|queue| workers::DEVICE.post(queue));
     }
 }
 
-/// The point after some number of a stream's jobs.
-#[derive(Clone)]
+/// The point after some number of a stream's steps.
 pub struct Point {
-    jobs: u64,
+    steps: u64,
     /// `None` before it is recorded.
-    progress: Option<Arc<Progress>>,
+    queue: Option<Arc<Queue>>,
     time: Option<Arc<OnceLock<Instant>>>,
 }
 
 impl Point {
     pub fn unrecorded(timed: bool) -> Self {
-        Self { jobs: 0, progress: None, time: timed.then(Arc::default) }
+        Self { steps: 0, queue: None, time: timed.then(Arc::default) }
     }
 
     pub fn is_timed(&self) -> bool {
         self.time.is_some()
     }
 
-    /// Waits, and leaves any failure for the stream's own waiters.
-    pub fn pass(&self) {
-        drop(self.reach());
+    pub fn wait(&self) {
+        if let Some(Queue { state, progressed }) = self.queue.as_deref() {
+            progressed.wait_while(&mut state.lock(), |state| state.finished < self.steps);
+        }
     }
 
-    /// Waits, and gives a failure of the jobs before it, once.
-    pub fn wait(&self) -> Result {
-        let failure = self
-            .reach()
-            .and_then(|mut state| state.failure.take_if(|(before, _)| *before < self.jobs));
-        failure.map_or(Ok(()), |(_, error)| Err(error))
-    }
-
-    pub fn is_reached(&self) -> Result<bool> {
-        let is_pending = self
-            .progress
-            .as_ref()
-            .is_some_and(|progress| progress.state.lock().finished < self.jobs);
-        if is_pending { Ok(false) } else { self.wait().map(|()| true) }
+    pub fn is_reached(&self) -> bool {
+        self.queue.as_ref().is_none_or(|queue| queue.state.lock().finished >= self.steps)
     }
 
     pub fn nanoseconds_since(&self, earlier: &Self) -> i64 {
@@ -128,12 +166,5 @@ impl Point {
         };
         let (from, to) = (time(earlier), time(self));
         (to - from).as_nanos() as i64 - (from - to).as_nanos() as i64
-    }
-
-    fn reach(&self) -> Option<MutexGuard<'_, State>> {
-        let progress = self.progress.as_ref()?;
-        let mut state = progress.state.lock();
-        progress.changed.wait_while(&mut state, |state| state.finished < self.jobs);
-        Some(state)
     }
 }

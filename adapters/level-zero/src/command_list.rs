@@ -10,7 +10,7 @@ use crate::LevelZero;
 use crate::api::{NO_EVENT, Owned, ze_call};
 use crate::context::Context;
 
-/// The advice that Level Zero has a twin for. The last two came with version 1.7.
+/// The advice that Level Zero has a counterpart for. The last two came with version 1.7.
 const ADVICE: [(ur_usm_advice_flags_t, ze_memory_advice_t); 10] = [
     (UR_USM_ADVICE_FLAG_SET_READ_MOSTLY, ZE_MEMORY_ADVICE_SET_READ_MOSTLY),
     (UR_USM_ADVICE_FLAG_CLEAR_READ_MOSTLY, ZE_MEMORY_ADVICE_CLEAR_READ_MOSTLY),

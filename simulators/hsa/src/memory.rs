@@ -216,7 +216,10 @@ extern "C" fn hsa_amd_vmem_handle_create(
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_amd_vmem_handle_release(handle: usize) -> Status {
-    call(|| PHYSICAL.remove(handle).map(drop).ok_or(INVALID_ARGUMENT))
+    // After a failed `hipMemCreate`, HIP 6.3 itself releases the handle that it did not get.
+    call(|| {
+        (handle != 0).then(|| PHYSICAL.remove(handle)).flatten().map(drop).ok_or(INVALID_ARGUMENT)
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -64,7 +64,7 @@ impl<A: UrAdapter> Api<A> {
         let context = buffer.context();
         context.platform().require_native_handles()?;
         let device = ContextDevice::new(context, device.unwrap_or(&context.devices[0]))?;
-        let arrival = Buffer::bring_all(&[buffer], &device)?;
+        let arrival = buffer.expose(&device)?;
         arrival.iter().try_for_each(|fence| fence.wait())?;
         native.set(buffer.address_at(&device)?)
     }

@@ -44,12 +44,12 @@ impl FromC<RawAppend> for Append<'_> {
 }
 
 impl Append<'_> {
-    pub fn transfer<A: UrAdapter>(
+    pub fn command<A: UrAdapter>(
         self,
         commands: &CommandBuffer<A>,
-        transfers: Transfers<A>,
+        command: Command<'static, A>,
     ) -> Result {
-        self.record(commands, |after| commands.append_transfers(transfers, after))
+        self.record(commands, |after| commands.append(command, after))
     }
 
     fn record<A: UrAdapter>(
@@ -99,7 +99,7 @@ impl<A: UrAdapter> Api<A> {
         commands: &Commands<A>,
         waits: Waits<'_, A>,
     ) -> Result {
-        waits.run(|order| commands.enqueue(queue, order))
+        waits.run(|order| commands.submit(queue, order))
     }
 
     pub(super) fn urCommandBufferGetInfoExp(
@@ -214,7 +214,8 @@ fn read_update<A: UrAdapter>(
             "pNewValueArgList",
         )?;
         for new in buffers {
-            arguments.push((new.argIndex, buffer_argument(new.hNewMemObjArg)?));
+            let access = new.pProperties.as_ref().map_or(0, |properties| properties.memoryAccess);
+            arguments.push((new.argIndex, buffer_argument(new.hNewMemObjArg, access)?));
         }
         for new in pointers {
             // Unlike at a launch, this is a pointer to the pointer.

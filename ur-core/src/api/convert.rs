@@ -228,6 +228,12 @@ impl<Opaque> Out<*mut Opaque> {
         self.set(Handle::hand_over(object))
     }
 
+    /// Hands the user a new object.
+    #[inline]
+    pub fn give_new<T: Object<Opaque = Opaque>>(&self, object: T) -> Result {
+        self.set(Handle::for_user(object))
+    }
+
     pub fn set_address(&self, at: Address) -> Result {
         self.set(at as *mut Opaque)
     }

@@ -33,12 +33,10 @@ impl<A: UrAdapter> Api<A> {
                 let smallest = sub_group_sizes(device).into_iter().min().unwrap_or(1);
                 query.value(device.properties.max_group_size as u32 / smallest.max(1))
             }
-            UR_DEVICE_INFO_GLOBAL_MEM_FREE => {
-                match device.device.opened()?.driver.call(A::free_memory)? {
-                    Some(free) => query.value(free),
-                    None => unanswered(name, name.0),
-                }
-            }
+            UR_DEVICE_INFO_GLOBAL_MEM_FREE => match device.device.opened()?.free_memory()? {
+                Some(free) => query.value(free),
+                None => unanswered(name, name.0),
+            },
             _ => describe(&device.properties, name, query),
         }
     }

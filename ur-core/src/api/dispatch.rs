@@ -22,19 +22,32 @@ pub fn start<A: UrAdapter>() -> &'static ur_dditable_t {
 /// A forked child's answer to `call`, or `None` if the call touches nothing of the parent's.
 #[cold]
 fn answer_in_child(call: &Signature) -> Option<Result> {
-    if call.id == UR_FUNCTION_ADAPTER_GET_LAST_ERROR {
+    // With these, a SYCL runtime in the child can still list the devices, and pick another adapter's.
+    const HARMLESS: [ur_function_t; 15] = [
+        UR_FUNCTION_ADAPTER_GET,
+        UR_FUNCTION_ADAPTER_GET_INFO,
+        UR_FUNCTION_ADAPTER_GET_LAST_ERROR,
+        UR_FUNCTION_ADAPTER_RETAIN,
+        UR_FUNCTION_PLATFORM_GET,
+        UR_FUNCTION_PLATFORM_GET_INFO,
+        UR_FUNCTION_PLATFORM_GET_API_VERSION,
+        UR_FUNCTION_PLATFORM_GET_BACKEND_OPTION,
+        UR_FUNCTION_DEVICE_SELECT_BINARY,
+        UR_FUNCTION_DEVICE_GET,
+        UR_FUNCTION_DEVICE_GET_INFO,
+        UR_FUNCTION_DEVICE_RETAIN,
+        UR_FUNCTION_CONTEXT_CREATE,
+        UR_FUNCTION_CONTEXT_GET_INFO,
+        UR_FUNCTION_CONTEXT_RETAIN,
+    ];
+    if HARMLESS.contains(&call.id) {
         return None;
     }
     // What the child inherited is the parent's to free, and its exit handlers will ask.
     if call.gives_back() {
         return Some(Ok(()));
     }
-    let description =
-        "this process is a fork of one that had started the adapter, which does not survive fork";
-    let error = Error::new(UR_RESULT_ERROR_INVALID_OPERATION, description);
-    Some(Err(error.advise(
-        "fork before the first UR call, or exec; in Python, use the \"spawn\" start method",
-    )))
+    Some(fork::check())
 }
 
 /// Calls `Api::$name`. Each argument comes with its role, and those that only make sense together,
@@ -124,7 +137,7 @@ macro_rules! tables {
     ) => {
         $($(unsafe extern "C" fn $name<A: UrAdapter>($($arg: $ty),*) -> ur_result_t {
             guard(stringify!($name), || {
-                if fork::is_child() && let Some(answer) = answer_in_child(signatures::$name) {
+                if fork::is_orphan() && let Some(answer) = answer_in_child(signatures::$name) {
                     return answer;
                 }
                 api_call!($name [] $($arg [$($($role)*)?])*)

@@ -1,7 +1,7 @@
 //! Entry points that enqueue waits, timestamps and the user's own work.
 
 use super::prelude::*;
-use crate::{Command, HostTask};
+use crate::HostTask;
 
 impl<A: UrAdapter> Api<A> {
     pub(super) fn urEnqueueEventsWait(queue: &Handle<Queue<A>>, waits: Waits<'_, A>) -> Result {
@@ -52,11 +52,7 @@ impl<A: UrAdapter> Api<A> {
             UR_EXP_HOST_TASK_FLAGS_MASK,
         )?;
         queue.device.require(|has| has.host_tasks, "host tasks")?;
-        waits.run(|order| {
-            queue.enqueue(UR_COMMAND_HOST_TASK_EXP, order, |guard| {
-                guard.submit(&Command::HostTask(task))
-            })
-        })
+        waits.submit(queue, UR_COMMAND_HOST_TASK_EXP, Command::host_task(task))
     }
 
     pub(super) fn urEnqueueNativeCommandExp(
@@ -74,11 +70,11 @@ impl<A: UrAdapter> Api<A> {
         )?;
         queue.device.context.platform().require_native_handles()?;
         waits.run(|order| {
-            let fences = &Buffer::bring_all(buffers, &queue.device)?;
+            let arrivals = buffers.iter().map(|buffer| buffer.expose(&queue.device));
+            let fences = &arrivals.collect::<Result<Vec<_>>>()?.concat();
             // SAFETY: the user gave the callback and its data together.
-            queue.enqueue_native(Order { fences, ..order }, || unsafe {
-                function(queue.raw(), data)
-            })
+            queue
+                .submit_native(Order { fences, ..order }, || unsafe { function(queue.raw(), data) })
         })
     }
 }

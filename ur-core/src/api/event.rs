@@ -18,7 +18,7 @@ impl<A: UrAdapter> Api<A> {
             UR_RESULT_ERROR_INVALID_VALUE,
             "there are no events to wait for"
         );
-        events.iter().try_for_each(|event| event.end.wait())
+        Span::wait_for_all(events.iter().map(|event| &event.span))
     }
 
     pub(super) fn urEventGetInfo(
@@ -32,7 +32,14 @@ impl<A: UrAdapter> Api<A> {
             }
             UR_EVENT_INFO_CONTEXT => query.value(event.context().raw()),
             UR_EVENT_INFO_COMMAND_TYPE => query.value(event.command),
-            UR_EVENT_INFO_COMMAND_EXECUTION_STATUS => query.value(event.status()?),
+            UR_EVENT_INFO_COMMAND_EXECUTION_STATUS => {
+                let status = event.status()?;
+                let has_ended = status == UR_EVENT_STATUS_COMPLETE;
+                let outcome = Span::wait_for_all(has_ended.then_some(&event.span));
+                query
+                    .value(if outcome.is_ok() { status } else { UR_EVENT_STATUS_ERROR })
+                    .and(outcome)
+            }
             UR_EVENT_INFO_REFERENCE_COUNT => query.value(event.references()),
             _ => unanswered(name, name.0),
         }
@@ -60,7 +67,7 @@ impl<A: UrAdapter> Api<A> {
 
     pub(super) fn urEventGetNativeHandle(event: &Handle<Event<A>>, native: Out<usize>) -> Result {
         event.context().platform().require_native_handles()?;
-        native.set(A::native_handle(Native::Event(event.end.expose()?))?)
+        native.set(A::native_handle(Native::Event(event.end().expose()?))?)
     }
 
     pub(super) fn urEventCreateWithNativeHandle(
@@ -72,15 +79,14 @@ impl<A: UrAdapter> Api<A> {
         let opened = &context.opened[0];
         // This is how libsycl asks for an event that stands for nothing, and so is complete.
         if native == 0 {
-            let end = opened.service_stream()?.lock().fence()?;
-            return end.wait().and_then(|()| event.give(Event::over(context, end)));
+            return event.give_new(Event::over(context, opened.run_now(|_| Ok(()))?));
         }
         context.platform().require_native_handles()?;
         let owned = properties.is_some_and(|properties| properties.isNativeHandleOwned);
         // SAFETY: the user vouches for the native handle.
         let adopted =
             opened.driver.call(|context| unsafe { A::adopt_event(context, native, owned) })?;
-        event.give(Event::over(context, Fence::adopt(opened.driver.clone(), adopted)))
+        event.give_new(Event::over(context, Fence::adopt(opened.driver.clone(), adopted)))
     }
 
     /// Drivers do not say when a command starts, so a callback for that comes when it has ended.

@@ -27,9 +27,13 @@ impl<A: UrAdapter> Api<A> {
             read.map_err(|error| error.with("Kernel", kernel.name.to_string_lossy()))?;
         }
         let function = kernel.function_at(&queue.device)?;
-        let enqueued = waits.run(
+        let enqueued = waits.blocking(queue.blocks_on_launch).run(
             #[inline(always)]
-            |order| function.enqueue(queue, &request, &arguments, order),
+            |order| {
+                let launch =
+                    Command::launch(&queue.device, (kernel, function), &request, &arguments)?;
+                queue.submit_inline(UR_COMMAND_KERNEL_LAUNCH, launch, order)
+            },
         );
         enqueued.map_err(|error| function.explain(error, &queue.device, range))
     }
@@ -99,7 +103,9 @@ pub(super) fn read_argument<A: UrAdapter>(
             }
             UR_EXP_KERNEL_ARG_TYPE_POINTER => Argument::Address(value.pointer as Address),
             UR_EXP_KERNEL_ARG_TYPE_LOCAL => Argument::Local(size),
-            UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ => return buffer_argument(value.memObjTuple.hMem),
+            UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ => {
+                return buffer_argument(value.memObjTuple.hMem, value.memObjTuple.flags);
+            }
             UR_EXP_KERNEL_ARG_TYPE_SAMPLER => return Err(Error::unsupported("samplers")),
             _ => {
                 let description = format!("{kind:?} is no kind of argument");
@@ -113,10 +119,13 @@ pub(super) fn read_argument<A: UrAdapter>(
 /// `buffer` must be null, which is a null pointer to the kernel, or a handle that outlives `'a`.
 pub(super) unsafe fn buffer_argument<'a, A: UrAdapter>(
     buffer: ur_mem_handle_t,
+    access: ur_mem_flags_t,
 ) -> Result<KernelArgument<'a, A>> {
     // SAFETY: our caller's promise.
     let buffer = unsafe { Option::<&Handle<Buffer<A>>>::from_c(buffer, "a buffer argument") }?;
-    Ok(buffer.map_or(KernelArgument::Plain(Argument::Address(0)), KernelArgument::Buffer))
+    Ok(buffer.map_or(KernelArgument::Plain(Argument::Address(0)), |it| {
+        KernelArgument::Buffer(it, access)
+    }))
 }
 
 /// Reads a number for each dimension, if there are any, with `unused` for the rest.

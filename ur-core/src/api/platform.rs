@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use super::prelude::*;
 use crate::FrontendOption;
-use crate::diagnostics::{Callback, LastResult};
+use crate::diagnostics::{Callback, LastResult, sycl};
 
 impl<A: UrAdapter> Api<A> {
     pub(super) fn urAdapterGet(adapters: OutList<ur_adapter_handle_t_>) -> Result {
@@ -33,7 +33,12 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         let last = LastResult::get();
         message.set(last.message)?;
-        code.set(last.native_code)
+        code.set(last.native_code)?;
+        // libsycl takes what this returns for the failure's result, and some take success for none.
+        match last.result == UR_RESULT_ERROR_ADAPTER_SPECIFIC && sycl::is_client() {
+            true => Err(Error::new(last.result, "the last result").probe()),
+            false => Ok(()),
+        }
     }
 
     pub(super) fn urAdapterGetInfo(

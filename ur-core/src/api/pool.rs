@@ -178,7 +178,7 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         waits.run(|order| {
-            let event = queue.enqueue(UR_COMMAND_ENQUEUE_USM_FREE_EXP, order, |_| Ok(()))?;
+            let event = queue.submit(UR_COMMAND_ENQUEUE_USM_FREE_EXP, Command::nothing(), order)?;
             queue.device.context.free(at).map(|()| event)
         })
     }
@@ -208,7 +208,7 @@ fn allocate<A: UrAdapter>(
     let ContextDevice { context, index, .. } = &queue.device;
     let pool = pool.map_or_else(|| Pool::current_of(&queue.device), Handle::share);
     let at = context.allocate(*index, kind, size, 0, Some(&pool))?;
-    match waits.run(|order| queue.enqueue(command, order, |_| Ok(()))) {
+    match waits.submit(queue, command, Command::nothing()) {
         Ok(()) => out.set_address(at),
         Err(error) => context.free(at).and(Err(error)),
     }

@@ -1,6 +1,7 @@
 //! Entry points of queues.
 
 use super::prelude::*;
+use crate::runtime::Unreported;
 
 /// What Level Zero's users put in a queue's native data to say "an immediate command list".
 const IMMEDIATE_LIST: i32 = 1;
@@ -19,14 +20,12 @@ impl<A: UrAdapter> Api<A> {
         Ok(())
     }
 
-    /// The last release waits for the queue's work, so that a fault in it is not lost.
     pub(super) fn urQueueRelease(queue: Release<Queue<A>>) -> Result {
-        let is_lost = queue.object.device.lost.get().is_some();
-        if queue.is_last && !is_lost { unless_shut_down(queue.object.finish()) } else { Ok(()) }
+        if queue.is_last { unless_shut_down(queue.object.close()) } else { Ok(()) }
     }
 
     pub(super) fn urQueueFinish(queue: &Handle<Queue<A>>) -> Result {
-        queue.finish()
+        queue.finish(Unreported::ByFinish)
     }
 
     /// Every command goes to the driver when it is enqueued.
@@ -89,7 +88,7 @@ impl<A: UrAdapter> Api<A> {
             .opened()
             .driver
             .call(|context| unsafe { A::adopt_stream(context, native, owned) })?;
-        queue.give(Queue::adopt(device, flags, stream))
+        queue.give(Queue::adopt(device, flags, stream)?)
     }
 }
 

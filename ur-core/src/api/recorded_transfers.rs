@@ -13,9 +13,9 @@ impl<A: UrAdapter> Api<A> {
         append: Append<'_>,
     ) -> Result {
         require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
-        append.transfer(
+        append.command(
             commands,
-            Transfers::copy(&commands.device, Place::At(to), Place::At(from), size)?,
+            Command::copy(&commands.device, Place::At(to), Place::At(from), size)?,
         )
     }
 
@@ -26,7 +26,7 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(commands, Transfers::fill(&commands.device, Place::At(to), pattern, size)?)
+        append.command(commands, Command::fill(&commands.device, Place::At(to), pattern, size)?)
     }
 
     pub(super) fn urCommandBufferAppendUSMPrefetchExp(
@@ -36,7 +36,7 @@ impl<A: UrAdapter> Api<A> {
         flags: ur_usm_migration_flags_t,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(commands, prefetch(&commands.device, at, size, flags)?)
+        append.command(commands, prefetch(&commands.device, at, size, flags)?)
     }
 
     pub(super) fn urCommandBufferAppendUSMAdviseExp(
@@ -46,7 +46,7 @@ impl<A: UrAdapter> Api<A> {
         advice: ur_usm_advice_flags_t,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(commands, advise(&commands.device, at, size, advice)?)
+        append.command(commands, advise(&commands.device, at, size, advice)?)
     }
 
     pub(super) fn urCommandBufferAppendMemBufferCopyExp(
@@ -58,9 +58,9 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(
+        append.command(
             commands,
-            Transfers::copy(
+            Command::copy(
                 &commands.device,
                 Place::Buffer(to, to_offset),
                 Place::Buffer(from, from_offset),
@@ -77,14 +77,9 @@ impl<A: UrAdapter> Api<A> {
         At(from): At,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(
+        append.command(
             commands,
-            Transfers::copy(
-                &commands.device,
-                Place::Buffer(buffer, offset),
-                Place::At(from),
-                size,
-            )?,
+            Command::copy(&commands.device, Place::Buffer(buffer, offset), Place::At(from), size)?,
         )
     }
 
@@ -96,9 +91,9 @@ impl<A: UrAdapter> Api<A> {
         At(to): At,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(
+        append.command(
             commands,
-            Transfers::copy(&commands.device, Place::At(to), Place::Buffer(buffer, offset), size)?,
+            Command::copy(&commands.device, Place::At(to), Place::Buffer(buffer, offset), size)?,
         )
     }
 
@@ -110,7 +105,7 @@ impl<A: UrAdapter> Api<A> {
         append: Append<'_>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(from, 0), Place::Buffer(to, 0));
-        append.transfer(commands, Transfers::copy_box(&commands.device, to, from, boxes.region)?)
+        append.command(commands, Command::copy_box(&commands.device, to, from, boxes.region)?)
     }
 
     pub(super) fn urCommandBufferAppendMemBufferWriteRectExp(
@@ -121,7 +116,7 @@ impl<A: UrAdapter> Api<A> {
         append: Append<'_>,
     ) -> Result {
         let (to, from) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        append.transfer(commands, Transfers::copy_box(&commands.device, to, from, boxes.region)?)
+        append.command(commands, Command::copy_box(&commands.device, to, from, boxes.region)?)
     }
 
     pub(super) fn urCommandBufferAppendMemBufferReadRectExp(
@@ -132,7 +127,7 @@ impl<A: UrAdapter> Api<A> {
         append: Append<'_>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        append.transfer(commands, Transfers::copy_box(&commands.device, to, from, boxes.region)?)
+        append.command(commands, Command::copy_box(&commands.device, to, from, boxes.region)?)
     }
 
     pub(super) fn urCommandBufferAppendMemBufferFillExp(
@@ -143,9 +138,9 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
         append: Append<'_>,
     ) -> Result {
-        append.transfer(
+        append.command(
             commands,
-            Transfers::fill_buffer(&commands.device, buffer, offset, pattern, size)?,
+            Command::fill_buffer(&commands.device, buffer, offset, pattern, size)?,
         )
     }
 }

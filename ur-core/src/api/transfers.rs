@@ -3,18 +3,6 @@
 use super::prelude::*;
 use crate::Transfer;
 
-impl<A: UrAdapter> Waits<'_, A> {
-    #[inline(always)]
-    fn transfer(
-        self,
-        queue: &Handle<Queue<A>>,
-        command: ur_command_t,
-        transfers: Transfers<A>,
-    ) -> Result {
-        self.run(|order| transfers.enqueue(queue, command, order))
-    }
-}
-
 impl<A: UrAdapter> Api<A> {
     pub(super) fn urEnqueueMemBufferRead(
         queue: &Handle<Queue<A>>,
@@ -26,8 +14,8 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let copy =
-            Transfers::copy(&queue.device, Place::At(to), Place::Buffer(buffer, offset), size)?;
-        waits.blocking(blocking).transfer(queue, UR_COMMAND_MEM_BUFFER_READ, copy)
+            Command::copy(&queue.device, Place::At(to), Place::Buffer(buffer, offset), size)?;
+        waits.blocking(blocking).submit(queue, UR_COMMAND_MEM_BUFFER_READ, copy)
     }
 
     pub(super) fn urEnqueueMemBufferWrite(
@@ -40,8 +28,8 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let copy =
-            Transfers::copy(&queue.device, Place::Buffer(buffer, offset), Place::At(from), size)?;
-        waits.blocking(blocking).transfer(queue, UR_COMMAND_MEM_BUFFER_WRITE, copy)
+            Command::copy(&queue.device, Place::Buffer(buffer, offset), Place::At(from), size)?;
+        waits.blocking(blocking).submit(queue, UR_COMMAND_MEM_BUFFER_WRITE, copy)
     }
 
     pub(super) fn urEnqueueMemBufferCopy(
@@ -53,13 +41,13 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
         waits: Waits<'_, A>,
     ) -> Result {
-        let copy = Transfers::copy(
+        let copy = Command::copy(
             &queue.device,
             Place::Buffer(to, to_offset),
             Place::Buffer(from, from_offset),
             size,
         )?;
-        waits.transfer(queue, UR_COMMAND_MEM_BUFFER_COPY, copy)
+        waits.submit(queue, UR_COMMAND_MEM_BUFFER_COPY, copy)
     }
 
     pub(super) fn urEnqueueMemBufferReadRect(
@@ -71,8 +59,8 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        let copy = Transfers::copy_box(&queue.device, to, from, boxes.region)?;
-        waits.blocking(blocking).transfer(queue, UR_COMMAND_MEM_BUFFER_READ_RECT, copy)
+        let copy = Command::copy_box(&queue.device, to, from, boxes.region)?;
+        waits.blocking(blocking).submit(queue, UR_COMMAND_MEM_BUFFER_READ_RECT, copy)
     }
 
     pub(super) fn urEnqueueMemBufferWriteRect(
@@ -84,8 +72,8 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let (to, from) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        let copy = Transfers::copy_box(&queue.device, to, from, boxes.region)?;
-        waits.blocking(blocking).transfer(queue, UR_COMMAND_MEM_BUFFER_WRITE_RECT, copy)
+        let copy = Command::copy_box(&queue.device, to, from, boxes.region)?;
+        waits.blocking(blocking).submit(queue, UR_COMMAND_MEM_BUFFER_WRITE_RECT, copy)
     }
 
     pub(super) fn urEnqueueMemBufferCopyRect(
@@ -96,10 +84,10 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(from, 0), Place::Buffer(to, 0));
-        waits.transfer(
+        waits.submit(
             queue,
             UR_COMMAND_MEM_BUFFER_COPY_RECT,
-            Transfers::copy_box(&queue.device, to, from, boxes.region)?,
+            Command::copy_box(&queue.device, to, from, boxes.region)?,
         )
     }
 
@@ -111,10 +99,10 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
         waits: Waits<'_, A>,
     ) -> Result {
-        waits.transfer(
+        waits.submit(
             queue,
             UR_COMMAND_MEM_BUFFER_FILL,
-            Transfers::fill_buffer(&queue.device, buffer, offset, pattern, size)?,
+            Command::fill_buffer(&queue.device, buffer, offset, pattern, size)?,
         )
     }
 
@@ -153,7 +141,11 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
-        waits.blocking(blocking).run(|order| queue.copy(to, from, size, order))
+        let copy = Command::copy_usm(&queue.device, to, from, size)?;
+        waits.blocking(blocking).run(
+            #[inline(always)]
+            |order| queue.submit_inline(UR_COMMAND_USM_MEMCPY, copy, order),
+        )
     }
 
     pub(super) fn urEnqueueUSMMemcpy2D(
@@ -176,8 +168,8 @@ impl<A: UrAdapter> Api<A> {
         };
         let region = ur_rect_region_t { width: width as u64, height: height as u64, depth: 1 };
         let copy =
-            Transfers::copy_box(&queue.device, rows(to, to_pitch), rows(from, from_pitch), region)?;
-        waits.blocking(blocking).transfer(queue, UR_COMMAND_USM_MEMCPY_2D, copy)
+            Command::copy_box(&queue.device, rows(to, to_pitch), rows(from, from_pitch), region)?;
+        waits.blocking(blocking).submit(queue, UR_COMMAND_USM_MEMCPY_2D, copy)
     }
 
     pub(super) fn urEnqueueUSMFill(
@@ -187,10 +179,10 @@ impl<A: UrAdapter> Api<A> {
         size: usize,
         waits: Waits<'_, A>,
     ) -> Result {
-        waits.transfer(
+        waits.submit(
             queue,
             UR_COMMAND_USM_FILL,
-            Transfers::fill(&queue.device, Place::At(to), pattern, size)?,
+            Command::fill(&queue.device, Place::At(to), pattern, size)?,
         )
     }
 
@@ -210,8 +202,8 @@ impl<A: UrAdapter> Api<A> {
             "the pattern's size, {length}, is no power of two"
         );
         let fill =
-            Transfers::fill_rows(&queue.device, Place::At(to), pattern, pitch, [width, height])?;
-        waits.transfer(queue, UR_COMMAND_USM_FILL_2D, fill)
+            Command::fill_rows(&queue.device, Place::At(to), pattern, pitch, [width, height])?;
+        waits.submit(queue, UR_COMMAND_USM_FILL_2D, fill)
     }
 
     pub(super) fn urEnqueueUSMPrefetch(
@@ -221,7 +213,7 @@ impl<A: UrAdapter> Api<A> {
         flags: ur_usm_migration_flags_t,
         waits: Waits<'_, A>,
     ) -> Result {
-        waits.transfer(queue, UR_COMMAND_USM_PREFETCH, prefetch(&queue.device, at, size, flags)?)
+        waits.submit(queue, UR_COMMAND_USM_PREFETCH, prefetch(&queue.device, at, size, flags)?)
     }
 
     pub(super) fn urEnqueueUSMAdvise(
@@ -231,7 +223,7 @@ impl<A: UrAdapter> Api<A> {
         advice: ur_usm_advice_flags_t,
         event: MaybeOut<ur_event_handle_t>,
     ) -> Result {
-        Waits::new(&[], event).transfer(
+        Waits::new(&[], event).submit(
             queue,
             UR_COMMAND_USM_ADVISE,
             advise(&queue.device, at, size, advice)?,
@@ -248,13 +240,13 @@ impl<A: UrAdapter> Api<A> {
         At(from): At,
         waits: Waits<'_, A>,
     ) -> Result {
-        let copy = Transfers::copy(
+        let copy = Command::copy(
             &queue.device,
             global(&queue.device, program, name, offset, size)?,
             Place::At(from),
             size,
         )?;
-        waits.blocking(blocking).transfer(queue, UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE, copy)
+        waits.blocking(blocking).submit(queue, UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE, copy)
     }
 
     pub(super) fn urEnqueueDeviceGlobalVariableRead(
@@ -267,13 +259,13 @@ impl<A: UrAdapter> Api<A> {
         At(to): At,
         waits: Waits<'_, A>,
     ) -> Result {
-        let copy = Transfers::copy(
+        let copy = Command::copy(
             &queue.device,
             Place::At(to),
             global(&queue.device, program, name, offset, size)?,
             size,
         )?;
-        waits.blocking(blocking).transfer(queue, UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ, copy)
+        waits.blocking(blocking).submit(queue, UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ, copy)
     }
 }
 
@@ -282,11 +274,11 @@ pub(super) fn prefetch<A: UrAdapter>(
     at: Address,
     size: usize,
     flags: ur_usm_migration_flags_t,
-) -> Result<Transfers<A>> {
+) -> Result<Command<'static, A>> {
     let to_host = check_flags(flags, UR_USM_MIGRATION_FLAGS_MASK)?
         & UR_USM_MIGRATION_FLAG_DEVICE_TO_HOST
         != 0;
-    Transfers::hint(device, at, size, Transfer::Prefetch { at, size, to_host })
+    Command::hint(device, at, size, Transfer::Prefetch { at, size, to_host })
 }
 
 pub(super) fn advise<A: UrAdapter>(
@@ -294,9 +286,9 @@ pub(super) fn advise<A: UrAdapter>(
     at: Address,
     size: usize,
     advice: ur_usm_advice_flags_t,
-) -> Result<Transfers<A>> {
+) -> Result<Command<'static, A>> {
     let advice = check_flags(advice, UR_USM_ADVICE_FLAGS_MASK)?;
-    Transfers::hint(device, at, size, Transfer::Advise { at, size, advice })
+    Command::hint(device, at, size, Transfer::Advise { at, size, advice })
 }
 
 /// Where a part of a device global is.

@@ -104,7 +104,7 @@ impl<A: UrAdapter> Api<A> {
                 .or_else(|| context.find(from))
                 .map_or(0, |allocation| allocation.index),
         );
-        Transfers::copy(&device, Place::At(to), Place::At(from), size)?.run_now(&device)
+        Command::copy(&device, Place::At(to), Place::At(from), size)?.run_now(&device)
     }
 
     pub(super) fn urUSMHostAllocRegisterExp(

@@ -19,16 +19,26 @@ impl<'a, A: UrAdapter> Waits<'a, A> {
         Self { blocking, ..self }
     }
 
-    /// Enqueues a command, and hands the user its event.
-    #[inline(always)]
-    pub fn run(
+    /// Submits a command, and hands the user its event.
+    pub fn submit(
         self,
-        enqueue: impl FnOnce(Order<'_, A>) -> Result<Option<Shared<Event<A>>>>,
+        queue: &Handle<Queue<A>>,
+        kind: ur_command_t,
+        command: Command<'_, A>,
     ) -> Result {
+        self.run(|order| queue.submit(kind, command, order))
+    }
+
+    /// The same for whatever `submit` submits.
+    #[inline(always)]
+    pub fn run(self, submit: impl FnOnce(Order<'_, A>) -> Result<Option<Event<A>>>) -> Result {
         let Self { events, event: MaybeOut(out), blocking } = self;
-        let order = Order { events, fences: &[], wants_event: out.is_some(), blocking };
-        match (enqueue(order)?, out) {
-            (Some(event), Some(out)) => out.give(event),
+        let wants_event = out.is_some();
+        match (
+            submit(Order { events, fences: &[], wants_event, wants_fence: false, blocking })?,
+            out,
+        ) {
+            (Some(event), Some(out)) => out.give_new(event),
             _ => Ok(()),
         }
     }

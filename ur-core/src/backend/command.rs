@@ -1,6 +1,7 @@
 //! The work that a stream runs, and the memory that it runs on.
 
 use std::ffi::c_void;
+use std::sync::Arc;
 
 use ur_sys::{ur_usm_advice_flags_t, ur_virtual_mem_access_flags_t};
 pub use urus_compiler::{Argument, Shape};
@@ -88,6 +89,36 @@ pub struct Launch<'a, A: UrAdapter> {
     pub work_group_memory: usize,
     /// Whether all groups must run at once.
     pub cooperative: bool,
+}
+
+/// A copy of an [`Argument`], for a launch that is kept.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum OwnedArgument {
+    Value(Arc<[u8]>),
+    Address(Address),
+    Local(usize),
+}
+
+impl From<&Argument<'_>> for OwnedArgument {
+    fn from(argument: &Argument<'_>) -> Self {
+        match *argument {
+            Argument::Value(bytes) => Self::Value(bytes.into()),
+            Argument::Address(address) => Self::Address(address),
+            Argument::Local(size) => Self::Local(size),
+        }
+    }
+}
+
+impl OwnedArgument {
+    /// The argument that it is a copy of.
+    pub fn borrow(&self) -> Argument<'_> {
+        match self {
+            Self::Value(bytes) => Argument::Value(bytes),
+            Self::Address(address) => Argument::Address(*address),
+            Self::Local(size) => Argument::Local(*size),
+        }
+    }
 }
 
 /// The user's function, and its argument.

@@ -2,12 +2,15 @@
 
 mod command;
 mod device;
+mod failures;
 mod program;
 
 use std::ffi::CStr;
 
 pub use command::*;
 pub use device::*;
+pub(crate) use failures::FailureLog;
+pub use failures::Failures;
 pub use program::*;
 use ur_sys::{ur_backend_t, ur_result_t};
 
@@ -28,6 +31,12 @@ use crate::diagnostics::{Error, Findings, NativeError, Purpose, Result, VendorLi
 pub trait UrAdapter: Sized + Send + Sync + 'static {
     /// How the adapter names itself.
     const IDENTITY: Identity;
+    /// Whether [`free`](Self::free), or dropping a module, may wait for all of a device's work. If
+    /// so, the core puts them off until the device is idle or full.
+    const FREEING_WAITS_FOR_DEVICE: bool = true;
+    /// Whether a forked child can go on where its parent was, so long as that had started no thread
+    /// with `c_api::thread::spawn`. Vendors' drivers cannot, once they have listed their devices.
+    const SURVIVES_FORK: bool = false;
 
     /// A status from one of the vendor's libraries.
     type NativeError: NativeError;
@@ -73,6 +82,9 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
 
     /// Creates a stream that runs independently of all others.
     fn create_stream(context: &Self::Context, priority: Priority) -> Result<Self::Stream>;
+    /// Gives a new stream the place for the failures of its commands as they run. A backend that
+    /// returns those from its waits and queries instead has each reported by whichever call asked.
+    fn report_to(stream: &mut Self::Stream, failures: Failures) {}
     /// Adds a command to a stream, and keeps no borrow of it.
     ///
     /// # Safety

@@ -7,7 +7,7 @@ use ur_sys::*;
 use urus_compiler::TranslateError;
 use urus_compiler::report::{self, Report};
 
-use crate::{Error, Result};
+use crate::{Error, Result, Shape};
 
 /// A request to turn code into one executable module.
 #[derive(Clone, Copy)]
@@ -64,17 +64,30 @@ impl FrontendOption {
     }
 }
 
-/// Prints what a translated kernel printed, and fails if one of its assertions did.
+/// Prints what a translated kernel printed, and fails if one of its assertions did. In a SYCL
+/// program that aborts the process.
 pub fn deliver(report: Report) -> Result {
+    deliver_from(report, None)
+}
+
+/// [`deliver`] with the launch's shape, by which a failed assertion also gives its local id.
+pub fn deliver_from(report: Report, shape: Option<&Shape>) -> Result {
     let mut stdout = std::io::stdout().lock();
     // Like `printf`, a kernel's output is lost quietly if there is nowhere for it to go.
     let _ = stdout.write_all(&report.text).and_then(|()| stdout.flush());
     if report.overflowed {
         tracing::warn!("kernels printed more than {} bytes, and the rest is lost", report::BYTES);
     }
-    report
-        .assertion
-        .map_or(Ok(()), |failed| Err(Error::new(UR_RESULT_ERROR_ADAPTER_SPECIFIC, failed)))
+    let Some(assertion) = report.assertion else { return Ok(()) };
+    let local = shape.map_or_else(String::new, |Shape { offset, local, .. }| {
+        let id = |axis: usize| {
+            (assertion.work_item[axis] as usize).wrapping_sub(offset[axis]) % local[axis]
+        };
+        format!(", local id {:?}", [0, 1, 2].map(id))
+    });
+    let error = Error::new(UR_RESULT_ERROR_ADAPTER_SPECIFIC, format!("{assertion}{local}"));
+    crate::diagnostics::sycl::abort_for_assertion(&error);
+    Err(error)
 }
 
 /// One or more parts of a program.

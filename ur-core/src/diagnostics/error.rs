@@ -32,6 +32,7 @@ pub(super) struct NativeFailure {
     pub name: String,
     pub function: &'static str,
     pub is_shutdown: bool,
+    pub is_assertion: bool,
 }
 
 impl Error {
@@ -71,6 +72,7 @@ impl Error {
             name: or_unknown(name),
             function,
             is_shutdown: error.is_shutdown(),
+            is_assertion: error.is_assertion(),
         });
         this
     }
@@ -80,6 +82,30 @@ impl Error {
     #[track_caller]
     pub fn unsupported(feature: impl Display) -> Self {
         Self::new(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, format!("not supported: {feature}")).probe()
+    }
+
+    /// The failure to start a thread.
+    #[cold]
+    #[track_caller]
+    pub fn no_thread(cause: std::io::Error) -> Self {
+        Self::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, format!("cannot start a thread: {cause}"))
+    }
+
+    /// The first of some failures, if there is any, with a line for each of the others.
+    #[inline]
+    pub(crate) fn first_of(errors: Vec<Self>) -> Result {
+        if errors.is_empty() { Ok(()) } else { Err(Self::combine(errors)) }
+    }
+
+    #[cold]
+    fn combine(mut errors: Vec<Self>) -> Self {
+        const SHOWN: usize = 8;
+        // Every wait on a lost device gives its one fault.
+        errors.dedup_by(|a, b| [a.result(), b.result()] == [UR_RESULT_ERROR_DEVICE_LOST; 2]);
+        let first = errors.remove(0);
+        let mut others: Vec<_> = errors.iter().take(SHOWN).map(Self::to_string).collect();
+        others.extend((errors.len() > SHOWN).then(|| format!("and {} more", errors.len() - SHOWN)));
+        if others.is_empty() { first } else { first.with("Also Failed", others.join("\n")) }
     }
 
     /// Marks an answer that correct programs get by asking. It is not logged as an error, is not
@@ -117,6 +143,11 @@ impl Error {
     /// What to try, if we know.
     pub fn advice(&self) -> Option<&str> {
         self.0.advice.as_deref()
+    }
+
+    pub(crate) fn is_exhaustion(&self) -> bool {
+        [UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, UR_RESULT_ERROR_OUT_OF_HOST_MEMORY]
+            .contains(&self.result())
     }
 
     /// See [`NativeError::is_shutdown`].

@@ -10,6 +10,7 @@ mod last_result;
 mod log;
 mod log_settings;
 mod report;
+pub(crate) mod sycl;
 mod vendor;
 
 pub use error::{Bytes, Detail, Error, Result};

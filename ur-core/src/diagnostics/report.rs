@@ -46,6 +46,12 @@ impl Error {
             .advise("this is a bug in Urus; RUST_BACKTRACE=1 shows where")
     }
 
+    /// Runs work that has no caller to return to. A panic is reported as the failure of `what`.
+    pub fn catch<T>(what: &str, work: impl FnOnce() -> T) -> Option<T> {
+        let report = |panic: Box<_>| _ = Self::from_panic(&*panic).report_for(what);
+        catch_unwind(AssertUnwindSafe(work)).map_err(report).ok()
+    }
+
     /// Reports the failure of a clean-up, which has no caller to return it to. A driver that has
     /// shut down has cleaned up already, so that is no failure. After a device is lost, all
     /// clean-ups fail, and would only bury the first cause.
@@ -72,6 +78,9 @@ impl Error {
         let native_code = self.0.native.as_ref().map_or(0, |native| native.value as i32);
         LastResult::set(result, native_code, &block);
         log_unless_nested(&block);
+        if self.0.native.as_ref().is_some_and(|native| native.is_assertion) {
+            super::sycl::abort_for_assertion(&self);
+        }
         if let Some(variable) = abort_variable(name) {
             let backtrace = Backtrace::force_capture();
             let _ =
@@ -117,7 +126,7 @@ impl Error {
 }
 
 /// Keeps users' text from posing as lines of the block, or as commands to a terminal.
-fn as_text(value: &str) -> String {
+pub(super) fn as_text(value: &str) -> String {
     let escape = |c: char| match c {
         '\t' => c.to_string(),
         _ if c.is_control() => c.escape_default().to_string(),

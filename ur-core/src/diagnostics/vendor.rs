@@ -99,6 +99,11 @@ pub trait NativeError: Copy {
         false
     }
 
+    /// Whether it says that an `assert` in a native kernel has failed. That ends a SYCL program.
+    fn is_assertion(self) -> bool {
+        false
+    }
+
     /// Its row of the library's table.
     fn code(self) -> Option<&'static VendorCode> {
         self.library().codes.iter().find(|code| code.value == self.value())

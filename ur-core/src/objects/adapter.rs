@@ -36,7 +36,6 @@ impl<A: UrAdapter> Adapter<A> {
     /// libsycl would then give up on the other adapters too.
     pub fn discover(&self, call: &str) -> &Discovery<A> {
         self.discovery.get_or_init(|| {
-            fork::watch();
             let mut findings = Findings::default();
             let found = A::discover(&mut findings);
             for finding in &findings.0 {
@@ -50,6 +49,7 @@ impl<A: UrAdapter> Adapter<A> {
                 error.report_for(call);
                 Vec::new()
             });
+            fork::watch(!found.is_empty() && !A::SURVIVES_FORK);
             let devices: Vec<_> = (found.into_iter().enumerate())
                 .map(|(index, (native, properties))| Device::leak(index, native, properties))
                 .collect();

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use ur_sys::*;
 
-use super::{Buffer, ContextDevice, Handle};
+use super::{Buffer, BufferUse, ContextDevice, Handle};
 use crate::{Argument, Error, Parameter, Result, UrAdapter, require};
 
 const POINTER: usize = size_of::<usize>();
@@ -14,7 +14,8 @@ const WRONG_SIZE: ur_result_t = UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE;
 /// An argument as the user gives it.
 pub enum KernelArgument<'a, A: UrAdapter> {
     Plain(Argument<'a>),
-    Buffer(&'a Handle<Buffer<A>>),
+    /// With the access that the user has declared, if any.
+    Buffer(&'a Handle<Buffer<A>>, ur_mem_flags_t),
 }
 
 /// Stands where no argument has been given. No real one is empty.
@@ -23,13 +24,13 @@ const MISSING: Argument<'static> = Argument::Value(&[]);
 /// The arguments of one launch, by index, with buffers turned into addresses.
 pub struct Arguments<'a, A: UrAdapter> {
     pub(super) values: SmallVec<[Argument<'a>; 16]>,
-    pub(super) buffers: SmallVec<[&'a Handle<Buffer<A>>; 4]>,
+    pub(super) buffers: Vec<(&'a Handle<Buffer<A>>, ur_mem_flags_t)>,
 }
 
 impl<'a, A: UrAdapter> Arguments<'a, A> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { values: SmallVec::new(), buffers: SmallVec::new() }
+        Self { values: SmallVec::new(), buffers: Vec::new() }
     }
 
     /// Adds the next arguments, none of them empty, and gives how many there are now.
@@ -48,8 +49,8 @@ impl<'a, A: UrAdapter> Arguments<'a, A> {
     ) -> Result {
         let value = match argument {
             KernelArgument::Plain(value) => value,
-            KernelArgument::Buffer(buffer) => {
-                self.buffers.push(buffer);
+            KernelArgument::Buffer(buffer, access) => {
+                self.buffers.push((buffer, access));
                 Argument::Address(buffer.address_at(device)?)
             }
         };
@@ -61,6 +62,11 @@ impl<'a, A: UrAdapter> Arguments<'a, A> {
         }
         self.values[index] = value;
         Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn buffer_uses(&self) -> Vec<BufferUse<A>> {
+        self.buffers.iter().map(|&(buffer, access)| buffer.as_argument(access)).collect()
     }
 
     /// Whether they are values and addresses of just these [`plain_sizes`], and so are right.

@@ -1,15 +1,16 @@
-//! A buffer: device memory that follows the work from one device of its context to another.
+//! A buffer or a sub-buffer.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Context, ContextDevice, Event, Handle, Order, Place, Queue, Shared, Transfers};
-use crate::runtime::{Fence, Fences, Memory};
-use crate::{Address, Bytes, Error, MemoryKind, Result, Transfer, UrAdapter, require};
+use super::mapping::Mapping;
+use super::storage::{Effect, Storage};
+use super::{BufferUse, Command, Context, ContextDevice, Handle, Place, Shared};
+use crate::runtime::Fences;
+use crate::runtime::sync::Mutex;
+use crate::{Address, Bytes, Result, UrAdapter, require};
 
 /// That of the widest vector type.
 pub const SUB_BUFFER_ALIGNMENT: usize = 128;
@@ -19,45 +20,14 @@ const ACCESS: ur_mem_flags_t =
 
 /// All of a [`Storage`], or for a sub-buffer a part of it.
 pub struct Buffer<A: UrAdapter> {
-    mappings: Mutex<Vec<Mapping<A>>>,
-    storage: Arc<Storage<A>>,
+    pub(super) mappings: Mutex<Vec<Mapping<A>>>,
+    pub(super) storage: Arc<Storage<A>>,
     /// `None` for a buffer that is not a sub-buffer.
     origin: Option<usize>,
     flags: ur_mem_flags_t,
     pub size: usize,
 }
 object!(Buffer, ur_mem_handle_t_, "buffer", UR_RESULT_ERROR_INVALID_MEM_OBJECT, b"BUFF");
-
-struct Storage<A: UrAdapter> {
-    residence: Mutex<Residence<A>>,
-    size: usize,
-    /// The user's memory, in which mappings must appear.
-    host: Option<Address>,
-    context: Shared<Context<A>>,
-}
-
-struct Residence<A: UrAdapter> {
-    /// By device. A copy keeps its address for good, so recorded commands can hold it.
-    copies: Vec<Option<DeviceCopy<A>>>,
-    /// The device whose copy is current, once there are any contents.
-    home: Option<usize>,
-    /// The end of the move to `home`.
-    arrival: Option<Arc<Fence<A>>>,
-}
-
-struct DeviceCopy<A: UrAdapter> {
-    address: Address,
-    /// `None` for the user's own memory.
-    _memory: Option<Memory<A>>,
-}
-
-struct Mapping<A: UrAdapter> {
-    at: Address,
-    offset: usize,
-    size: usize,
-    writes: bool,
-    _staging: Option<Memory<A>>,
-}
 
 impl<A: UrAdapter> Buffer<A> {
     /// `host` is the user's memory, which the flags may ask to use or to copy.
@@ -87,7 +57,7 @@ impl<A: UrAdapter> Buffer<A> {
         let buffer = Self::whole(context, flags, size, used);
         if let (Some(host), None) = (host, used) {
             let device = ContextDevice::at(context, 0);
-            Transfers::copy(&device, Place::Buffer(&buffer, 0), Place::At(host), size)?
+            Command::copy(&device, Place::Buffer(&buffer, 0), Place::At(host), size)?
                 .run_now(&device)?;
         }
         Ok(buffer)
@@ -101,10 +71,7 @@ impl<A: UrAdapter> Buffer<A> {
         size: usize,
     ) -> Shared<Self> {
         let buffer = Self::whole(context, UR_MEM_FLAG_READ_WRITE, size, None);
-        let mut residence = buffer.storage.residence.lock();
-        residence.copies[index] = Some(DeviceCopy { address, _memory: None });
-        residence.home = Some(index);
-        drop(residence);
+        buffer.storage.adopt(index, address);
         buffer
     }
 
@@ -114,9 +81,7 @@ impl<A: UrAdapter> Buffer<A> {
         size: usize,
         host: Option<Address>,
     ) -> Shared<Self> {
-        let copies = context.devices.iter().map(|_| None).collect();
-        let residence = Mutex::new(Residence { copies, home: None, arrival: None });
-        let storage = Arc::new(Storage { residence, size, host, context: context.share() });
+        let storage = Storage::new(context.share(), size, host);
         Handle::new(Self { mappings: Mutex::default(), storage, origin: None, flags, size })
     }
 
@@ -146,6 +111,7 @@ impl<A: UrAdapter> Buffer<A> {
             "the origin {origin} is not a multiple of {SUB_BUFFER_ALIGNMENT}"
         );
         let storage = self.storage.clone();
+        let flags = if asked == 0 { flags | ours } else { flags };
         Ok(Handle::new(Self {
             mappings: Mutex::default(),
             storage,
@@ -170,123 +136,31 @@ impl<A: UrAdapter> Buffer<A> {
         Ok(())
     }
 
-    /// The same device in the buffer's context. All contexts of a device share its memory, so a
-    /// buffer may be used in any of them.
-    fn own_device(&self, device: &ContextDevice<A>) -> Result<ContextDevice<A>> {
-        let device = device;
-        let index = self.context().devices.iter().position(|ours| ours.ordinal == device.ordinal);
-        index.map(|index| ContextDevice::at(self.context(), index)).ok_or_else(|| {
-            Error::new(
-                UR_RESULT_ERROR_INVALID_CONTEXT,
-                format!("the buffer's context does not have {device}"),
-            )
-        })
+    /// Where it starts in its storage.
+    pub(super) fn origin(&self) -> usize {
+        self.origin.unwrap_or(0)
     }
 
-    /// Where it is on a device. The contents get there through [`bring_all`](Self::bring_all).
+    /// Where it is on a device. The contents get there with the commands that [use](Self::part) them.
     pub fn address_at(&self, device: &ContextDevice<A>) -> Result<Address> {
-        let device = &self.own_device(device)?;
-        Ok(self.storage.residence.lock().address(device, self.storage.size)?
-            + self.origin.unwrap_or(0))
+        Ok(self.storage.address(self.storage.index_of(device)?)? + self.origin())
     }
 
-    /// Makes a device's copies the current ones, and gives what work there must wait for.
-    pub fn bring_all(
-        buffers: &[impl Deref<Target = Handle<Self>>],
-        to: &ContextDevice<A>,
-    ) -> Result<Fences<A>> {
-        buffers.iter().filter_map(|buffer| buffer.bring_to(to).transpose()).collect()
+    /// A command's use of some bytes, which are in range and more than none.
+    pub(super) fn part(&self, offset: usize, size: usize, is_written: bool) -> BufferUse<A> {
+        let start = self.origin() + offset;
+        let effect = if is_written { Effect::Changes } else { Effect::Reads };
+        BufferUse { storage: self.storage.clone(), bytes: start..start + size, effect }
     }
 
-    fn bring_to(&self, device: &ContextDevice<A>) -> Result<Option<Arc<Fence<A>>>> {
-        let device = &self.own_device(device)?;
-        let Storage { residence, size, context, host } = &*self.storage;
-        let mut residence = residence.lock();
-        // Until its first use, the user's memory is all that the buffer is.
-        if let (None, Some(host)) = (residence.home, *host) {
-            let to = Place::At(residence.address(device, *size)?);
-            Transfers::copy(device, to, Place::At(host), *size)?.run_now(device)?;
-        }
-        if let Some(home) = residence.home.filter(|&home| home != device.index) {
-            let from = residence.address(&ContextDevice::at(context, home), *size)?;
-            let to = residence.address(device, *size)?;
-            let earlier_work = context.opened[home].unfinished()?;
-            let stream = device.opened().migration_stream()?;
-            let mut guard = stream.lock();
-            earlier_work.iter().try_for_each(|fence| guard.wait_for(fence))?;
-            guard.transfer(Transfer::Copy { to, from, size: *size })?;
-            residence.arrival = Some(guard.fence()?);
-        }
-        residence.home = Some(device.index);
-        Ok(residence.arrival.clone())
-    }
-}
-
-impl<A: UrAdapter> Residence<A> {
-    fn address(&mut self, device: &ContextDevice<A>, size: usize) -> Result<Address> {
-        if let Some(copy) = &self.copies[device.index] {
-            return Ok(copy.address);
-        }
-        let memory = device.allocate(MemoryKind::Device, size)?;
-        Ok(self.copies[device.index]
-            .insert(DeviceCopy { address: memory.address, _memory: Some(memory) })
-            .address)
-    }
-}
-
-impl<A: UrAdapter> Handle<Buffer<A>> {
-    /// Shows a part of the buffer in host memory, once the command has run.
-    pub fn map(
-        &self,
-        queue: &Handle<Queue<A>>,
-        flags: ur_map_flags_t,
-        (offset, size): (usize, usize),
-        order: Order<'_, A>,
-    ) -> Result<(Address, Option<Shared<Event<A>>>)> {
-        self.check_range(offset, size)?;
-        let (at, staging) = match self.storage.host {
-            Some(host) => (host + self.origin.unwrap_or(0) + offset, None),
-            None => {
-                let staging = queue.device.allocate(MemoryKind::Host, size.max(1))?;
-                (staging.address, Some(staging))
-            }
-        };
-        let overwrites = flags & UR_MAP_FLAG_WRITE_INVALIDATE_REGION != 0;
-        let read = if overwrites && flags & UR_MAP_FLAG_READ == 0 { 0 } else { size };
-        let event =
-            Transfers::copy(&queue.device, Place::At(at), Place::Buffer(self, offset), read)?
-                .enqueue(queue, UR_COMMAND_MEM_BUFFER_MAP, order)?;
-        let writes = flags != UR_MAP_FLAG_READ;
-        self.mappings.lock().push(Mapping { at, offset, size, writes, _staging: staging });
-        Ok((at, event))
+    /// A kernel's use of all of it, with the access that the launch has declared.
+    pub(super) fn as_argument(&self, access: ur_mem_flags_t) -> BufferUse<A> {
+        let is_read_only = |flags| flags & ACCESS == UR_MEM_FLAG_READ_ONLY;
+        self.part(0, self.size, !is_read_only(access) && !is_read_only(self.flags))
     }
 
-    pub fn unmap(
-        &self,
-        queue: &Handle<Queue<A>>,
-        at: Address,
-        order: Order<'_, A>,
-    ) -> Result<Option<Shared<Event<A>>>> {
-        let mut mappings = self.mappings.lock();
-        let index = mappings.iter().rposition(|mapping| mapping.at == at).ok_or_else(|| {
-            Error::new(
-                UR_RESULT_ERROR_INVALID_VALUE,
-                format!("{at:#x} is not a mapping of the buffer"),
-            )
-        })?;
-        let mapping = mappings.remove(index);
-        drop(mappings);
-        let written = if mapping.writes { mapping.size } else { 0 };
-        let event = Transfers::copy(
-            &queue.device,
-            Place::Buffer(self, mapping.offset),
-            Place::At(at),
-            written,
-        )
-        .and_then(|copy| copy.enqueue(queue, UR_COMMAND_MEM_UNMAP, order));
-        if event.is_err() {
-            self.mappings.lock().push(mapping);
-        }
-        event
+    /// Brings it to a device for the user's native work, and gives what that must wait for.
+    pub fn expose(&self, device: &ContextDevice<A>) -> Result<Fences<A>> {
+        self.storage.expose(&(self.origin()..self.origin() + self.size), device)
     }
 }

@@ -4,22 +4,23 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use ur_sys::*;
 
+use super::command::Work;
 use super::handle::object;
 use super::{
-    Arguments, Buffer, ContextDevice, Event, Handle, LaunchUpdate, Order, Queue, RecordedLaunch,
-    Shared, Transfers,
+    BufferUse, Command, ContextDevice, Event, Handle, LaunchUpdate, Order, Queue, RecordedLaunch,
+    Shared,
 };
-use crate::runtime::{Fence, Retiring, StreamGuard};
-use crate::{Command, Error, Native, Node, Result, UrAdapter, require};
+use crate::runtime::sync::{Mutex, rank};
+use crate::runtime::{Disposal, Fence};
+use crate::{Error, Native, Node, Result, UrAdapter, require};
 
 const INVALID_OPERATION: ur_result_t = UR_RESULT_ERROR_INVALID_OPERATION;
 const INVALID_COMMAND: ur_result_t = UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_COMMAND_HANDLE_EXP;
 
 pub struct CommandBuffer<A: UrAdapter> {
-    recording: Mutex<Recording<A>>,
+    recording: Mutex<Recording<A>, { rank::OBJECT }>,
     pub is_updatable: bool,
     pub is_in_order: bool,
     pub is_profiled: bool,
@@ -36,8 +37,11 @@ object!(
 struct Recording<A: UrAdapter> {
     /// A command's position is its sync point.
     commands: Vec<Recorded<A>>,
-    /// Made when it is finalised, and again after an update.
-    plan: Option<Plan<A>>,
+    /// All of them as one, so that the cost of a run does not grow with their number. It is made
+    /// when they are finalised, and again after an update.
+    whole: Option<Command<'static, A>>,
+    /// The context's count of frees when the commands were last found to name no freed memory.
+    checked_at: Option<u64>,
     /// The graph whose native handle the user took before it was finalised, in order to fill it.
     draft: Option<A::Graph>,
     is_finalized: bool,
@@ -46,23 +50,11 @@ struct Recording<A: UrAdapter> {
 }
 
 struct Recorded<A: UrAdapter> {
-    work: Work<A>,
+    command: Arc<Command<'static, A>>,
+    /// What an update starts from, if it is a launch.
+    launch: Option<RecordedLaunch<A>>,
     after: Vec<usize>,
     handle: Option<Shared<CommandHandle<A>>>,
-}
-
-enum Work<A: UrAdapter> {
-    Transfers(Transfers<A>),
-    Launch(RecordedLaunch<A>),
-    Graph(Retiring<A, A::Graph>),
-}
-
-/// What a run needs, gathered once so that its cost does not grow with the commands.
-struct Plan<A: UrAdapter> {
-    graph: Option<Retiring<A, A::Graph>>,
-    buffers: Vec<Shared<Buffer<A>>>,
-    /// Stands for the graph's kernels after a fault.
-    name: Arc<str>,
 }
 
 /// Names a recorded command for updates. Its command buffer owns it.
@@ -86,7 +78,8 @@ impl<A: UrAdapter> CommandBuffer<A> {
         Handle::new(Self {
             recording: Mutex::new(Recording {
                 commands: Vec::new(),
-                plan: None,
+                whole: None,
+                checked_at: None,
                 draft: None,
                 is_finalized: false,
                 last_run: None,
@@ -98,26 +91,36 @@ impl<A: UrAdapter> CommandBuffer<A> {
         })
     }
 
-    /// Records transfers that wait for some sync points, and gives their own.
-    pub fn append_transfers(&self, transfers: Transfers<A>, after: &[u32]) -> Result<u32> {
-        self.append(Work::Transfers(transfers), after)
+    /// Records a command that waits for some sync points, and gives its own.
+    pub fn append(&self, command: Command<'_, A>, after: &[u32]) -> Result<u32> {
+        self.record(command, None, after)
     }
 
     pub fn append_launch(&self, launch: RecordedLaunch<A>, after: &[u32]) -> Result<u32> {
-        launch.check(&self.device)?;
-        self.append(Work::Launch(launch), after)
+        self.record(launch.command(&self.device)?, Some(launch), after)
     }
 
     /// Records what the user has put in the native graph of `child`, and takes it from there.
     pub fn append_draft_of(&self, child: &Self, after: &[u32]) -> Result<u32> {
         let draft = child.recording.lock().draft.take();
-        let draft = draft.map_or_else(|| self.device.opened().driver.call(A::draft_graph), Ok)?;
+        let draft = draft.map_or_else(|| self.call_driver(A::draft_graph), Ok)?;
         self.append(self.finish(draft)?, after)
     }
 
-    fn finish(&self, mut draft: A::Graph) -> Result<Work<A>> {
-        self.device.opened().driver.call(|native| A::finish_graph(native, &mut draft))?;
-        Ok(Work::Graph(self.device.guard(draft)))
+    fn finish(&self, mut draft: A::Graph) -> Result<Command<'static, A>> {
+        self.call_driver(|native| A::finish_graph(native, &mut draft))?;
+        Ok(Command::of(self.run_of(draft, "a native command".into())))
+    }
+
+    fn run_of(&self, graph: A::Graph, name: String) -> Work<'static, A> {
+        let ContextDevice { context, index, .. } = &self.device;
+        Work::Graph(Box::new(context.opened.guard(*index, Disposal::AtOnce, graph)), name.into())
+    }
+
+    /// Graphs take up the device's memory.
+    fn call_driver<T>(&self, mut call: impl FnMut(&A::Context) -> Result<T>) -> Result<T> {
+        let opened = self.device.opened();
+        opened.with_room(|| opened.driver.call(&mut call))
     }
 
     /// Whether it is of this context and device.
@@ -125,7 +128,12 @@ impl<A: UrAdapter> CommandBuffer<A> {
         device.context.is(&self.device.context) && device.index == self.device.index
     }
 
-    fn append(&self, work: Work<A>, after: &[u32]) -> Result<u32> {
+    fn record(
+        &self,
+        command: Command<'_, A>,
+        launch: Option<RecordedLaunch<A>>,
+        after: &[u32],
+    ) -> Result<u32> {
         let mut recording = self.recording.lock();
         require!(
             !recording.is_finalized,
@@ -144,7 +152,8 @@ impl<A: UrAdapter> CommandBuffer<A> {
                 format!("{point} is not a sync point of this command buffer"),
             ));
         }
-        recording.commands.push(Recorded { work, after, handle: None });
+        let command = Arc::new(command.into_owned());
+        recording.commands.push(Recorded { command, launch, after, handle: None });
         Ok(position as u32)
     }
 
@@ -165,10 +174,15 @@ impl<A: UrAdapter> CommandBuffer<A> {
             "the command buffer has been finalised already"
         );
         if let Some(draft) = recording.draft.take() {
-            let work = self.finish(draft)?;
-            recording.commands.push(Recorded { work, after: Vec::new(), handle: None });
+            let command = Arc::new(self.finish(draft)?);
+            recording.commands.push(Recorded {
+                command,
+                launch: None,
+                after: Vec::new(),
+                handle: None,
+            });
         }
-        recording.plan = Some(self.plan(&recording.commands)?);
+        recording.whole = Some(self.join(&recording.commands)?);
         recording.is_finalized = true;
         Ok(())
     }
@@ -192,7 +206,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
             let is_it = |recorded: &&Recorded<A>| {
                 recorded.handle.as_ref().is_some_and(|handle| handle.is(update.command))
             };
-            let Some(Recorded { work: Work::Launch(launch), .. }) =
+            let Some(Recorded { launch: Some(launch), .. }) =
                 recording.commands.get(position).filter(is_it)
             else {
                 return Err(Error::new(
@@ -200,96 +214,68 @@ impl<A: UrAdapter> CommandBuffer<A> {
                     "the command is not a launch of this command buffer",
                 ));
             };
-            let launch = updated.get(&position).unwrap_or(launch).updated(update)?;
-            launch.check(&self.device)?;
-            updated.insert(position, launch);
+            let launch =
+                updated.get(&position).map_or(launch, |(launch, _)| launch).updated(update)?;
+            let command = launch.command(&self.device)?;
+            updated.insert(position, (launch, command));
         }
-        for (position, launch) in updated {
-            recording.commands[position].work = Work::Launch(launch);
+        for (position, (launch, command)) in updated {
+            let recorded = &mut recording.commands[position];
+            (recorded.launch, recorded.command) = (Some(launch), Arc::new(command));
         }
-        recording.plan = None;
+        recording.whole = None;
         Ok(())
     }
 
-    pub fn enqueue(
+    pub fn submit(
         &self,
         queue: &Handle<Queue<A>>,
         order: Order<'_, A>,
-    ) -> Result<Option<Shared<Event<A>>>> {
+    ) -> Result<Option<Event<A>>> {
+        const KIND: ur_command_t = UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP;
         require!(
             self.is_at(&queue.device),
             UR_RESULT_ERROR_INVALID_QUEUE,
             "the queue is not of the command buffer's context and device"
         );
         let mut recording = self.recording.lock();
-        let Recording { commands, plan, is_finalized, last_run, .. } = &mut *recording;
+        let Recording { commands, whole, checked_at, is_finalized, last_run, .. } = &mut *recording;
         require!(*is_finalized, INVALID_OPERATION, "the command buffer has not been finalised");
-        let plan = match plan {
-            Some(plan) => plan,
-            None => plan.insert(self.plan(commands)?),
+        let context = &self.device.context;
+        let frees = Some(context.count_of_frees());
+        if *checked_at != frees {
+            commands.iter().try_for_each(|recorded| recorded.command.check_memory(context))?;
+            *checked_at = frees;
+        }
+        let whole = match whole {
+            Some(whole) => whole,
+            None => whole.insert(self.join(commands)?),
         };
-        let mut fences = Buffer::bring_all(&plan.buffers, &self.device)?;
-        fences.extend(last_run.clone());
-        let order = Order { fences: &fences, blocking: queue.blocks_on_launch, ..order };
-        // Finding a buffer's address takes its lock, which comes before the queue's.
-        let arguments = if plan.graph.is_some() { Vec::new() } else { self.arguments(commands)? };
-        queue.enqueue(UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP, order, |guard| {
-            match &plan.graph {
-                Some(graph) => {
-                    guard.note_kernel(&plan.name);
-                    guard.submit(&Command::Graph(&**graph))?;
-                }
-                None => self.replay(commands, &arguments, guard)?,
-            }
-            *last_run = Some(guard.fence()?);
-            Ok(())
-        })
+        let (fences, blocking) = (&Vec::from_iter(last_run.clone()), queue.blocks_on_launch);
+        let order = Order { fences, blocking, wants_fence: true, ..order };
+        let span = queue.add(KIND, whole, &order)?;
+        *last_run = span.as_ref().map(|span| span.end.clone());
+        drop(recording);
+        queue.conclude(KIND, &order, span)
     }
 
     pub fn native_handle(&self) -> Result<usize> {
-        let Recording { plan, draft, is_finalized, .. } = &mut *self.recording.lock();
+        let Recording { whole, draft, is_finalized, .. } = &mut *self.recording.lock();
         if !*is_finalized && draft.is_none() && self.device.properties.features.draft_graphs {
-            *draft = Some(self.device.opened().driver.call(A::draft_graph)?);
+            *draft = Some(self.call_driver(A::draft_graph)?);
         }
-        match draft.as_ref().or(plan.as_ref().and_then(|plan| plan.graph.as_deref())) {
-            Some(graph) => A::native_handle(Native::Graph(graph)),
-            None => {
-                Err(Error::unsupported("the native handle of a command buffer that has no graph"))
-            }
+        match (&*draft, whole.as_ref().map(|whole| &whole.work)) {
+            (Some(graph), _) => A::native_handle(Native::Graph(graph)),
+            (_, Some(Work::Graph(graph, _))) => A::native_handle(Native::Graph(&***graph)),
+            _ => Err(Error::unsupported("the native handle of a command buffer that has no graph")),
         }
     }
 
-    /// The arguments of each command; only launches have any.
-    fn arguments<'a>(&self, commands: &'a [Recorded<A>]) -> Result<Vec<Arguments<'a, A>>> {
-        let arguments = |recorded: &'a Recorded<A>| match &recorded.work {
-            Work::Transfers(_) | Work::Graph(_) => Ok(Arguments::new()),
-            Work::Launch(launch) => launch.arguments(&self.device),
-        };
-        commands.iter().map(arguments).collect()
-    }
-
-    /// The order of recording is one that every sync point allows.
-    fn replay(
-        &self,
-        commands: &[Recorded<A>],
-        arguments: &[Arguments<'_, A>],
-        guard: &mut StreamGuard<'_, A>,
-    ) -> Result {
-        commands.iter().zip(arguments).try_for_each(|(recorded, arguments)| match &recorded.work {
-            Work::Transfers(transfers) => transfers.record(guard),
-            Work::Graph(graph) => guard.submit(&Command::Graph(&**graph)),
-            Work::Launch(recorded) => match recorded.launch(&self.device, arguments)? {
-                Some(launch) => {
-                    guard.launch(&recorded.kernel().function_at(&self.device)?.name, launch)
-                }
-                None => Ok(()),
-            },
-        })
-    }
-
-    fn plan(&self, commands: &[Recorded<A>]) -> Result<Plan<A>> {
-        let arguments = self.arguments(commands)?;
-        let (mut nodes, mut buffers) = (Vec::new(), Vec::new());
+    /// One command for them all: a native graph, or else each in the order of recording, which is
+    /// one that every sync point allows.
+    fn join(&self, commands: &[Recorded<A>]) -> Result<Command<'static, A>> {
+        let arguments: Vec<_> = commands.iter().map(|it| it.command.arguments()).collect();
+        let mut nodes = Vec::new();
         // For each command, the nodes that stand for its end: it may have none of its own, or many.
         let mut ends: Vec<Vec<usize>> = Vec::new();
         for (recorded, arguments) in commands.iter().zip(&arguments) {
@@ -297,35 +283,24 @@ impl<A: UrAdapter> CommandBuffer<A> {
                 recorded.after.iter().flat_map(|&point| ends[point].iter().copied()).collect();
             after.sort_unstable();
             after.dedup();
-            let mut add = |command| {
-                nodes.push(Node {
-                    command,
-                    after: std::mem::replace(&mut after, vec![nodes.len()]),
-                });
-            };
-            match &recorded.work {
-                Work::Transfers(transfers) => {
-                    transfers.iter().map(Command::Transfer).for_each(add);
-                    buffers.extend(transfers.buffers.iter().cloned());
-                }
-                Work::Graph(graph) => add(Command::Graph(&**graph)),
-                Work::Launch(launch) => {
-                    launch
-                        .launch(&self.device, arguments)?
-                        .into_iter()
-                        .for_each(|launch| add(Command::Launch(launch)));
-                    buffers.extend(arguments.buffers.iter().map(|buffer| buffer.share()));
-                }
-            }
+            recorded.command.steps(arguments, |command, _| {
+                let after = std::mem::replace(&mut after, vec![nodes.len()]);
+                nodes.push(Node { command, after });
+                Ok(())
+            })?;
             ends.push(after);
         }
-        buffers.sort_by_key(Arc::as_ptr);
-        buffers.dedup_by_key(|buffer| Arc::as_ptr(buffer));
         // SAFETY: as in `StreamGuard::submit`; the recording keeps our own memory alive.
         let create = |native: &A::Context| unsafe { A::create_graph(native, &nodes) };
-        let graph =
-            if nodes.is_empty() { None } else { self.device.opened().driver.call(create)? };
-        let name = format!("a command buffer of {} commands", commands.len()).into();
-        Ok(Plan { graph: graph.map(|graph| self.device.guard(graph)), buffers, name })
+        let work = match if nodes.is_empty() { None } else { self.call_driver(create)? } {
+            Some(graph) => {
+                self.run_of(graph, format!("a command buffer of {} commands", commands.len()))
+            }
+            None => Work::Sequence(commands.iter().map(|it| it.command.clone()).collect()),
+        };
+        Ok(Command {
+            work,
+            uses: BufferUse::merge(commands.iter().flat_map(|it| &it.command.uses)),
+        })
     }
 }

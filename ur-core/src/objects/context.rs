@@ -3,19 +3,19 @@
 use std::fmt;
 use std::ops::Deref;
 
-use parking_lot::Mutex;
 use ur_sys::*;
 
 use super::handle::object;
 use super::usm::Usm;
 use super::virtual_memory::VirtualRanges;
 use super::{Handle, Platform, PlatformDevice, Shared};
-use crate::runtime::{Device, Memory, OpenDevice, OpenDevices, Retiring};
+use crate::runtime::sync::{Mutex, rank};
+use crate::runtime::{Device, Disposal, Memory, OpenDevice, OpenDevices, Retiring, fork};
 use crate::{Error, MemoryKind, Result, UrAdapter, require};
 
 pub struct Context<A: UrAdapter> {
     pub(super) usm: Usm<A>,
-    pub(super) virtual_ranges: Mutex<VirtualRanges<A>>,
+    pub(super) virtual_ranges: Mutex<VirtualRanges<A>, { rank::DEVICE }>,
     deleters: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
     /// At least one, each once. `opened` has them in the same order.
     pub devices: Vec<Shared<PlatformDevice<A>>>,
@@ -40,7 +40,10 @@ impl<A: UrAdapter> Context<A> {
                 devices.push(device.share());
             }
         }
-        let opened = devices.iter().map(|device| device.device.opened()).collect::<Result<_>>()?;
+        // dpctl makes a context for every device before it uses any. So a forked child that has lost
+        // the driver still gets one, and is refused when it uses it.
+        let usable = devices.iter().filter(|_| !fork::is_orphan());
+        let opened = usable.map(|device| device.device.opened()).collect::<Result<_>>()?;
         Ok(Handle::new(Self {
             usm: Usm::new(devices.len()),
             virtual_ranges: Mutex::default(),
@@ -74,7 +77,8 @@ impl<A: UrAdapter> Context<A> {
 
 impl<A: UrAdapter> Drop for Context<A> {
     fn drop(&mut self) {
-        self.deleters.get_mut().drain(..).for_each(|deleter| deleter());
+        let deleters = std::mem::take(&mut *self.deleters.lock());
+        deleters.into_iter().for_each(|deleter| deleter());
         self.close_foreign_memory();
         self.release_virtual_ranges();
     }
@@ -110,8 +114,9 @@ impl<A: UrAdapter> ContextDevice<A> {
         self.context.opened.allocate(self.index, kind, size)
     }
 
-    pub fn guard<T: Send + 'static>(&self, value: T) -> Retiring<A, T> {
-        self.context.opened.guard(self.index, value)
+    /// Keeps a module loaded while work may use it.
+    pub fn guard<T: Send + Sync + 'static>(&self, module: T) -> Retiring<A, T> {
+        self.context.opened.guard(self.index, Disposal::WhenDeviceIsIdle, module)
     }
 
     /// Fails unless an object that is used here, named `what`, has the same context.

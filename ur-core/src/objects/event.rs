@@ -1,18 +1,17 @@
 //! An event: a command's end, its times, and the callbacks that wait for it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Context, Handle, Queue, Shared};
+use super::{Context, Handle, Queue, Shared, Span};
 use crate::runtime::{Fence, watch};
 use crate::{Error, Result, UrAdapter};
 
 pub struct Event<A: UrAdapter> {
-    pub end: Arc<Fence<A>>,
+    pub span: Span<A>,
     pub command: ur_command_t,
-    profile: Option<Box<Profile<A>>>,
     origin: Origin<A>,
 }
 object!(Event, ur_event_handle_t_, "event", UR_RESULT_ERROR_INVALID_EVENT, b"EVNT");
@@ -22,33 +21,25 @@ enum Origin<A: UrAdapter> {
     Context(Shared<Context<A>>),
 }
 
-pub(super) struct Profile<A: UrAdapter> {
-    queued: u64,
-    pub start: Arc<Fence<A>>,
-    /// Kept, so that every query gives the same answer.
-    start_time: OnceLock<u64>,
-}
-
-impl<A: UrAdapter> Profile<A> {
-    pub fn new(queued: u64, start: Arc<Fence<A>>) -> Box<Self> {
-        Box::new(Self { queued, start, start_time: OnceLock::new() })
-    }
-}
-
 impl<A: UrAdapter> Event<A> {
+    #[inline]
     pub(super) fn of_command(
         queue: Shared<Queue<A>>,
         command: ur_command_t,
-        profile: Option<Box<Profile<A>>>,
-        end: Arc<Fence<A>>,
-    ) -> Shared<Self> {
-        Handle::new(Self { end, command, profile, origin: Origin::Queue(queue) })
+        span: Span<A>,
+    ) -> Self {
+        Self { span, command, origin: Origin::Queue(queue) }
     }
 
     /// An event of no command.
-    pub fn over(context: &Handle<Context<A>>, end: Arc<Fence<A>>) -> Shared<Self> {
+    pub fn over(context: &Handle<Context<A>>, end: Arc<Fence<A>>) -> Self {
         let origin = Origin::Context(context.share());
-        Handle::new(Self { end, command: UR_COMMAND_EVENTS_WAIT, profile: None, origin })
+        Self { span: Span::at(end), command: UR_COMMAND_EVENTS_WAIT, origin }
+    }
+
+    #[inline]
+    pub fn end(&self) -> &Fence<A> {
+        &self.span.end
     }
 
     pub fn queue(&self) -> Option<&Handle<Queue<A>>> {
@@ -65,9 +56,10 @@ impl<A: UrAdapter> Event<A> {
         }
     }
 
+    /// A command that has failed is complete too.
     pub fn status(&self) -> Result<ur_event_status_t> {
-        Ok(match &self.profile {
-            _ if self.end.is_reached()? => UR_EVENT_STATUS_COMPLETE,
+        Ok(match &self.span.profile {
+            _ if self.end().is_reached()? => UR_EVENT_STATUS_COMPLETE,
             Some(profile) if profile.start.is_reached()? => UR_EVENT_STATUS_RUNNING,
             _ => UR_EVENT_STATUS_SUBMITTED,
         })
@@ -75,7 +67,7 @@ impl<A: UrAdapter> Event<A> {
 
     /// One of the command's times. It waits for the command to get that far.
     pub fn time(&self, which: ur_profiling_info_t) -> Result<u64> {
-        let (Some(profile), Some(queue)) = (&self.profile, self.queue()) else {
+        let (Some(profile), Some(queue)) = (&self.span.profile, self.queue()) else {
             let result = UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE;
             return Err(Error::new(result, "the event is not from a profiling queue").probe());
         };
@@ -94,8 +86,8 @@ impl<A: UrAdapter> Event<A> {
             }
             UR_PROFILING_INFO_COMMAND_START => start(),
             UR_PROFILING_INFO_COMMAND_END | UR_PROFILING_INFO_COMMAND_COMPLETE => {
-                self.end.wait()?;
-                Ok(opened.past(start()? + self.end.since(&profile.start)?.max(0) as u64))
+                self.end().wait()?;
+                Ok(opened.past(start()? + self.end().since(&profile.start)?.max(0) as u64))
             }
             _ => Err(Error::new(
                 UR_RESULT_ERROR_INVALID_ENUMERATION,
@@ -109,13 +101,13 @@ impl<A: UrAdapter> Handle<Event<A>> {
     /// Calls `callback` once the command has ended, well or not: now if it has, or else on a
     /// thread of ours, where it may call any UR function.
     pub fn on_completion(&self, callback: impl FnOnce(&Self) + Send + 'static) -> Result {
-        if self.end.has_passed() {
+        if self.end().has_passed() {
             callback(self);
             return Ok(());
         }
         let (event, mut callback) = (self.share(), Some(callback));
         watch(Box::new(move || {
-            event.end.has_passed() && callback.take().map(|callback| callback(&event)).is_some()
+            event.end().has_passed() && callback.take().map(|callback| callback(&event)).is_some()
         }))
     }
 }

@@ -5,12 +5,14 @@
 
 use ur_sys::*;
 
-use super::{Buffer, ContextDevice, Handle, Place, Transfers};
+use super::command::Work;
+use super::transfers::Transfers;
+use super::{Buffer, Command, ContextDevice, Handle, Place};
 use crate::{Address, MemoryKind, Pitched, Result, Transfer, UrAdapter, require};
 
 const INVALID_SIZE: ur_result_t = UR_RESULT_ERROR_INVALID_SIZE;
 
-impl<A: UrAdapter> Transfers<A> {
+impl<A: UrAdapter> Command<'static, A> {
     pub fn fill(
         device: &ContextDevice<A>,
         place: Place<'_, A>,
@@ -53,9 +55,14 @@ impl<A: UrAdapter> Transfers<A> {
             "{size} bytes are not one or more whole patterns of {}",
             pattern.len()
         );
-        let mut this = Self::none();
-        let to =
-            this.locate(device, place, 0, pitch.saturating_mul(height - 1).saturating_add(width))?;
+        let (mut command, mut transfers) = (Self::nothing(), Transfers::new());
+        let to = command.locate(
+            device,
+            place,
+            0,
+            pitch.saturating_mul(height - 1).saturating_add(width),
+            true,
+        )?;
         let (width, height) = if pitch == width { (size, 1) } else { (width, height) };
 
         let pattern = shortest_period(pattern);
@@ -64,25 +71,29 @@ impl<A: UrAdapter> Transfers<A> {
             (1..=length).find(|rows| (rows * width).is_multiple_of(length)).unwrap_or(length);
         let is_native = length.is_power_of_two() && length <= device.properties.max_fill_pattern;
         if is_native && distinct_rows == 1 && to.is_multiple_of(length) {
-            this.fill = Some((to, pattern.into(), width));
+            transfers.fill = Some((to, pattern.into(), width));
         } else {
-            let twice = this.stage(device, &pattern.repeat(2))?;
+            let twice = transfers.stage(device, &pattern.repeat(2))?;
             for row in 0..distinct_rows {
                 let (to, from) = (to + row * pitch, twice + row * width % length);
-                this.rest.push(Transfer::Copy { to, from, size: length.min(width) });
+                transfers.rest.push(Transfer::Copy { to, from, size: length.min(width) });
                 let copy = |(done, size)| Transfer::Copy { to: to + done, from: to, size };
-                this.rest.extend(doublings(length, width).map(copy));
+                transfers.rest.extend(doublings(length, width).map(copy));
             }
         }
         let from = Pitched { at: to, row_pitch: pitch, slice_pitch: pitch.saturating_mul(height) };
-        this.rest.extend(doublings(distinct_rows, height).map(|(done, rows)| Transfer::CopyBox {
-            to: Pitched { at: to + done * pitch, ..from },
-            from,
-            extent: [width, rows, 1],
+        transfers.rest.extend(doublings(distinct_rows, height).map(|(done, rows)| {
+            Transfer::CopyBox {
+                to: Pitched { at: to + done * pitch, ..from },
+                from,
+                extent: [width, rows, 1],
+            }
         }));
-        Ok(this)
+        Ok(Self { work: Work::Transfers(transfers), ..command })
     }
+}
 
+impl<A: UrAdapter> Transfers<A> {
     /// Puts bytes where the device can read them after the user's have gone.
     fn stage(&mut self, device: &ContextDevice<A>, bytes: &[u8]) -> Result<Address> {
         let at = self.staging.insert(device.allocate(MemoryKind::Host, bytes.len())?).address;

@@ -1,19 +1,37 @@
 //! USM that we did not allocate: the user's own pinned memory, and other processes' allocations.
 
-use std::sync::Weak;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
 use ur_sys::*;
 
 use super::Context;
-use super::usm::{Allocation, AllocationInfo, Backing, holder_of};
+use super::usm::{Allocation, AllocationInfo, Backing};
 use crate::{Address, Error, MemoryKind, Result, UrAdapter, require};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Foreign {
-    /// The user's own, pinned.
-    Registered,
-    /// Another process's block, opened at this address.
-    Imported(Address),
+pub(super) struct Foreign {
+    /// `None` for the user's own pinned memory.
+    import: Option<Arc<Import>>,
+    /// How often the user has opened it.
+    opens: usize,
+    was_transferred: AtomicBool,
+}
+
+/// Another process's block, opened here. Handles to different parts of it share this.
+struct Import {
+    handle: Box<[u8]>,
+    block: Address,
+    index: usize,
+}
+
+impl Foreign {
+    fn new(import: Option<Arc<Import>>) -> Self {
+        Self { import, opens: 1, was_transferred: false.into() }
+    }
+
+    pub fn note_transfer(&self) {
+        self.was_transferred.store(true, Relaxed);
+    }
 }
 
 impl<A: UrAdapter> Context<A> {
@@ -29,8 +47,14 @@ impl<A: UrAdapter> Context<A> {
         let end = end.ok_or_else(|| {
             Error::new(INVALID, format!("{size} bytes at {base:#x} are no range"))
         })?;
-        let last =
-            self.usm.allocations.lock().range(..end).next_back().map(|(at, a)| at + a.info.size);
+        let last = self
+            .usm
+            .allocations
+            .lock()
+            .by_address
+            .range(..end)
+            .next_back()
+            .map(|(at, a)| at + a.info.size);
         require!(
             last.is_none_or(|last| last <= base),
             INVALID,
@@ -40,20 +64,20 @@ impl<A: UrAdapter> Context<A> {
         opened.driver.call(|native| unsafe { A::register_host(native, base, size) })?;
         let info =
             AllocationInfo { base, size, kind: MemoryKind::Host, index: 0, pool: Weak::new() };
-        self.insert(info, Backing::Foreign(Foreign::Registered));
+        self.insert(info, Backing::Foreign(Foreign::new(None)));
         Ok(())
     }
 
     pub fn unregister_host(&self, at: Address) -> Result {
         self.opened[0].device().require(|has| has.host_registration, "host memory registration")?;
-        self.close(&self.remove(at, "registered", |foreign| foreign == Some(Foreign::Registered))?)
+        self.close(at, false, "registered")
     }
 
     /// A handle for another process: the offset into the driver's block, the bytes from there on,
     /// and the driver's handle for the block.
     pub fn export_memory(&self, at: Address) -> Result<Vec<u8>> {
         self.opened[0].device().require(|has| has.ipc_memory, "IPC memory handles")?;
-        let found = match holder_of(&self.usm.allocations.lock(), at) {
+        let found = match self.usm.allocations.lock().holder_of(at) {
             Some(Allocation { info, backing: Backing::Owned(memory) })
                 if info.kind == MemoryKind::Device =>
             {
@@ -104,33 +128,72 @@ impl<A: UrAdapter> Context<A> {
                 format!("{} bytes are no IPC handle", handle.len()),
             )
         })?;
-        let block = opened.driver.call(|native| A::import_memory(native, native_handle))?;
-        let base = block.wrapping_add(offset);
+        let _one_at_a_time = self.usm.importing.lock();
+        let known =
+            self.usm.allocations.lock().by_address.values().find_map(|it| match &it.backing {
+                Backing::Foreign(Foreign { import: Some(import), .. }) => (import.index == index
+                    && *import.handle == *native_handle)
+                    .then(|| import.clone()),
+                _ => None,
+            });
+        let open = || {
+            let block = opened.driver.call(|native| A::import_memory(native, native_handle))?;
+            Result::Ok(Arc::new(Import { handle: native_handle.into(), block, index }))
+        };
+        let import = known.map_or_else(open, Ok)?;
+        let base = import.block.wrapping_add(offset);
+        if let Some(Allocation { backing: Backing::Foreign(foreign), .. }) =
+            self.usm.allocations.lock().by_address.get_mut(&base)
+        {
+            foreign.opens += 1;
+            return Ok(base);
+        }
         let info =
             AllocationInfo { base, size, kind: MemoryKind::Device, index, pool: Weak::new() };
-        self.insert(info, Backing::Foreign(Foreign::Imported(block)));
+        self.insert(info, Backing::Foreign(Foreign::new(Some(import))));
         Ok(base)
     }
 
     pub fn close_imported_memory(&self, at: Address) -> Result {
-        let is_imported = |foreign| matches!(foreign, Some(Foreign::Imported(_)));
-        self.close(&self.remove(at, "opened from an IPC handle", is_imported)?)
+        self.close(at, true, "opened from an IPC handle")
+    }
+
+    /// Undoes one opening or the registration of the memory at `at`, which `was` made so.
+    fn close(&self, at: Address, is_import: bool, was: &str) -> Result {
+        let mut is_known = false;
+        let closed = self.usm.allocations.lock().take_if(at, |backing| match backing {
+            Backing::Foreign(foreign) if foreign.import.is_some() == is_import => {
+                is_known = true;
+                foreign.opens -= 1;
+                foreign.opens == 0
+            }
+            _ => false,
+        });
+        match closed {
+            Some(allocation) => self.hand_back(allocation),
+            None if is_known => Ok(()),
+            None => Err(self.not_made(at, was)),
+        }
     }
 
     /// The owner of foreign memory may free it next, so this waits for the work that may use it.
-    fn close(&self, allocation: &Allocation<A>) -> Result {
-        let Some(foreign) = allocation.foreign() else { return Ok(()) };
-        let finished = self.opened.finish();
-        self.opened[allocation.info.index].driver.call(|native| match foreign {
-            Foreign::Registered => A::unregister_host(native, allocation.info.base),
-            Foreign::Imported(block) => A::close_imported_memory(native, block),
+    fn hand_back(&self, Allocation { info, backing }: Allocation<A>) -> Result {
+        let Backing::Foreign(foreign) = backing else { return Ok(()) };
+        let waited = self.opened.wait_for_users(foreign.was_transferred.into_inner());
+        self.opened[info.index].driver.call(|native| {
+            match foreign.import.map(Arc::into_inner) {
+                None => A::unregister_host(native, info.base),
+                Some(Some(last)) => A::close_imported_memory(native, last.block),
+                Some(None) => Ok(()),
+            }
         })?;
-        finished
+        waited
     }
 
-    pub(super) fn close_foreign_memory(&mut self) {
-        for allocation in std::mem::take(self.usm.allocations.get_mut()).into_values() {
-            self.opened[allocation.info.index].driver.report_cleanup(self.close(&allocation));
+    pub(super) fn close_foreign_memory(&self) {
+        let allocations = std::mem::take(&mut self.usm.allocations.lock().by_address);
+        for allocation in allocations.into_values() {
+            self.opened[allocation.info.index].driver.report_cleanup(self.hand_back(allocation));
         }
     }
 }

@@ -7,13 +7,12 @@ use ur_sys::*;
 use urus_compiler::ParameterKind;
 
 use super::arguments::plain_sizes;
+use super::command::{Call, Launch, Work};
 use super::metadata::GroupLimits;
 use super::program::Executable;
 use super::shape::Bounds;
-use super::{Arguments, Buffer, ContextDevice, Event, Handle, Order, Queue, Range, Shared};
-use crate::{
-    Bytes, Detail, Error, KernelProperties, Launch, Parameter, Result, Shape, UrAdapter, require,
-};
+use super::{Arguments, Command, ContextDevice, Handle, Kernel, Range};
+use crate::{Bytes, Detail, Error, KernelProperties, Parameter, Result, Shape, UrAdapter, require};
 
 /// A kernel on one device.
 pub struct Function<A: UrAdapter> {
@@ -90,43 +89,36 @@ impl<A: UrAdapter> Executable<A> {
     }
 }
 
-impl<A: UrAdapter> Function<A> {
-    #[inline(always)]
-    pub fn enqueue(
-        &self,
-        queue: &Handle<Queue<A>>,
-        request: &LaunchRequest,
-        arguments: &Arguments<'_, A>,
-        order: Order<'_, A>,
-    ) -> Result<Option<Shared<Event<A>>>> {
-        let launch = self.launch(&queue.device, request, arguments)?;
-        let mut order = Order { blocking: queue.blocks_on_launch, ..order };
-        let arrivals;
-        if !arguments.buffers.is_empty() {
-            arrivals = Buffer::bring_all(&arguments.buffers, &queue.device)?;
-            order.fences = &arrivals;
-        }
-        queue.enqueue(
-            UR_COMMAND_KERNEL_LAUNCH,
-            order,
-            #[inline(always)]
-            |guard| match launch {
-                Some(launch) => guard.launch(&self.name, launch),
-                None => Ok(()),
-            },
-        )
-    }
-
+impl<'a, A: UrAdapter> Command<'a, A> {
     /// Checks a launch, before anything runs. An empty range gives nothing to run.
     #[inline(always)]
-    pub fn launch<'a>(
-        &'a self,
+    pub fn launch(
         device: &ContextDevice<A>,
+        (kernel, function): (&'a Handle<Kernel<A>>, &'a Function<A>),
         request: &LaunchRequest,
         arguments: &'a Arguments<'_, A>,
-    ) -> Result<Option<Launch<'a, A>>> {
+    ) -> Result<Self> {
+        let Some(shape) = function.check(device, request, arguments)? else {
+            return Ok(Self::nothing());
+        };
+        device.context.check_arguments(&arguments.values)?;
+        let &LaunchRequest { cooperative, work_group_memory, .. } = request;
+        let (call, index) = (Call::Borrowed(kernel, function, &arguments.values), device.index);
+        let work = Work::Launch(Launch { call, index, shape, work_group_memory, cooperative });
+        let uses = if arguments.buffers.is_empty() { Vec::new() } else { arguments.buffer_uses() };
+        Ok(Self { work, uses })
+    }
+}
+
+impl<A: UrAdapter> Function<A> {
+    #[inline(always)]
+    fn check(
+        &self,
+        device: &ContextDevice<A>,
+        request: &LaunchRequest,
+        arguments: &Arguments<'_, A>,
+    ) -> Result<Option<Shape>> {
         let &LaunchRequest { range, cooperative, work_group_memory } = request;
-        let device = device;
         let dynamic = match &self.plain_sizes {
             Some(sizes) if arguments.have_sizes(sizes) => work_group_memory,
             _ => arguments
@@ -151,13 +143,7 @@ impl<A: UrAdapter> Function<A> {
         if cooperative {
             self.check_cooperative(device, shape, dynamic)?;
         }
-        Ok(Some(Launch {
-            function: &self.native,
-            shape,
-            arguments: &arguments.values,
-            work_group_memory,
-            cooperative,
-        }))
+        Ok(Some(shape))
     }
 
     #[cold]

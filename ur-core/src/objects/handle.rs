@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use ur_sys::*;
 
@@ -57,13 +57,27 @@ struct Header {
 #[repr(C)]
 pub struct Handle<T> {
     header: Header,
+    /// Every `Arc` and raw handle is made from this, which alone may reach the `Arc`'s counts.
+    this: Weak<Self>,
     object: T,
 }
 
 impl<T: Object> Handle<T> {
     pub fn new(object: T) -> Shared<T> {
-        let dispatch = dispatch_table();
-        Arc::new(Self { header: Header { dispatch, tag: T::TAG, references: 0.into() }, object })
+        Self::with_references(object, 0)
+    }
+
+    /// A new object that only the user has.
+    #[inline]
+    pub fn for_user(object: T) -> *mut T::Opaque {
+        Arc::into_raw(Self::with_references(object, 1)).cast_mut().cast()
+    }
+
+    #[inline]
+    fn with_references(object: T, references: u32) -> Shared<T> {
+        let (dispatch, references) = (dispatch_table(), references.into());
+        let header = Header { dispatch, tag: T::TAG, references };
+        Arc::new_cyclic(|this| Self { header, this: this.clone(), object })
     }
 
     /// An object that lasts as long as the process.
@@ -90,15 +104,16 @@ impl<T: Object> Handle<T> {
     }
 
     pub fn raw(&self) -> *mut T::Opaque {
-        std::ptr::from_ref(self).cast_mut().cast()
+        self.this.as_ptr().cast_mut().cast()
     }
 
+    #[inline]
     pub fn share(&self) -> Shared<T> {
-        // SAFETY: `new` is the only constructor, so `self` is in a live `Arc`.
-        unsafe {
-            Arc::increment_strong_count(self);
-            Arc::from_raw(self)
-        }
+        self.this.upgrade().expect("a borrowed object is alive")
+    }
+
+    pub fn downgrade(&self) -> Weak<Self> {
+        self.this.clone()
     }
 
     /// Gives the user one more reference.
@@ -118,7 +133,7 @@ impl<T: Object> Handle<T> {
         let references = &self.header.references;
         match references.fetch_update(Ordering::AcqRel, Ordering::Acquire, |n| n.checked_sub(1)) {
             // SAFETY: `hand_over` left this count of the `Arc` to the reference that we just took.
-            Ok(before) => Ok((unsafe { Arc::from_raw(self) }, before == 1)),
+            Ok(before) => Ok((unsafe { Arc::from_raw(self.this.as_ptr()) }, before == 1)),
             Err(_) => Err(Error::new(
                 T::INVALID,
                 format_args!("the {} was released more often than it was retained", T::NAME),

@@ -23,7 +23,9 @@ impl<A: UrAdapter> Kernel<A> {
     pub fn create(program: &Handle<Program<A>>, name: &CStr) -> Result<Shared<Self>> {
         let declared = program.metadata.limits(&name.to_string_lossy());
         let build = |(index, executable): (usize, Loaded<A>)| {
-            Ok((index, executable.function(name, declared)?, executable))
+            let function =
+                program.context.opened[index].with_room(|| executable.function(name, declared));
+            Ok((index, function?, executable))
         };
         let builds = program.executables()?.into_iter().map(build).collect::<Result<_>>()?;
         Ok(Handle::new(Self { builds, name: name.to_owned(), program: program.share() }))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Event, Handle};
-use crate::runtime::{Fence, StreamGuard};
+use crate::runtime::{Fence, Stream, StreamGuard};
 use crate::{Result, UrAdapter};
 
 /// What a command waits for, and what its caller wants of it.
@@ -13,18 +13,22 @@ pub struct Order<'a, A: UrAdapter> {
     /// What we have added to it.
     pub fences: &'a [Arc<Fence<A>>],
     pub wants_event: bool,
+    /// We need its end ourselves, recorded.
+    pub wants_fence: bool,
     pub blocking: bool,
 }
 
 impl<A: UrAdapter> Order<'_, A> {
+    /// Whether the stream ends with something that the command waits for.
     #[inline]
-    pub fn waits_for(&self, fits: impl Fn(&Fence<A>) -> bool) -> bool {
-        self.events.iter().any(|event| fits(&event.end)) || self.fences.iter().any(|it| fits(it))
+    pub fn continues(&self, stream: &Stream<A>) -> bool {
+        self.events.iter().any(|event| stream.ends_with(event.end()))
+            || self.fences.iter().any(|fence| stream.ends_with(fence))
     }
 
     #[inline(always)]
-    pub fn wait_in(&self, guard: &mut StreamGuard<'_, A>) -> Result {
-        self.events.iter().try_for_each(|event| guard.wait_for(&event.end))?;
-        self.fences.iter().try_for_each(|fence| guard.wait_for(fence))
+    pub fn wait_in(&self, stream: &mut StreamGuard<'_, A>) -> Result {
+        self.events.iter().try_for_each(|event| stream.wait_for(event.end()))?;
+        self.fences.iter().try_for_each(|fence| stream.wait_for(fence))
     }
 }

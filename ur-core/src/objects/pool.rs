@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Context, ContextDevice, Handle, Place, Shared, Transfers};
+use super::{Command, Context, ContextDevice, Handle, Place, Shared};
+use crate::runtime::sync::Mutex;
 use crate::{Address, Error, Result, UrAdapter, require};
 
 /// Counts and limits a share of the allocations. The memory comes from the device's one cache,
@@ -65,7 +65,7 @@ impl<A: UrAdapter> Pool<A> {
 
     pub fn make_current(pool: &Handle<Self>, device: &ContextDevice<A>) -> Result {
         device.require_context(&*pool.context()?, "pool")?;
-        *device.context.usm.current_pools[device.index].lock() = Arc::downgrade(&pool.share());
+        *device.context.usm.current_pools[device.index].lock() = pool.downgrade();
         Ok(())
     }
 
@@ -87,7 +87,7 @@ impl<A: UrAdapter> Pool<A> {
         require!(is_ours, UR_RESULT_ERROR_INVALID_CONTEXT, "the pool belongs to another context");
         if self.zeroes {
             let device = ContextDevice::at(&own, index);
-            Transfers::fill(&device, Place::At(at), &[0], size)?.run_now(&device)?;
+            Command::fill(&device, Place::At(at), &[0], size)?.run_now(&device)?;
         }
         let mut usage = self.usage.lock();
         let limit = self.max_size.unwrap_or(usize::MAX);

@@ -260,7 +260,8 @@ impl<A: UrAdapter> Target<A> {
         );
         let driver = device.opened().driver.clone();
         let build = Build { code: source.code(), options: &source.options, failure };
-        let module = match driver.call(|native| A::build(native, &build, &mut self.log)) {
+        let load = || driver.call(|native| A::build(native, &build, &mut self.log));
+        let module = match device.opened().with_room(load) {
             Ok(module) => module,
             Err(error) if self.log.trim().is_empty() => {
                 self.log = error.to_string();

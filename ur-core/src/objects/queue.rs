@@ -1,23 +1,25 @@
 //! A queue: turns commands and their wait lists into work on streams.
 
-use std::sync::Arc;
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
 use ur_sys::*;
 
-use super::event::Profile;
 use super::handle::object;
-use super::{ContextDevice, Event, Handle, Order, Shared};
-use crate::runtime::{Fence, Fences, Stream, StreamGuard, host_time};
+use super::span::Profile;
+use super::storage::Claim;
+use super::{Command, ContextDevice, Event, Handle, Order, Shared, Span};
+use crate::runtime::sync::{Mutex, rank};
+use crate::runtime::{Fences, Probe, Stream, StreamGuard, StreamSet, Unreported, host_time};
 use crate::{Error, Priority, Result, UrAdapter, require};
 
-/// The streams of an out-of-order queue: as many as a GPU has hardware queues by default.
-const MAX_STREAMS: usize = 8;
-
 pub struct Queue<A: UrAdapter> {
-    streams: Mutex<Streams<A>>,
-    /// It takes the native commands, and is the one whose stream the user gets.
+    /// An in-order queue uses only the first.
+    streams: StreamSet<A>,
+    /// It takes the native commands, and is the one that the user gets.
     pub first_stream: Arc<Stream<A>>,
+    /// Held while a barrier is added, so that each comes after the one before.
+    barring: Mutex<(), { rank::OBJECT }>,
     pub flags: ur_queue_flags_t,
     /// `UR_LAUNCH_BLOCKING`: every launch is waited for, so that a fault names its kernel.
     pub blocks_on_launch: bool,
@@ -25,19 +27,33 @@ pub struct Queue<A: UrAdapter> {
 }
 object!(Queue, ur_queue_handle_t_, "queue", UR_RESULT_ERROR_INVALID_QUEUE, b"QUEU");
 
-type Barrier<A> = Option<Arc<Fence<A>>>;
+type Added<A> = std::result::Result<Option<Span<A>>, Refusal>;
 
-struct Streams<A: UrAdapter> {
-    /// Each with the latest barrier, if it has yet to wait for it.
-    all: Vec<(Arc<Stream<A>>, Barrier<A>)>,
-    barrier: Barrier<A>,
-    turn: usize,
+/// Why a command was not added.
+enum Refusal {
+    /// For want of memory, and before any part of it had started.
+    Full(Error),
+    Other(Error),
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}
+
+impl Refusal {
+    fn into_error(self) -> Error {
+        let (Self::Full(error) | Self::Other(error)) = self;
+        error
+    }
 }
 
 impl<A: UrAdapter> Queue<A> {
     pub fn create(device: ContextDevice<A>, flags: ur_queue_flags_t) -> Result<Shared<Self>> {
         check_flags(flags)?;
-        let stream = Stream::create(&device.opened().driver, priority(flags))?;
+        let opened = device.opened();
+        let stream = opened.with_room(|| Stream::create(&opened.driver, priority(flags)))?;
         Ok(Self::over(device, flags, stream))
     }
 
@@ -46,23 +62,22 @@ impl<A: UrAdapter> Queue<A> {
         device: ContextDevice<A>,
         flags: ur_queue_flags_t,
         stream: A::Stream,
-    ) -> Shared<Self> {
-        let stream = Stream::adopt(&device.opened().driver, stream);
-        Self::over(device, flags & !UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE, stream)
+    ) -> Result<Shared<Self>> {
+        let stream = Stream::adopt(&device.opened().driver, stream)?;
+        Ok(Self::over(device, flags & !UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE, stream))
     }
 
     fn over(
         device: ContextDevice<A>,
         flags: ur_queue_flags_t,
-        stream: Arc<Stream<A>>,
+        first: Arc<Stream<A>>,
     ) -> Shared<Self> {
-        let streams = Streams { all: vec![(stream.clone(), None)], barrier: None, turn: 0 };
-        let blocks_on_launch = c_api::env::switch("UR_LAUNCH_BLOCKING");
         Handle::new(Self {
-            streams: Mutex::new(streams),
-            first_stream: stream,
+            streams: StreamSet::starting_with(first.clone(), priority(flags)),
+            first_stream: first,
+            barring: Mutex::default(),
             flags,
-            blocks_on_launch,
+            blocks_on_launch: c_api::env::switch("UR_LAUNCH_BLOCKING"),
             device,
         })
     }
@@ -75,190 +90,232 @@ impl<A: UrAdapter> Queue<A> {
         self.flags & UR_QUEUE_FLAG_PROFILING_ENABLE != 0
     }
 
-    fn all_streams(&self) -> Vec<Arc<Stream<A>>> {
-        self.streams.lock().all.iter().map(|(stream, _)| stream.clone()).collect()
+    /// Waits for all of its commands, and only then gives their failures.
+    #[inline]
+    pub fn finish(&self, which: Unreported) -> Result {
+        self.device.opened().driver.check()?;
+        let mut errors = Vec::new();
+        self.streams.iter().for_each(|stream| stream.finish(which, &mut errors));
+        Error::first_of(errors)
     }
 
-    pub fn finish(&self) -> Result {
-        self.device.opened().driver.check()?;
-        match self.is_in_order() {
-            true => self.first_stream.finish()?,
-            false => self.all_streams().iter().try_for_each(|stream| stream.finish())?,
-        }
-        self.device.opened().reap();
-        Ok(())
+    /// The user's last release. It waits, so that no failure is lost.
+    pub fn close(&self) -> Result {
+        let is_lost = self.device.lost.get().is_some();
+        let finished = if is_lost { Ok(()) } else { self.finish(Unreported::ToAnyone) };
+        self.first_stream.stop_watching_the_user();
+        finished
     }
 
     pub fn is_empty(&self) -> Result<bool> {
-        self.unfinished()?.iter().try_fold(true, |empty, fence| Ok(empty && fence.is_reached()?))
+        self.streams.iter().try_fold(true, |empty, stream| Ok(empty && stream.poll(Probe::Record)?))
     }
 
-    fn unfinished(&self) -> Result<Fences<A>> {
-        self.all_streams().iter().filter_map(|stream| stream.unfinished().transpose()).collect()
-    }
-
-    /// Picks the stream on which a command needs the fewest waits and holds up the least.
-    #[inline]
-    fn choose(&self, streams: &mut Streams<A>, order: &Order<'_, A>) -> Result<usize> {
-        let all = || streams.all.iter().map(|(stream, _)| stream);
-        // A chain stays on its stream, where the order costs nothing.
-        let chained = all().position(|stream| order.waits_for(|fence| stream.ends_with(fence)));
-        let found = chained.or_else(|| all().position(|stream| stream.is_known_idle()));
-        found.map_or_else(|| self.next_stream(streams), Ok)
-    }
-
-    /// A new stream while there is room for one, and then each in turn.
-    #[inline(never)]
-    fn next_stream(&self, streams: &mut Streams<A>) -> Result<usize> {
-        if streams.all.len() < MAX_STREAMS {
-            let stream = Stream::create(&self.device.opened().driver, priority(self.flags))?;
-            streams.all.push((stream, streams.barrier.clone()));
-            return Ok(streams.all.len() - 1);
-        }
-        streams.turn = (streams.turn + 1) % MAX_STREAMS;
-        Ok(streams.turn)
-    }
-}
-
-impl<A: UrAdapter> Streams<A> {
-    /// Takes a stream, behind the latest barrier.
-    #[inline]
-    fn enter(&mut self, index: usize) -> Result<StreamGuard<'_, A>> {
-        let (stream, barrier) = &mut self.all[index];
-        let mut guard = stream.lock();
-        if let Some(fence) = barrier {
-            guard.wait_for(fence)?;
-            *barrier = None;
-        }
-        Ok(guard)
-    }
-}
-
-/// The ways to add a command. Each gives its event, if the [`Order`] wants one.
-impl<A: UrAdapter> Handle<Queue<A>> {
-    /// Adds whatever `work` records, as one command.
-    #[inline(always)]
-    pub fn enqueue(
+    /// Adds a command, and gives its span if the [`Order`] wants anything of it.
+    pub(super) fn add(
         &self,
-        command: ur_command_t,
-        order: Order<'_, A>,
-        work: impl FnOnce(&mut StreamGuard<'_, A>) -> Result,
-    ) -> Result<Option<Shared<Event<A>>>> {
-        // With one stream there is nothing to choose, and no need for the lock.
-        let mut streams = (!self.is_in_order()).then(|| self.streams.lock());
-        let mut guard = match &mut streams {
-            Some(streams) => self.choose(streams, &order).and_then(|index| streams.enter(index))?,
-            None => self.first_stream.lock(),
+        kind: ur_command_t,
+        command: &Command<'_, A>,
+        order: &Order<'_, A>,
+    ) -> Result<Option<Span<A>>> {
+        match self.add_with_buffers(kind, command, order) {
+            Err(Refusal::Full(error)) => self.add_after_making_room(kind, command, order, error),
+            added => added.map_err(Refusal::into_error),
+        }
+    }
+
+    /// Only with no lock held can freed memory be waited for.
+    #[cold]
+    fn add_after_making_room(
+        &self,
+        kind: ur_command_t,
+        command: &Command<'_, A>,
+        order: &Order<'_, A>,
+        error: Error,
+    ) -> Result<Option<Span<A>>> {
+        match self.device.opened().make_room() {
+            true => self.add_with_buffers(kind, command, order).map_err(Refusal::into_error),
+            false => Err(error),
+        }
+    }
+
+    #[inline(never)]
+    fn add_with_buffers(
+        &self,
+        kind: ur_command_t,
+        command: &Command<'_, A>,
+        order: &Order<'_, A>,
+    ) -> Added<A> {
+        let mut claim = Claim::new(&command.uses, &self.device)?;
+        claim.arrivals.extend_from_slice(order.fences);
+        let wants_fence = order.wants_fence || claim.wants_fence();
+        let order = Order { fences: &claim.arrivals, wants_fence, ..*order };
+        let span = self.add_to_stream(kind, command, &order)?;
+        if let Some(span) = &span {
+            claim.end_at(&span.end);
+        }
+        Ok(span)
+    }
+
+    #[inline(always)]
+    fn add_to_stream(
+        &self,
+        kind: ur_command_t,
+        command: &Command<'_, A>,
+        order: &Order<'_, A>,
+    ) -> Added<A> {
+        // A chain stays on its stream, where the order costs nothing.
+        let mut stream = match self.is_in_order() {
+            true => self.first_stream.lock(),
+            false => self.streams.enter(|stream| order.continues(stream))?,
         };
-        let profile = self.start(command, &order, &mut guard)?;
-        work(&mut guard)?;
-        if !order.wants_event && !order.blocking {
+        let (start, profile) = self.start(kind, order, &mut stream)?;
+        if let Err(error) = command.add_to(&mut stream) {
+            let is_full = error.is_exhaustion() && command.is_one_step();
+            return Err(if is_full { Refusal::Full(error) } else { error.into() });
+        }
+        if !order.wants_event && !order.wants_fence && !order.blocking {
             return Ok(None);
         }
         // Only an in-order queue has events that are likely to go unused.
-        let end = match self.is_in_order() && profile.is_none() && !order.blocking {
-            true => guard.pending_fence()?,
-            false => end_fence(&mut guard, profile.as_deref())?,
-        };
-        drop(guard);
-        drop(streams);
-        self.conclude(command, &order, profile, end)
-    }
-
-    /// Adds a command that does nothing but wait: for its wait list, or else for all before it.
-    pub fn wait(
-        &self,
-        command: ur_command_t,
-        order: Order<'_, A>,
-    ) -> Result<Option<Shared<Event<A>>>> {
-        let fences = &self.implied_waits(&order)?;
-        self.enqueue(command, Order { fences, ..order }, |_| Ok(()))
-    }
-
-    /// Like [`wait`](Self::wait), and all later commands wait for it.
-    pub fn barrier(&self, order: Order<'_, A>) -> Result<Option<Shared<Event<A>>>> {
-        const COMMAND: ur_command_t = UR_COMMAND_EVENTS_WAIT_WITH_BARRIER;
-        if self.is_in_order() {
-            return self.wait(COMMAND, order);
+        if self.is_in_order() && profile.is_none() && !order.wants_fence && !order.blocking {
+            return Ok(Some(Span { start, end: stream.pending_fence()?, profile }));
         }
-        let order = Order { fences: &self.implied_waits(&order)?, ..order };
-        let mut streams = self.streams.lock();
-        let index = self.choose(&mut streams, &order)?;
-        let mut guard = streams.enter(index)?;
-        let profile = self.start(COMMAND, &order, &mut guard)?;
-        let end = end_fence(&mut guard, profile.as_deref())?;
-        drop(guard);
-        streams.all.iter_mut().for_each(|(_, barrier)| *barrier = Some(end.clone()));
-        streams.barrier = Some(end.clone());
-        drop(streams);
-        self.conclude(COMMAND, &order, profile, end)
-    }
-
-    /// What an empty wait list stands for, beyond the order of a stream.
-    fn implied_waits(&self, order: &Order<'_, A>) -> Result<Fences<A>> {
-        match order.events.is_empty() && !self.is_in_order() {
-            true => self.unfinished(),
-            false => Ok(Fences::new()),
-        }
-    }
-
-    /// Adds whatever `work` submits to the queue's native stream. It runs with no lock held, since
-    /// it calls us back for that stream.
-    pub fn enqueue_native(
-        &self,
-        order: Order<'_, A>,
-        work: impl FnOnce(),
-    ) -> Result<Option<Shared<Event<A>>>> {
-        const COMMAND: ur_command_t = UR_COMMAND_ENQUEUE_NATIVE_EXP;
-        self.first_stream.expose()?;
-        let profile = self.start(COMMAND, &order, &mut self.streams.lock().enter(0)?)?;
-        work();
-        let end = end_fence(&mut self.first_stream.lock(), profile.as_deref())?;
-        self.conclude(COMMAND, &order, profile, end)
+        Ok(Some(end(&mut stream, start, profile)?))
     }
 
     /// Adds a command's waits, and then its start if it is profiled.
     #[inline(always)]
     fn start(
         &self,
-        command: ur_command_t,
+        kind: ur_command_t,
         order: &Order<'_, A>,
-        guard: &mut StreamGuard<'_, A>,
-    ) -> Result<Option<Box<Profile<A>>>> {
-        order.wait_in(guard)?;
-        let is_timestamp = command == UR_COMMAND_TIMESTAMP_RECORDING_EXP;
+        stream: &mut StreamGuard<'_, A>,
+    ) -> Result<(u64, Option<Box<Profile<A>>>)> {
+        order.wait_in(stream)?;
+        let is_timestamp = kind == UR_COMMAND_TIMESTAMP_RECORDING_EXP;
         if !order.wants_event || !(self.is_profiled() || is_timestamp) {
-            return Ok(None);
+            return Ok((stream.position(), None));
         }
-        Ok(Some(Profile::new(host_time(), guard.timed_fence()?)))
+        let (queued, start) = (host_time(), stream.timed_fence()?);
+        Ok((
+            stream.position(),
+            Some(Box::new(Profile { queued, start, start_time: OnceLock::new() })),
+        ))
+    }
+
+    /// What an empty wait list stands for, beyond the order of a stream.
+    fn implied_waits(&self, order: &Order<'_, A>) -> Result<Fences<A>> {
+        match order.events.is_empty() && !self.is_in_order() {
+            true => self.streams.unfinished(),
+            false => Ok(Fences::new()),
+        }
+    }
+}
+
+/// The ways to add a command. Each gives its event, if the [`Order`] wants one.
+impl<A: UrAdapter> Handle<Queue<A>> {
+    #[inline(never)]
+    pub fn submit(
+        &self,
+        kind: ur_command_t,
+        command: Command<'_, A>,
+        order: Order<'_, A>,
+    ) -> Result<Option<Event<A>>> {
+        let span = self.add(kind, &command, &order)?;
+        self.conclude(kind, &order, span)
+    }
+
+    /// [`submit`](Self::submit), compiled into the caller. It is for launches and plain copies:
+    /// while no function that is out of line sees such a command, it stays in registers.
+    #[inline(always)]
+    pub fn submit_inline(
+        &self,
+        kind: ur_command_t,
+        command: Command<'_, A>,
+        order: Order<'_, A>,
+    ) -> Result<Option<Event<A>>> {
+        let command = ManuallyDrop::new(command);
+        if command.owns_anything() {
+            return self.submit(kind, ManuallyDrop::into_inner(command), Order { ..order });
+        }
+        let span = match self.add_to_stream(kind, &command, &order) {
+            Err(Refusal::Full(error)) => {
+                let (command, order) = (ManuallyDrop::into_inner(command), Order { ..order });
+                self.add_after_making_room(kind, &command, &order, error)?
+            }
+            added => added.map_err(Refusal::into_error)?,
+        };
+        self.conclude(kind, &order, span)
+    }
+
+    /// Adds a command that does nothing but wait: for its wait list, or else for all before it.
+    pub fn wait(&self, kind: ur_command_t, order: Order<'_, A>) -> Result<Option<Event<A>>> {
+        let fences = &self.implied_waits(&order)?;
+        self.submit(kind, Command::nothing(), Order { fences, ..order })
+    }
+
+    /// Like [`wait`](Self::wait), and all later commands wait for it.
+    pub fn barrier(&self, order: Order<'_, A>) -> Result<Option<Event<A>>> {
+        const KIND: ur_command_t = UR_COMMAND_EVENTS_WAIT_WITH_BARRIER;
+        if self.is_in_order() {
+            return self.wait(KIND, order);
+        }
+        let barring = self.barring.lock();
+        let order = Order { fences: &self.implied_waits(&order)?, wants_fence: true, ..order };
+        let span = self.add(KIND, &Command::nothing(), &order)?;
+        span.iter().for_each(|span| self.streams.bar(&span.end));
+        drop(barring);
+        self.conclude(KIND, &order, span)
+    }
+
+    /// Adds whatever `work` submits to the queue's native stream. It runs with no lock held, since
+    /// it calls us back for that stream.
+    pub fn submit_native(
+        &self,
+        order: Order<'_, A>,
+        work: impl FnOnce(),
+    ) -> Result<Option<Event<A>>> {
+        const KIND: ur_command_t = UR_COMMAND_ENQUEUE_NATIVE_EXP;
+        self.first_stream.expose()?;
+        let (_, profile) = self.start(KIND, &order, &mut self.streams.enter(|_| true)?)?;
+        work();
+        // Whatever we have added meanwhile is another thread's.
+        let mut stream = self.first_stream.lock();
+        let start = stream.position();
+        let span = end(&mut stream, start, profile)?;
+        drop(stream);
+        self.conclude(KIND, &order, Some(span))
     }
 
     #[inline(always)]
-    fn conclude(
+    pub(super) fn conclude(
         &self,
-        command: ur_command_t,
+        kind: ur_command_t,
         order: &Order<'_, A>,
-        profile: Option<Box<Profile<A>>>,
-        end: Arc<Fence<A>>,
-    ) -> Result<Option<Shared<Event<A>>>> {
+        span: Option<Span<A>>,
+    ) -> Result<Option<Event<A>>> {
+        let Some(span) = span else { return Ok(None) };
         if order.blocking {
-            end.wait()?;
+            Span::wait_for_all([&span])?;
         }
-        Ok(order.wants_event.then(|| Event::of_command(self.share(), command, profile, end)))
+        Ok(order.wants_event.then(|| Event::of_command(self.share(), kind, span)))
     }
 }
 
 #[inline]
-fn end_fence<A: UrAdapter>(
-    guard: &mut StreamGuard<'_, A>,
-    profile: Option<&Profile<A>>,
-) -> Result<Arc<Fence<A>>> {
-    match profile {
+fn end<A: UrAdapter>(
+    stream: &mut StreamGuard<'_, A>,
+    start: u64,
+    profile: Option<Box<Profile<A>>>,
+) -> Result<Span<A>> {
+    let end = match &profile {
         // With nothing added since the start, the start is also the end.
-        Some(profile) if guard.ends_with(&profile.start) => Ok(profile.start.clone()),
-        Some(_) => guard.timed_fence(),
-        None => guard.fence(),
-    }
+        Some(profile) if stream.ends_with(&profile.start) => profile.start.clone(),
+        Some(_) => stream.timed_fence()?,
+        None => stream.fence()?,
+    };
+    Ok(Span { start, end, profile })
 }
 
 fn check_flags(flags: ur_queue_flags_t) -> Result {

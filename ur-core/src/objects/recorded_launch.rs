@@ -1,17 +1,17 @@
-//! A launch in a command buffer, and updates to it.
+//! What a command buffer knows of a launch in order to update it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use ur_sys::*;
 
 use super::command_buffer::CommandHandle;
 use super::{
-    Arguments, Buffer, ContextDevice, Handle, Kernel, KernelArgument, LaunchRequest, Range, Shared,
+    Arguments, Buffer, Command, ContextDevice, Handle, Kernel, KernelArgument, LaunchRequest,
+    Range, Shared,
 };
-use crate::{Address, Argument, Error, Launch, Result, UrAdapter, require};
+use crate::{Error, OwnedArgument, Result, UrAdapter, require};
 
-/// A launch that owns its arguments.
+/// A launch as the user gave it, with every update so far.
 pub struct RecordedLaunch<A: UrAdapter> {
     /// All the kernels that an update may choose.
     choices: Vec<Shared<Kernel<A>>>,
@@ -19,14 +19,12 @@ pub struct RecordedLaunch<A: UrAdapter> {
     request: LaunchRequest,
     /// By the kernel's position among the choices, then by index: a kernel that is chosen again
     /// has the arguments that it had.
-    arguments: BTreeMap<(usize, u32), OwnedArgument<A>>,
+    arguments: BTreeMap<(usize, u32), Given<A>>,
 }
 
-enum OwnedArgument<A: UrAdapter> {
-    Value(Arc<[u8]>),
-    Address(Address),
-    Local(usize),
-    Buffer(Shared<Buffer<A>>),
+enum Given<A: UrAdapter> {
+    Plain(OwnedArgument),
+    Buffer(Shared<Buffer<A>>, ur_mem_flags_t),
 }
 
 /// Changes to a recorded launch.
@@ -70,12 +68,11 @@ impl<A: UrAdapter> RecordedLaunch<A> {
         arguments: impl Iterator<Item = ((usize, u32), KernelArgument<'a, A>)>,
     ) -> Self {
         let request = LaunchRequest { range, cooperative: false, work_group_memory: 0 };
-        let arguments =
-            arguments.map(|(key, argument)| (key, OwnedArgument::new(argument))).collect();
+        let arguments = arguments.map(|(key, argument)| (key, Given::new(argument))).collect();
         Self { chosen, choices, request, arguments }
     }
 
-    pub(super) fn kernel(&self) -> &Handle<Kernel<A>> {
+    fn kernel(&self) -> &Handle<Kernel<A>> {
         &self.choices[self.chosen]
     }
 
@@ -104,46 +101,30 @@ impl<A: UrAdapter> RecordedLaunch<A> {
         Ok(Self::of(self.choices.clone(), chosen, range, kept.chain(new)))
     }
 
-    pub(super) fn arguments(&self, device: &ContextDevice<A>) -> Result<Arguments<'_, A>> {
+    pub(super) fn command(&self, device: &ContextDevice<A>) -> Result<Command<'static, A>> {
         let mut arguments = Arguments::new();
         for ((_, index), argument) in self.arguments.range((self.chosen, 0)..(self.chosen + 1, 0)) {
             arguments.set(device, *index, argument.borrow())?;
         }
-        Ok(arguments)
-    }
-
-    pub(super) fn launch<'a>(
-        &'a self,
-        device: &ContextDevice<A>,
-        arguments: &'a Arguments<'_, A>,
-    ) -> Result<Option<Launch<'a, A>>> {
         let function = self.kernel().function_at(device)?;
-        function
-            .launch(device, &self.request, arguments)
-            .map_err(|error| function.explain(error, device, self.request.range))
-    }
-
-    pub(super) fn check(&self, device: &ContextDevice<A>) -> Result {
-        self.launch(device, &self.arguments(device)?).map(drop)
+        let command = Command::launch(device, (self.kernel(), function), &self.request, &arguments);
+        let explain = |error| function.explain(error, device, self.request.range);
+        command.map(Command::into_owned).map_err(explain)
     }
 }
 
-impl<A: UrAdapter> OwnedArgument<A> {
+impl<A: UrAdapter> Given<A> {
     fn new(argument: KernelArgument<'_, A>) -> Self {
         match argument {
-            KernelArgument::Plain(Argument::Value(bytes)) => Self::Value(bytes.into()),
-            KernelArgument::Plain(Argument::Address(address)) => Self::Address(address),
-            KernelArgument::Plain(Argument::Local(size)) => Self::Local(size),
-            KernelArgument::Buffer(buffer) => Self::Buffer(buffer.share()),
+            KernelArgument::Plain(plain) => Self::Plain((&plain).into()),
+            KernelArgument::Buffer(buffer, access) => Self::Buffer(buffer.share(), access),
         }
     }
 
     fn borrow(&self) -> KernelArgument<'_, A> {
         match self {
-            Self::Value(bytes) => KernelArgument::Plain(Argument::Value(bytes)),
-            Self::Address(address) => KernelArgument::Plain(Argument::Address(*address)),
-            Self::Local(size) => KernelArgument::Plain(Argument::Local(*size)),
-            Self::Buffer(buffer) => KernelArgument::Buffer(buffer),
+            Self::Plain(plain) => KernelArgument::Plain(plain.borrow()),
+            Self::Buffer(buffer, access) => KernelArgument::Buffer(buffer, *access),
         }
     }
 }

@@ -1,12 +1,13 @@
-//! A memory command, checked and lowered to the backend's transfers. A queue runs it at once, and
-//! a command buffer keeps it.
+//! Commands on memory, checked and lowered to the backend's transfers.
 
 use smallvec::SmallVec;
 use ur_sys::*;
 
-use super::{Buffer, ContextDevice, Event, Handle, Order, Queue, Shared};
-use crate::runtime::{Memory, StreamGuard};
-use crate::{Address, Error, MemoryKind, Pitched, Result, Transfer, UrAdapter, require};
+use super::command::Work;
+use super::storage::{Claim, Effect};
+use super::{Buffer, BufferUse, Command, ContextDevice, Handle};
+use crate::runtime::Memory;
+use crate::{Address, Error, Pitched, Result, Transfer, UrAdapter, require};
 
 const INVALID_SIZE: ur_result_t = UR_RESULT_ERROR_INVALID_SIZE;
 
@@ -27,29 +28,54 @@ pub struct Rectangle<'a, A: UrAdapter> {
 }
 
 /// Transfers that run one after another.
-pub struct Transfers<A: UrAdapter> {
+pub(super) struct Transfers<A: UrAdapter> {
     /// It goes first. It is apart because it owns its pattern.
-    pub(super) fill: Option<(Address, SmallVec<[u8; 16]>, usize)>,
-    pub(super) rest: SmallVec<[Transfer<'static>; 1]>,
-    pub(super) staging: Option<Memory<A>>,
-    pub buffers: SmallVec<[Shared<Buffer<A>>; 2]>,
+    pub fill: Option<(Address, SmallVec<[u8; 16]>, usize)>,
+    pub rest: Vec<Transfer<'static>>,
+    /// What some of them read.
+    pub staging: Option<Memory<A>>,
 }
 
 impl<A: UrAdapter> Transfers<A> {
-    pub fn none() -> Self {
-        Self { fill: None, rest: SmallVec::new(), staging: None, buffers: SmallVec::new() }
+    pub fn new() -> Box<Self> {
+        Box::new(Self { fill: None, rest: Vec::new(), staging: None })
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Transfer<'_>> {
+        let fill =
+            self.fill.iter().map(|&(to, ref pattern, size)| Transfer::Fill { to, pattern, size });
+        let rest: &[Transfer<'_>] = &self.rest;
+        fill.chain(rest.iter().copied())
+    }
+}
+
+impl<A: UrAdapter> Command<'static, A> {
     pub fn copy(
         device: &ContextDevice<A>,
         to: Place<'_, A>,
         from: Place<'_, A>,
         size: usize,
     ) -> Result<Self> {
-        let mut this = Self::none();
-        let (to, from) = (this.locate(device, to, 0, size)?, this.locate(device, from, 0, size)?);
-        this.rest.extend(copy_between(to, from, size)?);
+        let mut this = Self::nothing();
+        let to = this.locate(device, to, 0, size, true)?;
+        let from = this.locate(device, from, 0, size, false)?;
+        let copy = copy_between(to, from, size)?;
+        if this.is_needed(to, from, true) {
+            this.work = copy;
+        }
         Ok(this)
+    }
+
+    /// A [`copy`](Self::copy) with no buffer. It is the commonest, and looks both sides up at once.
+    #[inline(always)]
+    pub fn copy_usm(
+        device: &ContextDevice<A>,
+        to: Address,
+        from: Address,
+        size: usize,
+    ) -> Result<Self> {
+        device.context.check_use([to, from], size)?;
+        Ok(Self::of(copy_between(to, from, size)?))
     }
 
     pub fn copy_box(
@@ -60,26 +86,48 @@ impl<A: UrAdapter> Transfers<A> {
     ) -> Result<Self> {
         let extent = [region.width, region.height, region.depth].map(|length| length as usize);
         require!(!extent.contains(&0), INVALID_SIZE, "the region {extent:?} is empty");
-        let mut this = Self::none();
-        let (to, from) =
-            (this.locate_box(device, to, extent)?, this.locate_box(device, from, extent)?);
-        this.rest.push(Transfer::CopyBox { to, from, extent });
+        let mut this = Self::nothing();
+        let to = this.locate_box(device, to, extent, true)?;
+        let from = this.locate_box(device, from, extent, false)?;
+        let is_packed = |side: Pitched| {
+            (side.row_pitch, side.slice_pitch) == (extent[0], extent[0] * extent[1])
+        };
+        let is_alike = Pitched { at: from.at, ..to } == from;
+        if to != from && (!is_alike || this.is_needed(to.at, from.at, is_packed(to))) {
+            this.work = Work::Transfer(Transfer::CopyBox { to, from, extent });
+        }
         Ok(this)
     }
 
-    /// A hint about shared memory. For any other memory there is nothing to do.
+    /// For a copy whose sides are laid out alike: notes where a buffer's bytes come from, and says
+    /// false if they would only go back, unchanged, to where nothing can have changed either.
+    ///
+    /// libsycl uploads a buffer over a constant table, and reads it back for a host accessor.
+    fn is_needed(&mut self, to: Address, from: Address, has_no_gaps: bool) -> bool {
+        let [BufferUse { storage, bytes, effect }] = &mut self.uses[..] else { return true };
+        if *effect == Effect::Reads {
+            let is_unchanged = storage.changed_from(to.wrapping_sub(bytes.start), bytes).is_empty();
+            return !(is_unchanged && storage.context.find(to).is_none() && is_read_only(to));
+        }
+        if has_no_gaps {
+            *effect = Effect::CopiesFrom(from.wrapping_sub(bytes.start));
+        }
+        true
+    }
+
+    /// A hint about shared memory. For any other memory, or for none, there is nothing to do.
     pub fn hint(
         device: &ContextDevice<A>,
         at: Address,
         size: usize,
         hint: Transfer<'static>,
     ) -> Result<Self> {
-        require!(size > 0, INVALID_SIZE, "the size is 0");
-        let mut this = Self::none();
-        device.context.check_room([at], size)?;
-        let is_shared = device.context.find(at).is_some_and(|it| it.kind == MemoryKind::Shared);
-        this.rest.extend(is_shared.then_some(hint));
-        Ok(this)
+        if size == 0 {
+            return Ok(Self::nothing());
+        }
+        device.context.check_use([at], size)?;
+        let is_heeded = device.context.take_hint(at, matches!(hint, Transfer::Advise { .. }));
+        Ok(Self::of(if is_heeded { Work::Transfer(hint) } else { Work::Nothing }))
     }
 
     /// The address of `size` bytes that start `skip` bytes into a place.
@@ -89,15 +137,16 @@ impl<A: UrAdapter> Transfers<A> {
         place: Place<'_, A>,
         skip: usize,
         size: usize,
+        is_written: bool,
     ) -> Result<Address> {
         match place {
             Place::At(at) => {
                 let start = at.saturating_add(skip);
-                device.context.check_room([start], size).map(|()| start)
+                device.context.check_use([start], size).map(|()| start)
             }
             Place::Buffer(buffer, offset) => {
                 buffer.check_range(offset.saturating_add(skip), size)?;
-                self.buffers.push(buffer.share());
+                self.uses.extend((size > 0).then(|| buffer.part(offset + skip, size, is_written)));
                 Ok(buffer.address_at(device)? + offset + skip)
             }
         }
@@ -108,6 +157,7 @@ impl<A: UrAdapter> Transfers<A> {
         device: &ContextDevice<A>,
         side: Rectangle<'_, A>,
         extent: [usize; 3],
+        is_written: bool,
     ) -> Result<Pitched> {
         let [width, height, depth] = extent;
         let or_packed = |pitch, packed| if pitch == 0 { packed } else { pitch };
@@ -134,65 +184,56 @@ impl<A: UrAdapter> Transfers<A> {
         };
         let ur_rect_offset_t { x, y, z } = side.origin;
         let skip = offset_of(x as usize, y as usize, z as usize)?;
-        let at = self.locate(device, side.place, skip, offset_of(width, height - 1, depth - 1)?)?;
+        let at = self.locate(
+            device,
+            side.place,
+            skip,
+            offset_of(width, height - 1, depth - 1)?,
+            is_written,
+        )?;
         Ok(Pitched { at, row_pitch, slice_pitch })
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Transfer<'_>> {
-        let fill =
-            self.fill.iter().map(|&(to, ref pattern, size)| Transfer::Fill { to, pattern, size });
-        let rest: &[Transfer<'_>] = &self.rest;
-        fill.chain(rest.iter().copied())
-    }
-
-    pub fn record(&self, guard: &mut StreamGuard<'_, A>) -> Result {
-        self.iter().try_for_each(|transfer| guard.transfer(transfer))
-    }
-
-    pub fn enqueue(
-        &self,
-        queue: &Handle<Queue<A>>,
-        command: ur_command_t,
-        order: Order<'_, A>,
-    ) -> Result<Option<Shared<Event<A>>>> {
-        let fences = &Buffer::bring_all(&self.buffers, &queue.device)?;
-        queue.enqueue(command, Order { fences, ..order }, |guard| self.record(guard))
-    }
-
-    /// Runs them on no queue, and waits. Any buffer must be new, so that nothing comes before.
+    /// Runs it on no queue, and waits. Any buffer must be new, so that nothing comes before.
     pub fn run_now(&self, device: &ContextDevice<A>) -> Result {
-        Buffer::bring_all(&self.buffers, device)?;
-        let stream = device.opened().service_stream()?;
-        let recorded = self.record(&mut stream.lock());
-        stream.finish().and(recorded)
+        let _claim = Claim::new(&self.uses, device)?;
+        device.opened().run_now(|stream| self.add_to(stream)).map(drop)
     }
 }
 
-/// The copy between two ranges, unless there is nothing to do.
-#[inline]
-fn copy_between(to: Address, from: Address, size: usize) -> Result<Option<Transfer<'static>>> {
+#[inline(always)]
+fn copy_between<A: UrAdapter>(to: Address, from: Address, size: usize) -> Result<Work<'static, A>> {
     require!(
         to == from || to.abs_diff(from) >= size,
         UR_RESULT_ERROR_OVERLAPPING_REGIONS,
         "the {size} bytes at {from:#x} overlap their destination, {to:#x}"
     );
-    Ok((size > 0 && to != from).then_some(Transfer::Copy { to, from, size }))
+    let is_empty = size == 0 || to == from;
+    Ok(if is_empty { Work::Nothing } else { Work::Transfer(Transfer::Copy { to, from, size }) })
 }
 
-impl<A: UrAdapter> Handle<Queue<A>> {
-    /// [`Transfers::copy`] with no buffer. It is the commonest transfer, so it takes a short way.
-    #[inline(always)]
-    pub fn copy(
-        &self,
-        to: Address,
-        from: Address,
-        size: usize,
-        order: Order<'_, A>,
-    ) -> Result<Option<Shared<Event<A>>>> {
-        self.device.context.check_room([to, from], size)?;
-        let copy = copy_between(to, from, size)?;
-        self.enqueue(UR_COMMAND_USM_MEMCPY, order, |guard| {
-            copy.map_or(Ok(()), |copy| guard.transfer(copy))
-        })
+/// Whether the host's page at this address can be read and not written.
+fn is_read_only(at: Address) -> bool {
+    use libc::*;
+    // These look at a word and wake nobody. The second also ORs it with 0, atomically.
+    let faults = |operation: c_int, value: c_int| {
+        let (word, operation) = (at & !3, operation | FUTEX_PRIVATE_FLAG);
+        // SAFETY: the kernel checks the address, and the word keeps its value.
+        let failed = unsafe { syscall(SYS_futex, word, operation, 0, 0usize, word, value) } < 0;
+        failed && std::io::Error::last_os_error().raw_os_error() == Some(EFAULT)
+    };
+    !faults(FUTEX_CMP_REQUEUE, 0) && faults(FUTEX_WAKE_OP, FUTEX_OP_OR << 28)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_page_that_can_be_read_and_not_written_is_read_only() {
+        static CONSTANT: [u8; 8] = [7; 8];
+        let variable = Box::new([7u8; 8]);
+        let places = [CONSTANT.as_ptr().addr() + 1, variable.as_ptr().addr() + 1, 4096];
+        assert_eq!((places.map(is_read_only), *variable), ([true, false, false], [7; 8]));
     }
 }

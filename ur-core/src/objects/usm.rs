@@ -1,18 +1,30 @@
 //! Unified shared memory: a context's allocations, its own and others'.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock, Weak};
+use std::collections::btree_map::Entry;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{OnceLock, Weak};
 
-use parking_lot::Mutex;
 use ur_sys::*;
 
 use super::foreign_memory::Foreign;
 use super::{Context, Handle, Pool, Shared};
 use crate::runtime::Memory;
-use crate::{ALLOCATION_ALIGNMENT, Address, Bytes, Error, MemoryKind, Result, UrAdapter, require};
+use crate::runtime::sync::{Mutex, rank};
+use crate::{
+    ALLOCATION_ALIGNMENT, Address, Argument, Bytes, Error, MemoryKind, Result, UrAdapter, require,
+};
+
+/// How many of the pointers that kernels take are remembered as sound.
+const SOUND_POINTERS: usize = 64;
 
 pub(super) struct Usm<A: UrAdapter> {
-    pub(super) allocations: Mutex<Allocations<A>>,
+    pub(super) allocations: Mutex<Allocations<A>, { rank::TABLE }>,
+    /// Pointers that have been looked up since the last free, each in the place that its hash
+    /// gives. They spare a launch the lock. They are written under it.
+    sound_pointers: [AtomicUsize; SOUND_POINTERS],
+    /// Held while an IPC handle is opened, so that two threads do not both open the same.
+    pub(super) importing: Mutex<(), { rank::OBJECT }>,
     /// The IPC handles that the user has not put back.
     pub(super) lent_handles: Mutex<Vec<Vec<u8>>>,
     pub default_pools: Vec<OnceLock<Shared<Pool<A>>>>,
@@ -23,7 +35,13 @@ pub(super) struct Usm<A: UrAdapter> {
 impl<A: UrAdapter> Usm<A> {
     pub fn new(devices: usize) -> Self {
         Self {
-            allocations: Mutex::default(),
+            allocations: Mutex::new(Allocations {
+                by_address: BTreeMap::new(),
+                frees: 0,
+                written_slots: 0,
+            }),
+            sound_pointers: [const { AtomicUsize::new(0) }; SOUND_POINTERS],
+            importing: Mutex::default(),
             lent_handles: Mutex::default(),
             default_pools: (0..devices).map(|_| OnceLock::new()).collect(),
             current_pools: (0..devices).map(|_| Mutex::default()).collect(),
@@ -31,7 +49,12 @@ impl<A: UrAdapter> Usm<A> {
     }
 }
 
-type Allocations<A> = BTreeMap<Address, Allocation<A>>;
+pub(super) struct Allocations<A: UrAdapter> {
+    pub by_address: BTreeMap<Address, Allocation<A>>,
+    frees: u64,
+    /// A bit for each of the sound pointers that is set.
+    written_slots: u64,
+}
 
 pub(super) struct Allocation<A: UrAdapter> {
     pub(super) info: AllocationInfo<A>,
@@ -92,64 +115,87 @@ impl<A: UrAdapter> Context<A> {
         if let Some(pool) = pool {
             pool.admit(self, index, base, size)?;
         }
-        let pool = pool.map_or_else(Weak::new, |pool| Arc::downgrade(&pool.share()));
+        let pool = pool.map_or_else(Weak::new, Handle::downgrade);
         self.insert(AllocationInfo { base, size, kind, index, pool }, Backing::Owned(memory));
         Ok(base)
     }
 
     pub(super) fn insert(&self, info: AllocationInfo<A>, backing: Backing<A>) {
-        let _replaced = self.usm.allocations.lock().insert(info.base, Allocation { info, backing });
+        let (base, allocation) = (info.base, Allocation { info, backing });
+        let _replaced = self.usm.allocations.lock().by_address.insert(base, allocation);
     }
 
     /// Frees an allocation. Its memory is reused only after the work submitted so far.
     pub fn free(&self, at: Address) -> Result {
-        let Allocation { info, .. } = self.remove(at, "allocated", |foreign| foreign.is_none())?;
+        let mut allocations = self.usm.allocations.lock();
+        let Some(Allocation { info, backing: Backing::Owned(memory) }) =
+            allocations.take_if(at, |backing| matches!(backing, Backing::Owned(_)))
+        else {
+            drop(allocations);
+            return Err(self.not_made(at, "allocated"));
+        };
+        memory.note_freed(at);
+        allocations.frees += 1;
+        while allocations.written_slots != 0 {
+            let slot = allocations.written_slots.trailing_zeros();
+            self.usm.sound_pointers[slot as usize].store(0, Relaxed);
+            allocations.written_slots ^= 1 << slot;
+        }
+        drop(allocations);
         if let Some(pool) = info.pool.upgrade() {
             pool.usage.lock().used -= info.size;
         }
         Ok(())
     }
 
-    /// Takes out the allocation that starts at `at`, if it `was` made in the way that `fits`.
+    pub(super) fn count_of_frees(&self) -> u64 {
+        self.usm.allocations.lock().frees
+    }
+
+    /// The failure to give back a pointer that `was` not made in this way.
+    #[cold]
     #[track_caller]
-    pub(super) fn remove(
-        &self,
-        at: Address,
-        was: &str,
-        fits: fn(Option<Foreign>) -> bool,
-    ) -> Result<Allocation<A>> {
-        let mut allocations = self.usm.allocations.lock();
-        if let std::collections::btree_map::Entry::Occupied(entry) = allocations.entry(at)
-            && fits(entry.get().foreign())
-        {
-            return Ok(entry.remove());
-        }
-        drop(allocations);
+    pub(super) fn not_made(&self, at: Address, was: &str) -> Error {
         let description = match self.find(at) {
             Some(AllocationInfo { base, .. }) if base != at => {
                 format!("{at:#x} is {} bytes into the allocation at {base:#x}", at - base)
             }
             _ => format!("{at:#x} was not {was} in this context, or has been released already"),
         };
-        Err(Error::new(UR_RESULT_ERROR_INVALID_VALUE, description).advise(
+        Error::new(UR_RESULT_ERROR_INVALID_VALUE, description).advise(
             "pass the pointer and the context that the allocation gave; malloc's memory goes to free()",
-        ))
+        )
     }
 
     /// The allocation that holds `at`.
     pub fn find(&self, at: Address) -> Option<AllocationInfo<A>> {
         let allocations = self.usm.allocations.lock();
-        holder_of(&allocations, at)
-            .map(|it| AllocationInfo { pool: it.info.pool.clone(), ..it.info })
+        allocations.holder_of(at).map(|it| AllocationInfo { pool: it.info.pool.clone(), ..it.info })
     }
 
-    /// Checks that `size` bytes fit at each of these addresses that is USM. No driver can do that
-    /// for us: it sees only the larger blocks that we cache.
+    /// Says whether `at` is shared memory, which alone heeds hints.
+    pub(super) fn take_hint(&self, at: Address, is_advice: bool) -> bool {
+        let allocations = self.usm.allocations.lock();
+        let shared = allocations.holder_of(at).filter(|it| it.info.kind == MemoryKind::Shared);
+        if is_advice && let Some(Allocation { backing: Backing::Owned(memory), .. }) = shared {
+            memory.note_advised();
+        }
+        shared.is_some()
+    }
+
+    /// Checks that a transfer may use `size` bytes at each of these addresses: that they fit if it
+    /// is USM, and that it has not been freed. No driver can do that for us: it sees only the larger
+    /// blocks that we cache.
     #[inline]
-    pub fn check_room<const N: usize>(&self, addresses: [Address; N], size: usize) -> Result {
+    pub fn check_use<const N: usize>(&self, addresses: [Address; N], size: usize) -> Result {
         let allocations = self.usm.allocations.lock();
         for at in addresses {
-            let holder = holder_of(&allocations, at);
+            let holder = allocations.holder_of(at);
+            match holder.map(|it| &it.backing) {
+                Some(Backing::Owned(_)) => {}
+                Some(Backing::Foreign(foreign)) => foreign.note_transfer(),
+                None => self.opened.freed_at(at).map_or(Ok(()), |it| Err(freed(at, it)))?,
+            }
             let room = holder.map_or(usize::MAX, |it| it.info.base + it.info.size) - at;
             require!(
                 size <= room,
@@ -159,22 +205,65 @@ impl<A: UrAdapter> Context<A> {
         }
         Ok(())
     }
-}
 
-#[inline]
-pub(super) fn holder_of<A: UrAdapter>(
-    allocations: &Allocations<A>,
-    at: Address,
-) -> Option<&Allocation<A>> {
-    let (base, allocation) = allocations.range(..=at).next_back()?;
-    (at - base < allocation.info.size).then_some(allocation)
-}
-
-impl<A: UrAdapter> Allocation<A> {
-    pub(super) fn foreign(&self) -> Option<Foreign> {
-        match self.backing {
-            Backing::Owned(_) => None,
-            Backing::Foreign(foreign) => Some(foreign),
+    /// Checks that a kernel is given no pointer that has been freed.
+    #[inline(always)]
+    pub(super) fn check_arguments(&self, arguments: &[Argument<'_>]) -> Result {
+        for (index, argument) in arguments.iter().enumerate() {
+            if let &Argument::Address(at @ 1..) = argument
+                && self.usm.sound_pointers[slot_of(at)].load(Relaxed) != at
+            {
+                self.check_pointer(at, index)?;
+            }
         }
+        Ok(())
+    }
+
+    /// A kernel may be given a pointer to the end of an array, or some way outside one. So only the
+    /// very pointer that was freed is refused, and only if no array ends there.
+    #[inline(never)]
+    fn check_pointer(&self, at: Address, argument: usize) -> Result {
+        let mut allocations = self.usm.allocations.lock();
+        let is_live = [at, at - 1].into_iter().any(|at| allocations.holder_of(at).is_some());
+        if !is_live && self.opened.freed_at(at) == Some(at) {
+            return Err(freed(at, at).with("Argument", argument));
+        }
+        self.usm.sound_pointers[slot_of(at)].store(at, Relaxed);
+        allocations.written_slots |= 1 << slot_of(at);
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn slot_of(pointer: Address) -> usize {
+    pointer.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - SOUND_POINTERS.ilog2())
+}
+
+#[cold]
+#[track_caller]
+fn freed(at: Address, pointer: Address) -> Error {
+    let description = match at == pointer {
+        true => format!("the memory at {at:#x} has been freed"),
+        false => format!("{at:#x} is in the allocation at {pointer:#x}, which has been freed"),
+    };
+    Error::new(UR_RESULT_ERROR_INVALID_VALUE, description)
+        .advise("free memory only after the last command that names it has been submitted")
+}
+
+impl<A: UrAdapter> Allocations<A> {
+    #[inline(always)]
+    pub fn holder_of(&self, at: Address) -> Option<&Allocation<A>> {
+        let (base, allocation) = self.by_address.range(..=at).next_back()?;
+        (at - base < allocation.info.size).then_some(allocation)
+    }
+
+    /// Takes out the allocation that starts at `at`, if it `is_due`.
+    pub fn take_if(
+        &mut self,
+        at: Address,
+        is_due: impl FnOnce(&mut Backing<A>) -> bool,
+    ) -> Option<Allocation<A>> {
+        let Entry::Occupied(mut entry) = self.by_address.entry(at) else { return None };
+        is_due(&mut entry.get_mut().backing).then(|| entry.remove())
     }
 }

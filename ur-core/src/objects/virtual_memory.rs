@@ -8,6 +8,7 @@ use ur_sys::*;
 use super::handle::object;
 use super::{Context, ContextDevice, Handle, Shared};
 use crate::runtime::DriverContext;
+use crate::runtime::sync::{MutexGuard, rank};
 use crate::{Address, Error, Result, UrAdapter, VirtualMemory as Step, require};
 
 const INVALID: ur_result_t = UR_RESULT_ERROR_INVALID_VALUE;
@@ -43,7 +44,7 @@ impl<A: UrAdapter> PhysicalMemory<A> {
     ) -> Result<Shared<Self>> {
         device.context.require_granular(device.index, UR_RESULT_ERROR_INVALID_SIZE, 0, size)?;
         let driver = device.opened().driver.clone();
-        let handle = step(&driver, Step::CreatePhysical { size })?;
+        let handle = device.opened().with_room(|| step(&driver, Step::CreatePhysical { size }))?;
         Ok(Handle::new(Self { pages: Arc::new(Pages { handle, driver }), size, flags, device }))
     }
 }
@@ -177,11 +178,20 @@ impl<A: UrAdapter> Context<A> {
         self.grant(at, ranges.mapped.entry(at).or_insert(mapping), access)
     }
 
+    /// Waits for the work that may use some mappings, without holding up the calls about others.
+    fn lock_when_unused(
+        &self,
+        at: Address,
+        size: usize,
+    ) -> Result<MutexGuard<'_, VirtualRanges<A>, { rank::DEVICE }>> {
+        self.virtual_ranges.lock().mappings_of(at, size)?;
+        self.opened.wait_for_users(true)?;
+        Ok(self.virtual_ranges.lock())
+    }
+
     pub fn unmap(&self, at: Address, size: usize) -> Result {
-        let mut ranges = self.virtual_ranges.lock();
-        let starts = ranges.mappings_of(at, size)?;
-        self.opened.finish()?;
-        for at in starts {
+        let mut ranges = self.lock_when_unused(at, size)?;
+        for at in ranges.mappings_of(at, size)? {
             let Mapping { size, pages, .. } = &ranges.mapped[&at];
             step(&pages.driver, Step::Unmap { at, size: *size })?;
             ranges.mapped.remove(&at);
@@ -195,9 +205,8 @@ impl<A: UrAdapter> Context<A> {
         size: usize,
         access: ur_virtual_mem_access_flags_t,
     ) -> Result {
-        let mut ranges = self.virtual_ranges.lock();
+        let mut ranges = self.lock_when_unused(at, size)?;
         ranges.mappings_of(at, size)?;
-        self.opened.finish()?;
         ranges
             .mapped
             .range_mut(at..at + size)
@@ -232,11 +241,12 @@ impl<A: UrAdapter> Context<A> {
             .ok_or_else(|| Error::new(INVALID, format!("{at:#x} is not mapped")))
     }
 
-    pub(super) fn release_virtual_ranges(&mut self) {
-        let ranges = self.virtual_ranges.get_mut();
+    pub(super) fn release_virtual_ranges(&self) {
+        let ranges = self.virtual_ranges.lock();
         let mapped: Vec<_> =
             ranges.mapped.iter().map(|(at, mapping)| (*at, mapping.size)).collect();
         let reserved = ranges.reserved.clone();
+        drop(ranges);
         let unmapped = mapped.into_iter().map(|(at, size)| self.unmap(at, size));
         let unreserved = reserved.into_iter().map(|(at, size)| self.unreserve(at, size));
         unmapped

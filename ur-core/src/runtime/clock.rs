@@ -3,9 +3,8 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
-use parking_lot::Mutex;
-
-use super::{Fence, Stream};
+use super::sync::{Mutex, rank};
+use super::{Fence, StreamSet};
 use crate::{Result, UrAdapter};
 
 /// Drivers give intervals as 32-bit floats, and the two clocks drift, so anchors are renewed.
@@ -17,7 +16,7 @@ pub fn host_time() -> u64 {
     1_000_000_000 + START.elapsed().as_nanos() as u64
 }
 
-pub(super) struct Clock<A: UrAdapter>(Mutex<Option<Anchor<A>>>);
+pub(super) struct Clock<A: UrAdapter>(Mutex<Option<Anchor<A>>, { rank::DEVICE }>);
 
 /// A fence whose time is known.
 struct Anchor<A: UrAdapter> {
@@ -33,13 +32,13 @@ impl<A: UrAdapter> Clock<A> {
         Self(Mutex::new(None))
     }
 
-    /// The time at which a timed fence was reached. `stream` must not be held up by the user's work.
-    pub fn time_of(&self, fence: &Fence<A>, stream: &Stream<A>) -> Result<u64> {
+    /// The time at which a timed fence was reached. `streams` must not be held up by the user's work.
+    pub fn time_of(&self, fence: &Fence<A>, streams: &StreamSet<A>) -> Result<u64> {
         let mut slot = self.0.lock();
         match slot.as_ref() {
             Some(anchor) if host_time() - anchor.seen < ANCHOR_LIFE_NS => anchor.time_of(fence),
             previous => {
-                let anchor = Anchor::drop_into(stream, previous)?;
+                let anchor = Anchor::drop_into(streams, previous)?;
                 slot.insert(anchor).time_of(fence)
             }
         }
@@ -62,8 +61,8 @@ impl<A: UrAdapter> Clock<A> {
 }
 
 impl<A: UrAdapter> Anchor<A> {
-    fn drop_into(stream: &Stream<A>, previous: Option<&Self>) -> Result<Self> {
-        let fence = stream.lock().timed_fence()?;
+    fn drop_into(streams: &StreamSet<A>, previous: Option<&Self>) -> Result<Self> {
+        let fence = streams.enter(|_| false)?.timed_fence()?;
         fence.wait()?;
         let seen = host_time();
         // Times never step back from one anchor to the next.

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock, Weak};
 
-use parking_lot::Mutex;
 use ur_sys::*;
 
-use super::OpenDevice;
+use super::sync::{Mutex, rank};
+use super::{OpenDevice, fork};
 use crate::{DeviceProperties, Error, Features, PeerSupport, Result, UrAdapter, require};
 
 pub struct Device<A: UrAdapter> {
@@ -17,11 +17,11 @@ pub struct Device<A: UrAdapter> {
     /// The fault that killed its context. Drivers do not recover from one within a process.
     pub lost: OnceLock<Error>,
     /// Opening a GPU is slow, so it stays open between contexts, until the adapter is released.
-    opened: Mutex<Option<Arc<OpenDevice<A>>>>,
+    opened: Mutex<Option<Arc<OpenDevice<A>>>, { rank::OBJECT }>,
     /// An open device that has been let go of, and that a context may still hold.
     closing: Mutex<Weak<OpenDevice<A>>>,
     /// The devices that it has been given access to.
-    peers: Mutex<Vec<usize>>,
+    peers: Mutex<Vec<usize>, { rank::DEVICE }>,
 }
 
 impl<A: UrAdapter> Device<A> {
@@ -39,8 +39,10 @@ impl<A: UrAdapter> Device<A> {
 
     /// Opens it, if it is not open.
     pub fn opened(&'static self) -> Result<Arc<OpenDevice<A>>> {
+        fork::check()?;
         let mut slot = self.opened.lock();
-        let opened = match slot.take().or_else(|| self.closing.lock().upgrade()) {
+        let closing = self.closing.lock().upgrade();
+        let opened = match slot.take().or(closing) {
             Some(opened) => opened,
             None => {
                 self.peers.lock().clear();

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use ur_sys::UR_RESULT_ERROR_DEVICE_LOST;
 
-use super::timeline::Timeline;
-use super::{Device, Stream};
+use super::Device;
+use super::activity::Activity;
+use super::sync::Mutex;
 use crate::{Error, Result, UrAdapter};
 
 /// More spare events than this are destroyed.
@@ -16,8 +16,7 @@ const MAX_SPARE_EVENTS: usize = 1024;
 pub struct DriverContext<A: UrAdapter> {
     /// Untimed and timed ones.
     spare_events: [Mutex<Vec<A::Event>>; 2],
-    /// Each stream takes itself off this list when it is dropped.
-    streams: Mutex<Vec<Arc<Timeline<A>>>>,
+    pub(super) activity: Activity<A>,
     pub native: A::Context,
     pub device: &'static Device<A>,
 }
@@ -27,7 +26,7 @@ impl<A: UrAdapter> DriverContext<A> {
         let native = A::open(&device.native).map_err(|error| error.with("Device", device))?;
         Ok(Arc::new(Self {
             spare_events: Default::default(),
-            streams: Mutex::default(),
+            activity: Activity::new(),
             native,
             device,
         }))
@@ -69,30 +68,11 @@ impl<A: UrAdapter> DriverContext<A> {
             return error;
         }
         let kernels: Vec<_> =
-            self.streams().iter().flat_map(|stream| stream.kernels_in_flight()).collect();
+            self.activity.busy().iter().flat_map(|stream| stream.kernels_in_flight()).collect();
         if !kernels.is_empty() {
             error = error.with("In Flight", kernels.join("\n"));
         }
         self.device.lost.get_or_init(|| error).clone()
-    }
-
-    pub(super) fn add_stream(&self, timeline: &Arc<Timeline<A>>) {
-        self.streams.lock().push(timeline.clone());
-    }
-
-    pub(super) fn remove_stream(&self, timeline: &Arc<Timeline<A>>) {
-        self.streams.lock().retain(|listed| !Arc::ptr_eq(listed, timeline));
-    }
-
-    /// The device's streams, of all queues.
-    pub fn streams(&self) -> Vec<Arc<Stream<A>>> {
-        self.streams.lock().iter().filter_map(|timeline| timeline.stream.upgrade()).collect()
-    }
-
-    /// Those that are not known to be idle.
-    pub fn busy_streams(&self) -> Vec<Arc<Stream<A>>> {
-        let streams = self.streams.lock();
-        streams.iter().filter(|it| !it.is_idle()).filter_map(|it| it.stream.upgrade()).collect()
     }
 
     /// Marks the end of a stream, with the caller's `spare` event or else with one of ours.
@@ -116,7 +96,9 @@ impl<A: UrAdapter> DriverContext<A> {
     pub(super) fn return_event(&self, event: A::Event, timed: bool) {
         let mut spares = self.spare_events[usize::from(timed)].lock();
         if spares.len() < MAX_SPARE_EVENTS {
-            spares.push(event);
+            return spares.push(event);
         }
+        // Destroying it calls the driver.
+        drop(spares);
     }
 }

@@ -7,9 +7,9 @@
 
 use std::sync::{Arc, Weak};
 
-use once_cell::sync::OnceCell;
-
 use super::DriverContext;
+use super::sync::OnceCell;
+use super::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::timeline::Timeline;
 use crate::{Error, Result, UrAdapter};
 
@@ -20,6 +20,8 @@ pub type Fences<A> = Vec<Arc<Fence<A>>>;
 pub struct Fence<A: UrAdapter> {
     /// Empty while it is pending.
     event: OnceCell<A::Event>,
+    /// A full stream may block whoever records it, and a query must not queue up behind them.
+    is_being_recorded: AtomicBool,
     origin: Origin,
     pub(super) position: u64,
     pub(super) timeline: Arc<Timeline<A>>,
@@ -34,19 +36,25 @@ enum Origin {
 impl<A: UrAdapter> Fence<A> {
     /// A fence at the end of the timeline, with its recorded event, or else pending and untimed.
     pub(super) fn new(timeline: &Arc<Timeline<A>>, event: Option<A::Event>, timed: bool) -> Self {
-        let (event, origin) = (cell_of(event), Origin::Spare { timed });
-        Self { event, origin, position: timeline.advance(), timeline: timeline.clone() }
+        Self::at_end_of(timeline.clone(), event, Origin::Spare { timed })
     }
 
     /// Wraps the user's own event, which is on no stream of ours.
     pub fn adopt(driver: Arc<DriverContext<A>>, event: A::Event) -> Arc<Self> {
-        let timeline = Timeline::new(driver, Weak::new());
-        let position = timeline.advance();
-        Arc::new(Self { event: event.into(), origin: Origin::Adopted, position, timeline })
+        Arc::new(Self::at_end_of(Timeline::new(driver, Weak::new()), Some(event), Origin::Adopted))
+    }
+
+    fn at_end_of(timeline: Arc<Timeline<A>>, event: Option<A::Event>, origin: Origin) -> Self {
+        let (event, position) = (cell_of(event), timeline.advance());
+        Self { event, is_being_recorded: AtomicBool::new(false), origin, position, timeline }
     }
 
     pub(super) fn is_timed(&self) -> bool {
         self.origin == Origin::Spare { timed: true }
+    }
+
+    pub(super) fn is_recorded(&self) -> bool {
+        self.event.get().is_some()
     }
 
     pub(super) fn take_event(&mut self) -> Option<A::Event> {
@@ -59,13 +67,18 @@ impl<A: UrAdapter> Fence<A> {
         self.position = self.timeline.advance();
     }
 
-    /// Records it in its stream's stream, if it is pending.
+    /// Records it in its stream, if it is pending.
     pub(super) fn record(
         &self,
         stream: &A::Stream,
         spare: impl FnOnce() -> Option<A::Event>,
     ) -> Result<&A::Event> {
-        self.event.get_or_try_init(|| self.driver().record(stream, spare(), false))
+        self.event.get_or_try_init(|| {
+            self.is_being_recorded.store(true, Relaxed);
+            let recorded = self.driver().record(stream, spare(), false);
+            self.is_being_recorded.store(false, Relaxed);
+            recorded
+        })
     }
 
     /// The recorded event.
@@ -74,7 +87,7 @@ impl<A: UrAdapter> Fence<A> {
             let stream = self.timeline.stream.upgrade();
             let stream =
                 stream.expect("only events hold pending fences, and they hold their queues");
-            self.record(&stream.stream, || None)
+            self.record(&stream.native, || None)
         })
     }
 
@@ -88,8 +101,17 @@ impl<A: UrAdapter> Fence<A> {
         Ok(event)
     }
 
-    pub fn driver(&self) -> &DriverContext<A> {
+    fn driver(&self) -> &DriverContext<A> {
         &self.timeline.driver
+    }
+
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    /// Whether reaching it means that `other` has been reached too.
+    pub fn follows(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.timeline, &other.timeline) && self.position >= other.position
     }
 
     /// Whether it is known to be reached, without asking the driver.
@@ -98,18 +120,22 @@ impl<A: UrAdapter> Fence<A> {
     }
 
     pub fn is_reached(&self) -> Result<bool> {
-        if !self.is_known_reached() && self.driver().call(|_| A::query_event(self.event()?))? {
+        if !self.is_known_reached()
+            && !self.is_being_recorded.load(Relaxed)
+            && self.driver().call(|_| A::query_event(self.event()?))?
+        {
             self.timeline.mark_reached(self.position);
         }
         Ok(self.is_known_reached())
     }
 
-    pub fn wait(&self) -> Result {
-        self.synchronize()?;
-        self.timeline.claim_failure()
+    /// Whether the work before it is over, well or not, for a caller who cannot return a failure.
+    pub fn has_passed(&self) -> bool {
+        self.is_reached().unwrap_or_else(|error| self.timeline.keep_unless_final(error))
     }
 
-    fn synchronize(&self) -> Result {
+    /// Waits until it is reached. Whether the commands before it went well is another question.
+    pub fn wait(&self) -> Result {
         if !self.is_known_reached() {
             self.driver().call(|_| A::synchronize_event(self.event()?))?;
             self.timeline.mark_reached(self.position);
@@ -117,27 +143,10 @@ impl<A: UrAdapter> Fence<A> {
         Ok(())
     }
 
-    /// Whether the work before it is over, well or not, for a caller who cannot return a failure.
-    pub fn has_passed(&self) -> bool {
-        self.is_reached().unwrap_or_else(|error| self.keep_unless_final(error))
-    }
-
-    /// Like [`wait`](Self::wait), for a caller who cannot return a failure.
-    pub fn wait_until_passed(&self) {
-        // A failure that is not final is news of the work, and says nothing of its progress.
-        const TRIES: usize = 3;
-        (0..TRIES).any(|_| {
-            self.synchronize().map_or_else(|error| self.keep_unless_final(error), |()| true)
-        });
-    }
-
-    /// Says whether the failure means that nothing runs on the device any more.
-    fn keep_unless_final(&self, error: Error) -> bool {
-        let is_final = self.driver().has_stopped(&error);
-        if !is_final {
-            self.timeline.keep_failure(error);
-        }
-        is_final
+    /// Adds the failures of the command that ends here, and began after the position `start`.
+    #[inline]
+    pub fn failures_since(&self, start: u64, errors: &mut Vec<Error>) {
+        self.timeline.failures.of_command(start + 1..=self.position, errors);
     }
 
     /// Nanoseconds since another reached, timed fence of the same device.

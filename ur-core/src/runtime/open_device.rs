@@ -1,46 +1,43 @@
-//! An open device: its memory, its own streams, and what waits to be freed on it.
+//! An open device: its memory, its clock and its own streams.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
-use parking_lot::Mutex;
 use ur_sys::*;
 
 use super::clock::Clock;
-use super::heap::{Block, Heap};
-use super::{Device, DriverContext, Fence, Fences, Stream};
+use super::exit::{self, AtExit};
+use super::heap::{KINDS, Lease};
+use super::reclaimer::Reclaimer;
+use super::{Device, DriverContext, Fence, Fences, Probe, StreamGuard, StreamSet, Unreported};
 use crate::{Bytes, Error, MemoryKind, Priority, Result, UrAdapter};
+
+/// How often a call is tried again on a full device when what was freed seems too little for it.
+/// Other threads may free more for ever.
+const HOPELESS_TRIES: usize = 16;
 
 /// A device that is open for work. All UR contexts that have the device share it.
 pub struct OpenDevice<A: UrAdapter> {
-    /// What was dropped while work was running, oldest first.
-    retired: Mutex<VecDeque<Retired<A>>>,
-    /// The sum of their weights. It spares a wait the lock when there is nothing to free.
-    retired_weight: AtomicUsize,
     clock: Clock<A>,
-    /// Our own streams: one that never waits for the user's work, and one that does.
-    own_streams: [Mutex<Option<Arc<Stream<A>>>>; 2],
-    heap: Arc<Heap<A>>,
+    /// For short work that the caller waits for at once. They never wait for the user's work.
+    service_streams: StreamSet<A>,
+    /// For bringing buffers over from other devices.
+    migration_streams: StreamSet<A>,
+    /// After the streams, whose drop waits for their work.
+    pub(super) reclaimer: Closing<A>,
     pub driver: Arc<DriverContext<A>>,
-}
-
-struct Retired<A: UrAdapter> {
-    after: Fences<A>,
-    /// The bytes of memory, or 1 for anything else.
-    weight: usize,
-    _value: Box<dyn Send>,
 }
 
 impl<A: UrAdapter> OpenDevice<A> {
     pub fn open(device: &'static Device<A>) -> Result<Arc<Self>> {
         let driver = DriverContext::open(device)?;
+        let reclaimer = Reclaimer::new(driver.clone());
+        exit::watch(Arc::downgrade(&reclaimer) as _);
         Ok(Arc::new(Self {
-            retired: Mutex::default(),
-            retired_weight: AtomicUsize::new(0),
             clock: Clock::new(),
-            own_streams: Default::default(),
-            heap: Heap::new(driver.clone()),
+            service_streams: StreamSet::new(&driver, Priority::Normal),
+            migration_streams: StreamSet::new(&driver, Priority::Normal),
+            reclaimer: Closing(reclaimer),
             driver,
         }))
     }
@@ -49,27 +46,28 @@ impl<A: UrAdapter> OpenDevice<A> {
         self.driver.device
     }
 
-    /// A stream for short work that the caller waits for at once.
-    pub fn service_stream(&self) -> Result<Arc<Stream<A>>> {
-        self.own_stream(0)
+    /// Adds short work to a stream that nothing holds up, and gives its end once that is reached.
+    pub fn run_now(
+        &self,
+        work: impl FnOnce(&mut StreamGuard<'_, A>) -> Result,
+    ) -> Result<Arc<Fence<A>>> {
+        let mut guard = self.service_streams.enter(|_| false)?;
+        let (added, end) = (work(&mut guard), guard.fence());
+        let stream = guard.unlock();
+        // Even after a failure, a part of it may be using the caller's memory.
+        let mut errors = Vec::from_iter(added.err());
+        stream.finish(Unreported::ByFinish, &mut errors);
+        Error::first_of(errors).and(end)
     }
 
-    /// A stream for bringing buffers over from other devices.
-    pub fn migration_stream(&self) -> Result<Arc<Stream<A>>> {
-        self.own_stream(1)
-    }
-
-    fn own_stream(&self, index: usize) -> Result<Arc<Stream<A>>> {
-        if let Some(stream) = &*self.own_streams[index].lock() {
-            return Ok(stream.clone());
-        }
-        let stream = Stream::create(&self.driver, Priority::Normal)?;
-        Ok(self.own_streams[index].lock().get_or_insert_with(|| stream.clone()).clone())
+    /// Takes a stream for work that waits for the user's: an idle one, if there is any.
+    pub fn migration_stream(&self) -> Result<StreamGuard<'_, A>> {
+        self.migration_streams.enter(|stream| stream.poll(Probe::Query).unwrap_or(false))
     }
 
     /// The time at which a timed fence was reached.
     pub fn time_of(&self, fence: &Fence<A>) -> Result<u64> {
-        self.clock.time_of(fence, &*self.service_stream()?)
+        self.clock.time_of(fence, &self.service_streams)
     }
 
     /// Gives a time back, having made sure that the device's clock has got that far.
@@ -85,79 +83,136 @@ impl<A: UrAdapter> OpenDevice<A> {
 
     /// Fences after all the work that the device has been given so far.
     pub fn unfinished(&self) -> Result<Fences<A>> {
-        let streams = self.driver.busy_streams();
+        let streams = self.driver.activity.busy();
         streams.iter().filter_map(|stream| stream.unfinished().transpose()).collect()
     }
 
     /// Waits for all the work that the device has been given so far.
     pub fn finish(&self) -> Result {
         self.driver.check()?;
-        self.driver.streams().iter().try_for_each(|stream| stream.finish())?;
-        self.reap();
-        Ok(())
+        let mut errors = Vec::new();
+        for stream in self.driver.activity.all() {
+            stream.finish(Unreported::ToAnyone, &mut errors);
+        }
+        Error::first_of(errors)
     }
 
-    /// Keeps a value until all of the fences have passed.
-    pub(super) fn retire(&self, value: Box<dyn Send>, weight: usize, after: Fences<A>) {
-        self.retired_weight.fetch_add(weight, Relaxed);
-        self.retired.lock().push_back(Retired { after, weight, _value: value });
-        self.reap();
-    }
-
-    /// Frees what was retired and is no longer in use.
-    #[inline]
-    pub fn reap(&self) {
-        while self.retired_weight.load(Relaxed) > 0 && self.free_oldest(Fence::has_passed) {}
-    }
-
-    /// Gives memory that nothing uses back to the driver, but for `keep` bytes of each kind.
+    /// Gives cached memory back to the driver, but for `keep` bytes of each kind, unless that
+    /// would wait for work.
     pub fn trim(&self, keep: usize) {
-        self.reap();
-        self.heap.trim(keep);
-    }
-
-    fn wait_for_oldest(&self) -> bool {
-        self.free_oldest(|fence| {
-            fence.wait_until_passed();
-            true
-        })
-    }
-
-    /// Drops the oldest retired value, if `has_passed` says so of all its fences.
-    fn free_oldest(&self, has_passed: impl Fn(&Fence<A>) -> bool) -> bool {
-        let Some(entry) = self.retired.lock().pop_front() else { return false };
-        if !entry.after.iter().all(|fence| has_passed(fence)) {
-            self.retired.lock().push_front(entry);
-            return false;
+        // A stream keeps its failure for the user's next wait.
+        let _ = self.reclaimer.collect(Probe::Query);
+        if !A::FREEING_WAITS_FOR_DEVICE || self.driver.activity.is_idle() {
+            self.reclaimer.give_back(keep);
         }
-        self.retired_weight.fetch_sub(entry.weight, Relaxed);
-        true
     }
 
-    pub(super) fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Block<A>> {
-        self.find_block(kind, size).map_err(|error| self.explain_allocation(error, kind, size))
+    /// The bytes that allocations can still have, if the driver can tell: what it has free, and
+    /// what we would give it back.
+    pub fn free_memory(&self) -> Result<Option<u64>> {
+        let properties = &self.device().properties;
+        let is_on_device = |kind: &_| properties.integrated || *kind == MemoryKind::Device;
+        let held = |kind| self.reclaimer.heap.lock().held_bytes(kind) as u64;
+        let held: u64 = KINDS.into_iter().filter(is_on_device).map(held).sum();
+        Ok(self
+            .driver
+            .call(A::free_memory)?
+            .map(|free| (free + held).min(properties.global_memory)))
     }
 
-    fn find_block(&self, kind: MemoryKind, size: usize) -> Result<Block<A>> {
-        self.driver.check()?;
-        let class = self.heap.class_of(kind, size);
-        if let Some(block) = self.heap.reuse(kind, class) {
-            return Ok(block);
-        }
-        self.reap();
-        // A program that frees faster than the device works must not run ahead without bound.
-        while self.retired_weight.load(Relaxed) > self.heap.limit(kind) && self.wait_for_oldest() {}
-        if let Some(block) = self.heap.reuse(kind, class) {
-            return Ok(block);
-        }
-        self.heap.allocate(kind, class).or_else(|error| {
-            if !is_exhaustion(&error) {
-                return Err(error);
+    #[inline]
+    pub(super) fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Lease> {
+        let explain = |error| self.explain_allocation(error, kind, size);
+        self.driver.check().map_err(explain)?;
+        let cached = self.reclaimer.heap.lock().reuse(kind, size);
+        cached.map_or_else(|| self.allocate_uncached(kind, size).map_err(explain), Ok)
+    }
+
+    #[inline(never)]
+    fn allocate_uncached(&self, kind: MemoryKind, size: usize) -> Result<Lease> {
+        let heap = &self.reclaimer.heap;
+        // A stream keeps its failure for the user's next wait.
+        let _ = self.reclaimer.collect(Probe::Query);
+        while self.would_overcommit(kind, size)? {
+            let changes = heap.lock().changes;
+            if !self.reclaimer.make_room(Some((kind, size)), changes) {
+                break;
             }
-            while self.wait_for_oldest() {}
-            self.heap.trim(0);
-            self.heap.allocate(kind, size)
+        }
+        let ask_driver = |block_size| {
+            let address = self.driver.call(|native| A::allocate(native, kind, block_size))?;
+            Result::Ok(heap.lock().add(kind, address, block_size, size))
+        };
+        self.retry_when_full(Some((kind, size)), || {
+            let mut heap = heap.lock();
+            let (cached, class) = (heap.reuse(kind, size), heap.class_of(kind, size));
+            drop(heap);
+            match cached.map_or_else(|| ask_driver(class), Ok) {
+                Err(error) if error.is_exhaustion() && class > size => ask_driver(size),
+                outcome => outcome,
+            }
         })
+    }
+
+    /// Drivers grant host and shared memory that is not there, and fail only when it is touched. So
+    /// for a program that frees faster than the device works, we must see when it is full.
+    fn would_overcommit(&self, kind: MemoryKind, size: usize) -> Result<bool> {
+        let heap = self.reclaimer.heap.lock();
+        let (held, limit, is_cached) =
+            (heap.held_bytes(kind), heap.limit(kind), heap.can_reuse(kind, size));
+        drop(heap);
+        let room = match kind {
+            _ if held <= limit || is_cached => None,
+            _ if self.device().properties.integrated => self.driver.call(A::free_memory)?,
+            MemoryKind::Shared => self.driver.call(A::free_memory)?,
+            MemoryKind::Host => Some(host_memory() / 2),
+            MemoryKind::Device => None,
+        };
+        Ok(room.is_some_and(|room| held.saturating_add(size) as u64 > room))
+    }
+
+    /// Makes a call that needs memory of the device. If there is none, the call is made again
+    /// with all that has been freed.
+    pub fn with_room<T>(&self, call: impl FnMut() -> Result<T>) -> Result<T> {
+        self.retry_when_full(None, call)
+    }
+
+    fn retry_when_full<T>(
+        &self,
+        wanted: Option<(MemoryKind, usize)>,
+        mut call: impl FnMut() -> Result<T>,
+    ) -> Result<T> {
+        let mut hopeless_tries = 0;
+        loop {
+            let heap = self.reclaimer.heap.lock();
+            let is_enough = wanted.is_some_and(|(kind, size)| heap.held_bytes(kind) >= size);
+            let changes = heap.changes;
+            drop(heap);
+            hopeless_tries += usize::from(!is_enough);
+            match call() {
+                Err(error)
+                    if error.is_exhaustion()
+                        && hopeless_tries <= HOPELESS_TRIES
+                        && wanted.is_none_or(|(kind, size)| self.could_fit(kind, size))
+                        && self.reclaimer.make_room(wanted, changes) => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// False if an allocation would fail even with all that has been freed, so that it need not wait.
+    fn could_fit(&self, kind: MemoryKind, size: usize) -> bool {
+        let is_certain = kind == MemoryKind::Device
+            && !self.device().properties.integrated
+            && self.reclaimer.heap.lock().held_bytes(MemoryKind::Shared) == 0
+            && !self.reclaimer.has_trash();
+        !is_certain || !matches!(self.free_memory(), Ok(Some(free)) if free < size as u64)
+    }
+
+    /// Gives the driver all that has been freed, and says whether there was anything.
+    pub fn make_room(&self) -> bool {
+        let changes = self.reclaimer.heap.lock().changes;
+        self.reclaimer.make_room(None, changes)
     }
 
     #[cold]
@@ -167,20 +222,113 @@ impl<A: UrAdapter> OpenDevice<A> {
             return error;
         }
         let total = Bytes(self.device().properties.global_memory);
-        match A::free_memory(&self.driver.native) {
+        match self.free_memory() {
             Ok(Some(free)) => error.with("Available", format!("{} of {total}", Bytes(free))),
             _ => error.with("Device Memory", total),
         }
     }
 }
 
-fn is_exhaustion(error: &Error) -> bool {
-    [UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, UR_RESULT_ERROR_OUT_OF_HOST_MEMORY]
-        .contains(&error.result())
+fn host_memory() -> u64 {
+    // SAFETY: `sysconf` only reads system settings.
+    unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE)) as u64 }
 }
 
-impl<A: UrAdapter> Drop for OpenDevice<A> {
+/// Closes the reclaimer, which its thread and its retired values would otherwise keep alive.
+pub(super) struct Closing<A: UrAdapter>(Arc<Reclaimer<A>>);
+
+impl<A: UrAdapter> std::ops::Deref for Closing<A> {
+    type Target = Arc<Reclaimer<A>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<A: UrAdapter> Drop for Closing<A> {
     fn drop(&mut self) {
-        while self.wait_for_oldest() {}
+        self.0.close();
+    }
+}
+
+impl<A: UrAdapter> AtExit for Reclaimer<A> {
+    fn at_exit(&self) {
+        self.housekeeper.stop(Duration::from_secs(1));
+        self.driver.activity.all().iter().for_each(|stream| stream.report_untold());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use super::super::mock::{Bench, MIB};
+    use super::*;
+
+    #[test]
+    fn a_full_device_waits_for_a_freed_block_and_not_for_later_work() {
+        let bench = Bench::new();
+        let stream = bench.stream();
+        let memory = bench.allocate(200 * MIB).unwrap();
+        bench.launch(&stream);
+        drop(memory);
+        bench.launch(&stream);
+        thread::scope(|scope| {
+            let allocation = scope.spawn(|| bench.allocate(200 * MIB).map(drop));
+            bench.gpu.wait_for_refusal();
+            stream.native.run(1);
+            allocation.join().unwrap().unwrap();
+        });
+        assert_eq!((stream.native.unfinished(), bench.gpu.frees()), (1, 0));
+    }
+
+    #[test]
+    fn threads_that_free_enough_never_run_out() {
+        let bench = Bench::new();
+        thread::scope(|scope| {
+            for sizes in [[80, 40, 60], [20, 80, 70], [80, 80, 10]] {
+                let (bench, stream) = (&bench, bench.stream());
+                scope.spawn(move || {
+                    for size in sizes.into_iter().cycle().take(200) {
+                        let memory = bench.allocate(size * MIB).unwrap();
+                        bench.launch(&stream);
+                        drop(memory);
+                        stream.native.run(1);
+                    }
+                });
+            }
+        });
+    }
+
+    #[test]
+    fn what_cannot_fit_fails_without_waiting_for_freed_memory() {
+        let bench = Bench::new();
+        let _live = bench.allocate(200 * MIB).unwrap();
+        let stream = bench.stream();
+        bench.launch(&stream);
+        drop(bench.allocate(MIB));
+        let error = bench.allocate(100 * MIB).err().unwrap();
+        assert_eq!(error.result(), UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+    }
+
+    #[test]
+    fn cached_memory_counts_as_free_and_goes_to_whatever_needs_it() {
+        let bench = Bench::new();
+        drop(bench.allocate(16 * MIB));
+        assert_eq!(bench.device.free_memory().unwrap(), Some(256 * MIB as u64));
+        bench.device.with_room(|| bench.gpu.take(250 * MIB)).unwrap();
+    }
+
+    #[test]
+    fn an_idle_device_gives_its_cache_back() {
+        let bench = Bench::with_housekeeper();
+        let stream = bench.stream();
+        bench.launch(&stream);
+        drop(bench.allocate(MIB));
+        stream.native.run(1);
+        while bench.gpu.frees() == 0 {
+            thread::sleep(Duration::from_millis(10));
+        }
+        assert_eq!(bench.device.free_memory().unwrap(), Some(256 * MIB as u64));
     }
 }

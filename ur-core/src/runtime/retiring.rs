@@ -1,49 +1,69 @@
-//! The rule that nothing is freed while submitted work may use it.
+//! Values that outlive their owners until the work submitted before the drop has ended. This keeps
+//! alive whatever work uses, at no cost to the submission.
 
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::heap::Block;
-use super::{Fences, OpenDevice};
-use crate::{MemoryKind, Result, UrAdapter};
+use super::OpenDevice;
+use super::heap::{Block, Lease};
+use super::reclaimer::Reclaimer;
+use crate::{Address, MemoryKind, Result, UrAdapter};
 
 /// The open devices of one UR context: those whose work may use what the context owns.
 pub struct OpenDevices<A: UrAdapter>(Arc<[Arc<OpenDevice<A>>]>);
 
-/// Memory that is reused only once the work that may touch it has finished.
-pub type Memory<A> = Retiring<A, Block<A>>;
+/// When the driver may be asked to destroy something that nothing uses.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Disposal {
+    AtOnce,
+    /// The call waits for the whole device, as unloading a module does.
+    WhenDeviceIsIdle,
+}
 
 impl<A: UrAdapter> OpenDevices<A> {
-    pub fn new(opened: Vec<Arc<OpenDevice<A>>>) -> Self {
-        Self(opened.into())
+    pub fn new(devices: Vec<Arc<OpenDevice<A>>>) -> Self {
+        Self(devices.into())
     }
 
     /// Allocates `size` bytes, which is not 0, on the device at `index`.
+    #[inline]
     pub fn allocate(&self, index: usize, kind: MemoryKind, size: usize) -> Result<Memory<A>> {
-        let block = self[index].allocate(kind, size)?;
-        let weight = block.size;
-        Ok(Retiring { value: Some(block), weight, index, opened: Self(self.0.clone()) })
+        let lease = Some(self[index].allocate(kind, size)?);
+        Ok(Memory { lease, index, devices: Self(self.0.clone()) })
     }
 
     /// Guards a resource of the device at `index`.
-    pub fn guard<T: Send + 'static>(&self, index: usize, value: T) -> Retiring<A, T> {
-        Retiring { value: Some(value), weight: 1, index, opened: Self(self.0.clone()) }
+    pub fn guard<T>(&self, index: usize, disposal: Disposal, value: T) -> Retiring<A, T>
+    where
+        T: Send + Sync + 'static,
+    {
+        Retiring { value: Some(value), disposal, index, devices: Self(self.0.clone()) }
     }
 
-    /// Waits for all the work that the devices have been given so far.
-    pub fn finish(&self) -> Result {
-        self.iter().try_for_each(|opened| opened.finish())
+    /// The pointer that the user freed, if `at` is in such memory and we still have it.
+    pub fn freed_at(&self, at: Address) -> Option<Address> {
+        self.iter().find_map(|device| device.reclaimer.heap.lock().freed_at(at))
     }
 
-    /// Like [`OpenDevice::unfinished`], for a clean-up. `None` if there is no telling when work ends.
-    fn unfinished_or_wait(&self) -> Option<Fences<A>> {
-        let mut fences = Fences::new();
-        for opened in self.iter() {
-            for stream in opened.driver.busy_streams() {
-                fences.extend(stream.unfinished_or_wait()?);
-            }
+    /// Waits for the work that may use memory which cannot be retired, since its owner has it back
+    /// at once: every kernel, and the transfers too if one may have named it.
+    pub fn wait_for_users(&self, with_transfers: bool) -> Result {
+        let mut streams = self.iter().flat_map(|device| device.driver.activity.busy());
+        streams.try_for_each(|stream| stream.wait_for_device_work(with_transfers))
+    }
+
+    #[inline]
+    fn are_idle(&self) -> bool {
+        self.iter().all(|device| device.driver.activity.is_idle())
+    }
+
+    /// Calls `then` with the value once each device has ended the work that it has now.
+    fn retire<T: Send + Sync + 'static>(&self, index: usize, value: T, then: Destination<A, T>) {
+        let owner = self[index].reclaimer.clone();
+        let retired = Arc::new(InTransit { value: Some(value), owner, then });
+        for device in self.iter().filter(|device| !device.driver.activity.is_idle()) {
+            device.reclaimer.retire(retired.clone());
         }
-        Some(fences)
     }
 }
 
@@ -55,17 +75,60 @@ impl<A: UrAdapter> Deref for OpenDevices<A> {
     }
 }
 
-/// A value that outlives its owner until the work submitted before the drop has finished. This
-/// keeps alive whatever work uses, at no cost to the submission.
-pub struct Retiring<A: UrAdapter, T: Send + 'static> {
-    /// `None` only while dropping.
+type Destination<A, T> = fn(&Arc<Reclaimer<A>>, T);
+
+struct InTransit<A: UrAdapter, T> {
     value: Option<T>,
-    weight: usize,
-    index: usize,
-    opened: OpenDevices<A>,
+    owner: Arc<Reclaimer<A>>,
+    then: Destination<A, T>,
 }
 
-impl<A: UrAdapter, T: Send + 'static> Deref for Retiring<A, T> {
+impl<A: UrAdapter, T> Drop for InTransit<A, T> {
+    fn drop(&mut self) {
+        self.value.take().into_iter().for_each(|value| (self.then)(&self.owner, value));
+    }
+}
+
+/// Memory that is reused only once the work that may touch it has ended.
+pub struct Memory<A: UrAdapter> {
+    /// `None` only while dropping.
+    lease: Option<Lease>,
+    index: usize,
+    devices: OpenDevices<A>,
+}
+
+impl<A: UrAdapter> Deref for Memory<A> {
+    type Target = Block;
+
+    fn deref(&self) -> &Block {
+        &self.lease.as_ref().expect("the lease is there until the drop").block
+    }
+}
+
+impl<A: UrAdapter> Drop for Memory<A> {
+    fn drop(&mut self) {
+        let (Some(lease), owner) = (self.lease.take(), &self.devices[self.index].reclaimer) else {
+            return;
+        };
+        if self.devices.are_idle() {
+            return owner.free_at_once(lease);
+        }
+        let block = owner.heap.lock().retire(lease);
+        self.devices.retire(self.index, block, Reclaimer::take_back);
+    }
+}
+
+/// An object of the driver's that is destroyed only once the work that may use it has ended, and
+/// not by whoever drops it.
+pub struct Retiring<A: UrAdapter, T: Send + Sync + 'static> {
+    /// `None` only while dropping.
+    value: Option<T>,
+    disposal: Disposal,
+    index: usize,
+    devices: OpenDevices<A>,
+}
+
+impl<A: UrAdapter, T: Send + Sync + 'static> Deref for Retiring<A, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -73,15 +136,87 @@ impl<A: UrAdapter, T: Send + 'static> Deref for Retiring<A, T> {
     }
 }
 
-impl<A: UrAdapter, T: Send + 'static> Drop for Retiring<A, T> {
+impl<A: UrAdapter, T: Send + Sync + 'static> Drop for Retiring<A, T> {
     fn drop(&mut self) {
-        let value = self.value.take();
-        let Some(after) = self.opened.unfinished_or_wait() else {
-            // A leak does less harm than memory that is reused under running work.
-            return std::mem::forget(value);
-        };
-        if !after.is_empty() {
-            self.opened[self.index].retire(Box::new(value), self.weight, after);
-        }
+        let trash = (self.disposal, Box::new(self.value.take()));
+        self.devices.retire(self.index, trash, |owner, (disposal, it)| owner.discard(disposal, it));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::mock::{Bench, MIB};
+    use super::*;
+
+    #[test]
+    fn memory_waits_for_the_work_before_its_free_and_for_no_other() {
+        let bench = Bench::new();
+        let (stream, later) = (bench.stream(), bench.stream());
+        let memory = bench.allocate(MIB).unwrap();
+        let address = memory.address;
+        bench.launch(&stream);
+        drop(memory);
+        bench.launch(&stream);
+        bench.launch(&later);
+        let other = bench.allocate(MIB).unwrap();
+        assert_ne!(other.address, address);
+        stream.native.run(1);
+        assert_eq!(bench.allocate(MIB).unwrap().address, address);
+    }
+
+    #[test]
+    fn a_free_touches_no_stream() {
+        let bench = Bench::new();
+        let streams: Vec<_> = (0..100).map(|_| bench.stream()).collect();
+        streams.iter().for_each(|stream| bench.launch(stream));
+        let _blocked = streams[0].lock();
+        (0..10).for_each(|_| drop(bench.allocate(MIB).unwrap()));
+        assert_eq!((bench.gpu.records(), bench.gpu.frees()), (0, 0));
+    }
+
+    #[test]
+    fn memory_of_two_devices_waits_for_both() {
+        let (first, second) = (Bench::new(), Bench::new());
+        let both = OpenDevices::new(vec![first.device.clone(), second.device.clone()]);
+        let streams = [&first, &second].map(|bench| (bench, bench.stream()));
+        streams.iter().for_each(|(bench, stream)| bench.launch(stream));
+        drop(both.allocate(0, MemoryKind::Device, MIB).unwrap());
+        let is_back = streams.each_ref().map(|(bench, stream)| {
+            stream.native.run(1);
+            bench.tidy();
+            first.device.reclaimer.heap.lock().can_reuse(MemoryKind::Device, MIB)
+        });
+        assert_eq!(is_back, [false, true]);
+    }
+
+    #[test]
+    fn memory_waits_for_what_the_user_has_added_to_an_exposed_stream() {
+        let bench = Bench::new();
+        let stream = bench.stream();
+        stream.expose().unwrap().add();
+        drop(bench.allocate(MIB).unwrap());
+        let is_back = [0, 1].map(|commands| {
+            stream.native.run(commands);
+            bench.tidy();
+            bench.device.reclaimer.heap.lock().can_reuse(MemoryKind::Device, MIB)
+        });
+        assert_eq!(is_back, [false, true]);
+    }
+
+    #[test]
+    fn what_waits_for_the_device_is_destroyed_only_when_the_device_is_idle() {
+        let bench = Bench::new();
+        let (stream, module, graph) = (bench.stream(), Arc::new(()), Arc::new(()));
+        bench.launch(&stream);
+        drop(bench.devices.guard(0, Disposal::WhenDeviceIsIdle, module.clone()));
+        drop(bench.devices.guard(0, Disposal::AtOnce, graph.clone()));
+        drop(bench.allocate(100 * MIB).unwrap());
+        bench.launch(&stream);
+        let left = [0, 1, 1].map(|commands| {
+            stream.native.run(commands);
+            bench.tidy();
+            (Arc::strong_count(&graph) - 1, Arc::strong_count(&module) - 1, 1 - bench.gpu.frees())
+        });
+        assert_eq!(left, [(1, 1, 1), (0, 1, 1), (0, 0, 0)]);
     }
 }

@@ -1,17 +1,19 @@
 //! Adding work and fences to a stream.
 
 use std::sync::Arc;
-use std::sync::atomic::{self, Ordering};
 
-use parking_lot::MutexGuard;
-
+use super::sync::atomic::{self, Ordering};
+use super::sync::{MutexGuard, rank};
 use super::{Fence, Stream};
-use crate::{Argument, Command, Launch, Result, Shape, Transfer, UrAdapter};
+use crate::{Command, Launch, Result, UrAdapter};
+
+/// Stands for the epoch of a stream that is not listed as busy.
+const UNLISTED: u64 = u64::MAX;
 
 /// The right to add to a stream.
 pub struct StreamGuard<'a, A: UrAdapter> {
     stream: &'a Stream<A>,
-    end: MutexGuard<'a, End<A>>,
+    end: MutexGuard<'a, End<A>, { rank::STREAM }>,
 }
 
 /// What a stream's lock guards.
@@ -25,17 +27,29 @@ pub(super) struct End<A: UrAdapter> {
     spare: Option<A::Event>,
     /// The address of the name that the stream remembered last, and so keeps alive.
     kernel: usize,
+    /// The epoch of its latest work, or [`UNLISTED`].
+    epoch: u64,
+    /// It was exposed, and may by now hold work of the user's that is none of our business.
+    is_concealed: bool,
 }
 
 impl<A: UrAdapter> End<A> {
     pub fn new() -> Self {
-        Self { latest: None, is_pending: false, earlier: None, spare: None, kernel: 0 }
+        let (latest, is_pending, earlier, spare, kernel, is_concealed) = Default::default();
+        Self { latest, is_pending, earlier, spare, kernel, epoch: UNLISTED, is_concealed }
     }
 }
 
 impl<'a, A: UrAdapter> StreamGuard<'a, A> {
-    pub(super) fn new(stream: &'a Stream<A>, end: MutexGuard<'a, End<A>>) -> Self {
+    pub(super) fn new(
+        stream: &'a Stream<A>,
+        end: MutexGuard<'a, End<A>, { rank::STREAM }>,
+    ) -> Self {
         Self { stream, end }
+    }
+
+    pub(super) fn unlock(self) -> &'a Stream<A> {
+        self.stream
     }
 
     /// Makes later work wait for the fence.
@@ -48,45 +62,44 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
         self.add(|stream| A::wait_event(stream, event))
     }
 
-    #[inline]
-    pub fn transfer(&mut self, transfer: Transfer<'_>) -> Result {
-        tracing::debug!("{transfer:x?} on {}", self.stream.timeline.driver.device);
-        self.submit(&Command::Transfer(transfer))
-    }
-
+    /// Adds a command. If it runs kernels, its name is remembered in case it faults.
     #[inline(always)]
-    pub fn launch(&mut self, name: &Arc<str>, launch: Launch<'_, A>) -> Result {
+    pub fn submit(&mut self, command: &Command<'_, A>, name: Option<&Arc<str>>) -> Result {
         if tracing::level_filters::LevelFilter::current() >= tracing::Level::DEBUG {
-            self.log_launch(name, launch.shape, launch.arguments);
+            let device = self.stream.timeline.driver.device;
+            match (command, name) {
+                (&Command::Launch(Launch { shape, arguments, .. }), Some(name)) => {
+                    log(format_args!("launch {name:?} {shape:?} with {arguments:x?} on {device}"));
+                }
+                (&Command::Transfer(transfer), _) => log(format_args!("{transfer:x?} on {device}")),
+                _ => {}
+            }
         }
-        self.note_kernel(name);
-        self.submit(&Command::Launch(launch))
-    }
-
-    #[cold]
-    fn log_launch(&self, name: &str, shape: Shape, arguments: &[Argument<'_>]) {
-        let device = self.stream.timeline.driver.device;
-        tracing::debug!("launch {name:?} {shape:?} with {arguments:x?} on {device}");
-    }
-
-    /// Remembers what is about to run, in case it faults.
-    #[inline(always)]
-    pub fn note_kernel(&mut self, name: &Arc<str>) {
-        let address = Arc::as_ptr(name).addr();
-        if self.end.kernel != address {
-            self.end.kernel = address;
+        if let Some(name) = name.filter(|name| Arc::as_ptr(name).addr() != self.end.kernel) {
+            self.end.kernel = Arc::as_ptr(name).addr();
             self.stream.remember_kernel(name);
         }
-    }
-
-    #[inline(always)]
-    pub fn submit(&mut self, command: &Command<'_, A>) -> Result {
+        let latest_of_its_kind = match command {
+            Command::Launch(_) | Command::Graph(_) => Some(&self.stream.last_kernel),
+            Command::Transfer(_) => Some(&self.stream.last_transfer),
+            Command::HostTask(_) => self.mark_device_work().map(|()| None)?,
+        };
         // SAFETY: we hold the stream's lock. An address is either the user's, who vouches for it by
-        // the rules of the UR API, or in `Retiring` memory, which outlasts the work.
-        self.add(
+        // the rules of the UR API, or in `Memory`, which outlasts the work.
+        let added = self.add(
             #[inline(always)]
             |stream| unsafe { A::submit(stream, command) },
-        )
+        );
+        if let Some(latest) = latest_of_its_kind {
+            latest.store(self.position(), Ordering::Relaxed);
+        }
+        added
+    }
+
+    /// How many things have been added.
+    #[inline(always)]
+    pub fn position(&self) -> u64 {
+        self.stream.timeline.submitted()
     }
 
     /// Whether nothing can have been added since `fence`.
@@ -111,9 +124,14 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
     /// A new fence that tells the time.
     pub fn timed_fence(&mut self) -> Result<Arc<Fence<A>>> {
         self.settle()?;
-        let Stream { stream, timeline, .. } = self.stream;
-        let event = timeline.driver.record(stream, None, true)?;
+        let Stream { native, timeline, .. } = self.stream;
+        let event = timeline.driver.record(native, None, true)?;
         Ok(self.push(Arc::new(Fence::new(timeline, Some(event), true))))
+    }
+
+    pub(super) fn latest_recorded(&self) -> Option<Arc<Fence<A>>> {
+        let mut fences = [&self.end.latest, &self.end.earlier].into_iter().flatten();
+        fences.find(|fence| fence.is_recorded()).cloned()
     }
 
     fn fence_at_end(&self) -> Option<Arc<Fence<A>>> {
@@ -122,12 +140,12 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
 
     #[inline(always)]
     fn new_fence(&mut self, is_pending: bool) -> Result<Arc<Fence<A>>> {
-        let (Stream { stream, timeline, .. }, end) = (self.stream, &mut *self.end);
+        let (Stream { native, timeline, .. }, end) = (self.stream, &mut *self.end);
         let mut earlier = end.earlier.take().filter(|fence| !fence.is_timed());
         let mut unused = earlier.as_mut().and_then(Arc::get_mut);
         let spare = unused.as_mut().and_then(|fence| fence.take_event());
         let event = match (is_pending, spare) {
-            (false, spare) => Some(timeline.driver.record(stream, spare, false)?),
+            (false, spare) => Some(timeline.driver.record(native, spare, false)?),
             (true, None) => None,
             (true, Some(spare)) => {
                 if let Some(extra) = end.spare.replace(spare) {
@@ -146,7 +164,62 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
 
     /// From now on the user may add work too.
     pub(super) fn expose(&mut self) -> Result {
-        self.settle().map(|()| self.stream.timeline.expose())
+        self.settle()?;
+        self.enter_epoch()?;
+        self.stream.timeline.driver.activity.join(self.stream.id, true);
+        self.stream.timeline.set_exposed(true);
+        Ok(())
+    }
+
+    pub(super) fn conceal(&mut self) {
+        self.stream.timeline.set_exposed(false);
+        self.end.is_concealed = true;
+        self.leave_if_idle();
+    }
+
+    pub(super) fn is_concealed(&self) -> bool {
+        self.end.is_concealed
+    }
+
+    /// Says whether the stream is off the list of busy ones now.
+    pub(super) fn leave_if_idle(&mut self) -> bool {
+        let is_idle = self.stream.is_known_idle();
+        if is_idle {
+            self.end.epoch = UNLISTED;
+            self.stream.timeline.driver.activity.leave(self.stream.id);
+        }
+        is_idle
+    }
+
+    pub(super) fn mark_if_exposed(&mut self) -> Result {
+        if self.stream.timeline.is_exposed() { self.enter_epoch() } else { Ok(()) }
+    }
+
+    /// Lists the stream as busy, or else marks the end of its work so far. What follows is of the
+    /// present epoch.
+    #[cold]
+    fn enter_epoch(&mut self) -> Result {
+        let Stream { timeline, marks, id, .. } = self.stream;
+        let activity = &timeline.driver.activity;
+        let end = match self.end.epoch {
+            UNLISTED => {
+                activity.join(*id, false);
+                None
+            }
+            _ if timeline.is_idle() => None,
+            _ => Some(self.fence()?),
+        };
+        self.end.epoch = activity.epoch();
+        marks.close(end, self.end.epoch);
+        Ok(())
+    }
+
+    /// A host task may block for long, so the device's work before it gets an end of its own.
+    fn mark_device_work(&mut self) -> Result {
+        let Stream { last_kernel, last_transfer, marks, timeline, .. } = self.stream;
+        let last = last_kernel.load(Ordering::Relaxed).max(last_transfer.load(Ordering::Relaxed));
+        let is_unmarked = last > timeline.reached() && marks.covering(last).is_none();
+        if is_unmarked { self.enter_epoch() } else { Ok(()) }
     }
 
     #[inline]
@@ -161,7 +234,7 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
             return Ok(());
         };
         if Arc::strong_count(latest) > 1 {
-            latest.record(&self.stream.stream, || spare.take())?;
+            latest.record(&self.stream.native, || spare.take())?;
         }
         // A holder that has just let go may have recorded it first.
         atomic::fence(Ordering::Acquire);
@@ -170,18 +243,26 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
 
     #[inline(always)]
     fn add(&mut self, add: impl FnOnce(&A::Stream) -> Result) -> Result {
+        let Stream { native, timeline, .. } = self.stream;
+        if self.end.epoch != timeline.driver.activity.epoch() {
+            self.enter_epoch()?;
+        }
         if self.end.is_pending {
             self.settle()?;
             self.end.is_pending = false;
         }
-        let Stream { stream, timeline, .. } = self.stream;
         let added = timeline.driver.call(
             #[inline(always)]
-            |_| add(stream),
+            |_| add(native),
         );
         // Counted even if it failed, since a part of it may be running. Counted only now, so that
         // a `finish` that sees the new count also finds the work in the stream.
         timeline.advance();
         added
     }
+}
+
+#[cold]
+fn log(line: std::fmt::Arguments<'_>) {
+    tracing::debug!("{line}");
 }

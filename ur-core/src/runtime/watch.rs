@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use ur_sys::UR_RESULT_ERROR_OUT_OF_RESOURCES;
 
 use crate::{Error, Result};
 
@@ -18,10 +17,7 @@ static NEW_WATCHES: Mutex<Option<Vec<Watch>>> = Mutex::new(None);
 pub fn watch(watch: Watch) -> Result {
     let mut new_watches = NEW_WATCHES.lock();
     if new_watches.is_none() {
-        let thread = std::thread::Builder::new().name("urus-callbacks".into()).spawn(poll_watches);
-        thread.map_err(|error| {
-            Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, format!("cannot start a thread: {error}"))
-        })?;
+        c_api::thread::spawn("urus-callbacks", poll_watches).map_err(Error::no_thread)?;
     }
     new_watches.get_or_insert_default().push(watch);
     Ok(())
@@ -39,7 +35,7 @@ fn poll_watches() {
         }
         drop(new_watches);
         let before = watches.len();
-        watches.retain_mut(|watch| !watch());
+        watches.retain_mut(|watch| Error::catch("(an event's callback)", watch) == Some(false));
         pause = if watches.len() < before { PAUSES.0 } else { (pause * 2).min(PAUSES.1) };
         std::thread::sleep(pause);
     }

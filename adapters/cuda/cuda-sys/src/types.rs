@@ -34,6 +34,7 @@ c_api::declare! {
             CUDA_ERROR_NOT_READY = 600,
             CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704,
             CUDA_ERROR_PEER_ACCESS_NOT_ENABLED = 705,
+            CUDA_ERROR_ASSERT = 710,
         }
         CUdevice_attribute: u32 {
             CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,

@@ -26,6 +26,7 @@ c_api::declare! {
             hipErrorNotReady = 600,
             hipErrorPeerAccessAlreadyEnabled = 704,
             hipErrorPeerAccessNotEnabled = 705,
+            hipErrorAssert = 710,
             hipErrorUnknown = 999,
         }
         hipDeviceAttribute_t: u32 {
