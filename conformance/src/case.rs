@@ -2,7 +2,7 @@
 
 use crate::features::Feature;
 use crate::rig::Rig;
-use crate::ur::Session;
+use crate::ur::Client;
 
 /// One thing that an adapter must do. It fails by panicking, and has no way to skip itself.
 pub struct Case {
@@ -11,7 +11,7 @@ pub struct Case {
     needs: [&'static [Feature]; 2],
     pub run: fn(&Rig),
     /// What [`Rig::run_child`] runs in a new process, on the bytes that it is given.
-    pub child: Option<fn(&Session, &[u8])>,
+    pub child: Option<fn(&Client, &[u8])>,
     /// It runs only with `--long`.
     pub is_long: bool,
 }
@@ -21,7 +21,7 @@ impl Case {
         Self { path, needs, run, child: None, is_long: false }
     }
 
-    pub const fn child(self, child: fn(&Session, &[u8])) -> Self {
+    pub const fn child(self, child: fn(&Client, &[u8])) -> Self {
         Self { child: Some(child), ..self }
     }
 

@@ -87,7 +87,9 @@ features! {
     LARGE_MEMORY "room for 4 GiB, twice" |rig|
         rig.device.info::<u64>(UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE) > 5 << 30
             && free_memory(rig).is_some_and(|free| free > 9 << 30);
-    SECOND_DEVICE "a second device on its platform" |rig| rig.session.other_device().is_some();
+    SECOND_DEVICE "a second device on its platform" |rig| rig.client.other_device().is_some();
+    CPU "the host's own threads and memory" |rig|
+        rig.device.info::<ur_device_type_t>(UR_DEVICE_INFO_TYPE) == UR_DEVICE_TYPE_CPU;
     // On a CPU, a kernel's fault is the end of the process.
     GPU "the memory protection of a GPU" |rig|
         rig.device.info::<ur_device_type_t>(UR_DEVICE_INFO_TYPE) == UR_DEVICE_TYPE_GPU;
@@ -111,7 +113,7 @@ pub fn bits(rig: &Rig, query: ur_device_info_t) -> u32 {
 }
 
 fn backend(rig: &Rig) -> ur_backend_t {
-    rig.session.adapter.info(UR_ADAPTER_INFO_BACKEND)
+    rig.client.adapter.info(UR_ADAPTER_INFO_BACKEND)
 }
 
 fn updates(rig: &Rig, capability: u32) -> bool {

@@ -21,19 +21,19 @@ pub struct Rig<'a> {
     pub queue: Queue,
     pub context: Context,
     pub device: Device,
-    pub session: &'a Session,
+    pub client: &'a Client,
 }
 
 impl<'a> Rig<'a> {
-    pub fn new(session: &'a Session) -> Self {
-        let context = create!(urContextCreate(1, &[session.device.raw], Null));
-        Self::within(session, context, session.device)
+    pub fn new(client: &'a Client) -> Self {
+        let context = create!(urContextCreate(1, &[client.device.raw], Null));
+        Self::within(client, context, client.device)
     }
 
     /// A rig for one device of a context.
-    pub fn within(session: &'a Session, context: Context, device: Device) -> Self {
+    pub fn within(client: &'a Client, context: Context, device: Device) -> Self {
         let queue = create!(urQueueCreate(&context, device, Null));
-        Self { programs: Default::default(), queue, context, device, session }
+        Self { programs: Default::default(), queue, context, device, client }
     }
 
     #[track_caller]
@@ -257,7 +257,7 @@ impl<'a> Rig<'a> {
     #[track_caller]
     pub fn run_child(&self, variables: &[(&str, &str)], input: &[u8]) {
         let case = CURRENT_CASE.with_borrow(String::clone);
-        if let Err(failure) = worker::run_child(&self.session.subject, variables, case, input) {
+        if let Err(failure) = worker::run_child(&self.client.subject, variables, case, input) {
             panic!("in a child process: {failure}");
         }
     }

@@ -75,16 +75,16 @@ impl Vendor {
 }
 
 /// The loader with one adapter, and the devices of the platform that takes SPIR-V.
-pub struct Session {
+pub struct Client {
     pub adapter: ur_adapter_handle_t,
     pub platform: ur_platform_handle_t,
     pub devices: Vec<ur_device_handle_t>,
 }
 
 // SAFETY: UR's handles may be used from any thread.
-unsafe impl Sync for Session {}
+unsafe impl Sync for Client {}
 
-impl Session {
+impl Client {
     pub fn start() -> Self {
         ok!(urLoaderInit(0, null_mut()));
         let adapter = list!(urAdapterGet())[0];
@@ -126,7 +126,7 @@ impl Session {
     }
 }
 
-impl Drop for Session {
+impl Drop for Client {
     fn drop(&mut self) {
         ok!(urAdapterRelease(self.adapter));
         ok!(urLoaderTearDown());

@@ -7,7 +7,7 @@ use c_api::Library;
 use ur_sys::urus::{Introspection, urus_finding_t, urus_vendor_code_t};
 use ur_sys::*;
 
-use crate::simulated::client::Session;
+use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::{HIP, Vendor};
 
@@ -56,7 +56,7 @@ impl Code {
     /// Makes `call` give this code during `provoke`, and checks all that the caller can learn.
     fn inject(
         &self,
-        (vendor, session): (&Vendor, &Session),
+        (vendor, client): (&Vendor, &Client),
         call: &str,
         provoke: impl Fn() -> Option<ur_result_t>,
     ) -> ur_result_t {
@@ -64,13 +64,13 @@ impl Code {
         vendor.control(&format!("fail {call} {value} always"));
         let result = provoke().unwrap_or_else(|| panic!("{name} was swallowed"));
         vendor.control("heal");
-        let (message, native) = session.last_error();
+        let (message, native) = client.last_error();
         assert_eq!(native, *value, "{message}");
         mentions(
             &message,
             &[&vendor.heading(), name, call, &format!(" {value}"), &format!("{result:?}")],
         );
-        assert_eq!(session.last_result(), (result, message));
+        assert_eq!(client.last_result(), (result, message));
         result
     }
 }
@@ -82,10 +82,10 @@ fn every_code_of_the_driver(vendor: &'static Vendor) {
     let mut machine = Machine::with_child(vendor, || {
         let chosen =
             env::var(FATAL).map(|name| fatal.iter().filter(|it| it.name == name).collect());
-        let session = Session::start();
+        let client = Client::start();
         for code in chosen.unwrap_or_else(|_| Vec::from_iter(&others)) {
-            let provoke = || session.free_memory(0).err();
-            let result = code.inject((vendor, &session), vendor.query_free_memory, provoke);
+            let provoke = || client.free_memory(0).err();
+            let result = code.inject((vendor, &client), vendor.query_free_memory, provoke);
             assert_eq!(result, code.result, "{}", code.name);
             let is_generic = code.name.to_lowercase().ends_with("unknown");
             assert_eq!(result == UR_RESULT_ERROR_UNKNOWN, is_generic, "{}", code.name);
@@ -102,12 +102,12 @@ fn every_code_of_the_driver(vendor: &'static Vendor) {
 fn every_code_of_the_compiler(vendor: &'static Vendor) {
     let (library, call) = vendor.compiler;
     let mut machine = Machine::with_child(vendor, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         for code in
             codes(vendor, library).iter().filter(|it| it.result != UR_RESULT_ERROR_DEVICE_LOST)
         {
-            let result = code.inject((vendor, &session), call, || gpu.try_build().err());
+            let result = code.inject((vendor, &client), call, || gpu.try_build().err());
             let expected = [code.result, UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE];
             assert!(expected.contains(&result), "{} gave {result:?}", code.name);
         }
@@ -124,7 +124,7 @@ fn every_code_of_hsa() {
         unsafe { *report.cast::<String>() += &CStr::from_ptr((*finding).text).to_string_lossy() };
     }
     let machine = Machine::with_child(&HIP, || {
-        let _session = Session::start();
+        let _client = Client::start();
         for Code { name, value, .. } in codes(&HIP, "hsa") {
             HIP.control(&format!("fail hsa_iterate_agents {value}"));
             let mut report = String::new();
@@ -138,22 +138,22 @@ fn every_code_of_hsa() {
 
 fn a_code_newer_than_the_table(vendor: &'static Vendor) {
     let machine = Machine::with_child(vendor, || {
-        let session = Session::start();
+        let client = Client::start();
         let result = UR_RESULT_ERROR_UNKNOWN;
         let code = Code { library: String::new(), value: 4321, name: "4321".into(), result };
-        let provoke = || session.free_memory(0).err();
-        assert_eq!(code.inject((vendor, &session), vendor.query_free_memory, provoke), result);
+        let provoke = || client.free_memory(0).err();
+        assert_eq!(code.inject((vendor, &client), vendor.query_free_memory, provoke), result);
     });
     machine.run_child().well();
 }
 
 fn exhaustion_is_blamed_on_the_device(vendor: &'static Vendor) {
     let machine = Machine::with_child(vendor, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         vendor.control(&format!("fail {} {} always", vendor.allocate, vendor.out_of_memory));
         assert_eq!(gpu.try_allocate(3 << 20), Err(UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY));
-        mentions(&session.last_error().0, &[vendor.allocate, "3145728 bytes", "Simulated"]);
+        mentions(&client.last_error().0, &[vendor.allocate, "3145728 bytes", "Simulated"]);
         vendor.control("heal");
         assert_eq!(gpu.take(gpu.zeros(3 << 18), 1), [0]);
     });
@@ -162,16 +162,16 @@ fn exhaustion_is_blamed_on_the_device(vendor: &'static Vendor) {
 
 fn a_fault_lasts_and_keeps_its_first_cause(vendor: &'static Vendor) {
     let machine = Machine::with_child(vendor, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let add = gpu.try_build().unwrap();
         // The fault may surface as early as the launch.
         add.try_launch(&gpu, 0, std::ptr::null_mut());
         assert_eq!(ur!(urQueueFinish(gpu.queue)), UR_RESULT_ERROR_DEVICE_LOST);
-        let (message, cause) = session.last_error();
+        let (message, cause) = client.last_error();
         mentions(&message, &["add"]);
         assert_eq!(gpu.try_allocate(64 << 20), Err(UR_RESULT_ERROR_DEVICE_LOST));
-        assert_eq!(session.last_error().1, cause);
+        assert_eq!(client.last_error().1, cause);
     });
     machine.run_child().well();
 }

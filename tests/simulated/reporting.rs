@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock};
 
 use ur_sys::*;
 
-use crate::simulated::client::Session;
+use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::Vendor;
 
@@ -24,26 +24,26 @@ for_each_vendor!(
 
 const SIGABRT: i32 = 6;
 
-fn fail(vendor: &Vendor, session: &Session) {
+fn fail(vendor: &Vendor, client: &Client) {
     vendor.control(&format!("fail {} {}", vendor.query_free_memory, vendor.adapter_specific[0]));
-    assert_eq!(session.free_memory(0), Err(UR_RESULT_ERROR_ADAPTER_SPECIFIC));
+    assert_eq!(client.free_memory(0), Err(UR_RESULT_ERROR_ADAPTER_SPECIFIC));
 }
 
 fn failing(vendor: &'static Vendor) -> Machine {
-    Machine::with_child(vendor, || fail(vendor, &Session::start()))
+    Machine::with_child(vendor, || fail(vendor, &Client::start()))
 }
 
 /// Launches a kernel, and makes the probes that a SYCL runtime makes.
 fn working(vendor: &'static Vendor) -> Machine {
     Machine::with_child(vendor, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
         add.launch(&gpu, memory as usize);
         let lacking = ur!(urDeviceGetInfo(gpu.device, UR_DEVICE_INFO_LUID, 0, null_mut(), &mut 0));
         assert_eq!(lacking, UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION);
         assert_eq!(gpu.take(memory, 1), [1]);
-        assert_eq!(session.last_result(), (UR_RESULT_SUCCESS, String::new()));
+        assert_eq!(client.last_result(), (UR_RESULT_SUCCESS, String::new()));
     })
 }
 
@@ -109,28 +109,28 @@ fn the_callback_gets_the_diagnostic(vendor: &'static Vendor) {
         HEARD.lock().unwrap().push((level, text));
     }
     let machine = Machine::with_child(vendor, || {
-        let (session, level) = (Session::start(), UR_LOGGER_LEVEL_ERROR);
-        ok!(urAdapterSetLoggerCallback(session.adapter, Some(hear), null_mut(), level));
-        fail(vendor, &session);
-        assert_eq!(*HEARD.lock().unwrap(), [(level, session.last_error().0)]);
+        let (client, level) = (Client::start(), UR_LOGGER_LEVEL_ERROR);
+        ok!(urAdapterSetLoggerCallback(client.adapter, Some(hear), null_mut(), level));
+        fail(vendor, &client);
+        assert_eq!(*HEARD.lock().unwrap(), [(level, client.last_error().0)]);
     });
     machine.run_child().well();
 }
 
 fn a_failure_inside_atexit_is_reported(vendor: &'static Vendor) {
-    static LEFT: OnceLock<(&Vendor, &Session)> = OnceLock::new();
+    static LEFT: OnceLock<(&Vendor, &Client)> = OnceLock::new();
     extern "C" fn at_exit() {
-        let (vendor, session) = LEFT.get().unwrap();
-        fail(vendor, session);
-        eprintln!("inside atexit: {:?}", session.last_result());
+        let (vendor, client) = LEFT.get().unwrap();
+        fail(vendor, client);
+        eprintln!("inside atexit: {:?}", client.last_result());
     }
     unsafe extern "C" {
         safe fn atexit(handler: extern "C" fn()) -> i32;
     }
     let mut machine = Machine::with_child(vendor, || {
-        let session = LEFT.get_or_init(|| (vendor, Box::leak(Box::new(Session::start())))).1;
+        let client = LEFT.get_or_init(|| (vendor, Box::leak(Box::new(Client::start())))).1;
         // The thread's own storage is now in use, and `exit` destroys it before the handler runs.
-        fail(vendor, session);
+        fail(vendor, client);
         atexit(at_exit);
     });
     let stderr = machine.steer("allow-leaks").run_child().well().stderr;

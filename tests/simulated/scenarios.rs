@@ -2,16 +2,17 @@
 
 use std::ptr::{null, null_mut};
 use std::sync::Barrier;
-use std::thread;
+use std::{env, thread};
 
 use ur_sys::*;
 
-use crate::simulated::client::Session;
+use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::Vendor;
 
 for_each_vendor!(
     two_threads_keep_their_own_last_errors,
+    libsycl_never_gets_a_failure_under_the_code_for_success,
     releases_succeed_after_the_driver_has_shut_down,
     sixteen_threads_meet_slow_stream_creation,
     a_new_thread_can_ask_for_free_memory,
@@ -21,19 +22,19 @@ for_each_vendor!(
 
 fn two_threads_keep_their_own_last_errors(vendor: &'static Vendor) {
     let machine = Machine::with_child(vendor, || {
-        let (session, turn) = (Session::start(), Barrier::new(2));
+        let (client, turn) = (Client::start(), Barrier::new(2));
         let fail_in_turn = |me: usize| {
             let code = vendor.adapter_specific[me];
             let mut result = Ok(0);
             for whose in 0..2 {
                 if whose == me {
                     vendor.control(&format!("fail {} {code}", vendor.query_free_memory));
-                    result = session.free_memory(0);
+                    result = client.free_memory(0);
                 }
                 turn.wait();
             }
             assert_eq!(result, Err(UR_RESULT_ERROR_ADAPTER_SPECIFIC));
-            let (message, native) = session.last_error();
+            let (message, native) = client.last_error();
             assert_eq!(native, code);
             mentions(&message, &[&format!(" {code}")]);
         };
@@ -41,15 +42,31 @@ fn two_threads_keep_their_own_last_errors(vendor: &'static Vendor) {
             scope.spawn(|| fail_in_turn(0));
             scope.spawn(|| fail_in_turn(1));
         });
-        assert_eq!(session.last_result(), (UR_RESULT_SUCCESS, String::new()));
+        assert_eq!(client.last_result(), (UR_RESULT_SUCCESS, String::new()));
     });
     machine.run_child().well();
 }
 
+/// After `ADAPTER_SPECIFIC`, libsycl takes what `urAdapterGetLastError` returns for the result.
+fn libsycl_never_gets_a_failure_under_the_code_for_success(vendor: &'static Vendor) {
+    let mut machine = Machine::with_child(vendor, || {
+        let client = Client::start();
+        vendor
+            .control(&format!("fail {} {}", vendor.query_free_memory, vendor.adapter_specific[0]));
+        assert_eq!(client.free_memory(0), Err(UR_RESULT_ERROR_ADAPTER_SPECIFIC));
+        let ask = || ur!(urAdapterGetLastError(client.adapter, &mut null(), &mut 0));
+        assert_eq!(ask(), UR_RESULT_SUCCESS);
+        c_api::Library::open([env::var_os("LIBSYCL").unwrap()]).unwrap();
+        assert_eq!([ask(), ask()], [UR_RESULT_ERROR_ADAPTER_SPECIFIC; 2]);
+    });
+    let libsycl = c_api::packages::folder("sycl").join("lib/libsycl.so.9");
+    machine.set("LIBSYCL", libsycl).run_child().well();
+}
+
 fn releases_succeed_after_the_driver_has_shut_down(vendor: &'static Vendor) {
     let mut machine = Machine::with_child(vendor, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
         let pinned = create!(urUSMHostAlloc(gpu.context, null(), null_mut(), 1 << 20));
         let event = add.launch_with_event(&gpu, memory as usize);
@@ -65,8 +82,8 @@ fn releases_succeed_after_the_driver_has_shut_down(vendor: &'static Vendor) {
 fn sixteen_threads_meet_slow_stream_creation(vendor: &'static Vendor) {
     const THREADS: usize = 16;
     let machine = Machine::with_child(vendor, || {
-        let session = Session::start();
-        let mut gpu = session.open(0);
+        let client = Client::start();
+        let mut gpu = client.open(0);
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(THREADS));
         vendor.control(&format!("slow {} 30", vendor.create_stream));
         gpu.go_out_of_order();
@@ -88,13 +105,13 @@ fn sixteen_threads_meet_slow_stream_creation(vendor: &'static Vendor) {
 fn a_new_thread_can_ask_for_free_memory(vendor: &'static Vendor) {
     const SIZE: usize = 1 << 30;
     let mut machine = Machine::with_child(vendor, || {
-        let session = Session::start();
-        let ask_twice = |device| [(); 2].map(|()| session.free_memory(device).unwrap());
+        let client = Client::start();
+        let ask_twice = |device| [(); 2].map(|()| client.free_memory(device).unwrap());
         let idle = thread::scope(|scope| scope.spawn(|| ask_twice(0)).join().unwrap());
         assert_eq!(idle[0], idle[1]);
 
         // This leaves device 1 current, and fuller than device 0.
-        let other = session.open(1);
+        let other = client.open(1);
         let memory = other.try_allocate(SIZE).unwrap();
         assert!(ask_twice(0).iter().all(|&free| free > idle[0] - SIZE as u64 / 2));
         assert!(ask_twice(1).iter().all(|&free| free <= idle[0] - SIZE as u64));
@@ -107,11 +124,11 @@ fn a_new_thread_can_ask_for_free_memory(vendor: &'static Vendor) {
 fn an_unused_device_is_never_opened(vendor: &'static Vendor) {
     let mut machine = Machine::with_child(vendor, || {
         let opened = || [0, 1].map(|device| vendor.count(&format!("made context-{device}")));
-        let (session, mut size) = (Session::start(), 0);
-        ok!(urDeviceGetInfo(session.devices[0], UR_DEVICE_INFO_NAME, 0, null_mut(), &mut size));
+        let (client, mut size) = (Client::start(), 0);
+        ok!(urDeviceGetInfo(client.devices[0], UR_DEVICE_INFO_NAME, 0, null_mut(), &mut size));
         assert_eq!(opened(), [0, 0]);
 
-        let gpu = session.open(1);
+        let gpu = client.open(1);
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
         add.launch(&gpu, memory as usize);
         assert_eq!(gpu.take(memory, 1), [1]);
@@ -123,8 +140,8 @@ fn an_unused_device_is_never_opened(vendor: &'static Vendor) {
 fn live_events_stay_bounded(vendor: &'static Vendor) {
     const LAUNCHES: u32 = 20_000;
     let machine = Machine::with_child(vendor, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
         for _ in 0..LAUNCHES {
             add.launch(&gpu, memory as usize);

@@ -1,12 +1,13 @@
 //! The programs of `clients/sycl_cases.cpp`, on the host adapter and on simulated GPUs.
 
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
 use c_api::packages;
 
-use crate::simulated::machine::{Ended, Machine};
+use crate::simulated::machine::{Ended, Machine, mentions};
 use crate::simulated::vendors::{CUDA, HIP, LEVEL_ZERO, Vendor};
 use crate::support::*;
 
@@ -46,6 +47,18 @@ impl Target {
         machine.append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
         machine.urus(&["run", "--", PROGRAM.to_str().unwrap(), case, self.device_type])
     }
+
+    /// This is the one client whose libsycl has Intel's loader in it.
+    fn fork_dpnp(self) -> Ended {
+        let python = packages::folder("sycl").join("bin/python");
+        let script = format!("{ROOT}/tests/clients/dpnp_fork.py");
+        let mut machine = self.machine();
+        if self.vendor.name == HIP.name {
+            // Python would load the system's first, which is too old for ROCm.
+            machine.set("LD_PRELOAD", packages::folder("rocm").join("lib/libstdc++.so.6"));
+        }
+        machine.urus(&["run", "--", python.to_str().unwrap(), &script, self.device_type])
+    }
 }
 
 /// Makes a module of tests for each target, of functions that take one.
@@ -62,12 +75,47 @@ macro_rules! on {
 }
 
 on! {
-    host ON_HOST: device_globals_are_shared_with_kernels;
-    cuda ON_CUDA: device_globals_are_shared_with_kernels;
-    hip ON_HIP: device_globals_are_shared_with_kernels;
+    host ON_HOST: device_globals_are_shared_with_kernels, a_constant_table_is_only_read,
+        an_assertion_aborts_after_its_message, a_child_forked_after_listing_computes;
+    cuda ON_CUDA: device_globals_are_shared_with_kernels, a_constant_table_is_only_read,
+        an_assertion_aborts_after_its_message, a_child_forked_after_listing_is_told_why_not;
+    hip ON_HIP: device_globals_are_shared_with_kernels, a_constant_table_is_only_read,
+        an_assertion_aborts_after_its_message, a_child_forked_after_listing_is_told_why_not;
     level_zero ON_LEVEL_ZERO: device_globals_are_shared_with_kernels;
 }
 
 fn device_globals_are_shared_with_kernels(target: Target) {
     assert_eq!(target.run("device_globals").well().stdout, "31 33 4\n");
+}
+
+fn a_constant_table_is_only_read(target: Target) {
+    assert_eq!(target.run("constant_tables").well().stdout, "9 + 27 = 36\n25 + 125 = 150\n");
+}
+
+fn an_assertion_aborts_after_its_message(target: Target) {
+    for wait in ["queue_wait", "event_wait", "host_accessor", "buffer_end"] {
+        let ended = target.run(&format!("assert_at_{wait}"));
+        assert_eq!(ended.status.signal(), Some(libc::SIGABRT), "{wait}: {ended:?}");
+        assert!(ended.stdout.is_empty() && ended.complaints.is_empty(), "{wait}: {ended:?}");
+        mentions(&ended.stderr, &["sycl_cases.cpp", "item[0] != 11"]);
+        // An exception that nothing catches would abort too.
+        assert!(!ended.stderr.contains("terminate called"), "{wait}: {ended:?}");
+    }
+}
+
+fn a_child_forked_after_listing_computes(target: Target) {
+    let ended = target.run("fork_after_listing").well();
+    assert_eq!(ended.stdout, "computed 42\nthe child's status is 0\ncomputed 42\n");
+    assert_eq!(target.fork_dpnp().well().stdout, "14 385\n");
+}
+
+/// Listing has started the vendor's driver, which does not survive a fork.
+fn a_child_forked_after_listing_is_told_why_not(target: Target) {
+    let (cpp, dpnp) = (target.run("fork_after_listing").well(), target.fork_dpnp().well());
+    assert_eq!(cpp.stdout, "refused\nthe child's status is 0\ncomputed 42\n");
+    assert_eq!(dpnp.stdout, "refused refused\n");
+    for ended in [cpp, dpnp] {
+        let mut lines = ended.stderr.lines();
+        assert!(lines.any(|it| it.contains("Description:") && it.contains("fork")), "{ended:?}");
+    }
 }

@@ -57,22 +57,22 @@ fn loader_survives_a_second_init_and_teardown(rig: &Rig) {
 
 fn is_listed_again_under_the_same_handle(rig: &Rig) {
     let adapters: Vec<Adapter> = list!(urAdapterGet()).into_iter().map(Owned::new).collect();
-    assert!(adapters.iter().any(|adapter| adapter.raw == rig.session.adapter.raw));
+    assert!(adapters.iter().any(|adapter| adapter.raw == rig.client.adapter.raw));
 }
 
 fn counts_references(rig: &Rig) {
-    rig.session.adapter.check_counting();
+    rig.client.adapter.check_counting();
 }
 
 fn reports_a_backend_and_version(rig: &Rig) {
-    let backend: ur_backend_t = rig.session.adapter.info(UR_ADAPTER_INFO_BACKEND);
+    let backend: ur_backend_t = rig.client.adapter.info(UR_ADAPTER_INFO_BACKEND);
     assert!(backend.name().is_some(), "the backend is {backend:?}");
-    assert!(rig.session.adapter.info::<u32>(UR_ADAPTER_INFO_VERSION) >= 1);
+    assert!(rig.client.adapter.info::<u32>(UR_ADAPTER_INFO_VERSION) >= 1);
 }
 
 fn mistakes(rig: &Rig) {
     unsafe extern "C" fn ignore(_: ur_logger_level_t, _: *const std::ffi::c_char, _: *mut c_void) {}
-    let adapter = &rig.session.adapter;
+    let adapter = &rig.client.adapter;
     let (callback, no_such_level) = (Some(ignore as _), ur_logger_level_t(99));
     refuses! { call!(urAdapterGet(1, Unread));
         UR_RESULT_ERROR_INVALID_SIZE: NumEntries;
@@ -94,20 +94,20 @@ fn mistakes(rig: &Rig) {
 }
 
 fn platform_describes_itself(rig: &Rig) {
-    let platform = rig.session.platform;
+    let platform = rig.client.platform;
     for name in [UR_PLATFORM_INFO_NAME, UR_PLATFORM_INFO_VENDOR_NAME, UR_PLATFORM_INFO_VERSION] {
         assert_ne!(platform.info::<String>(name), "", "{name:?}");
     }
     platform.info::<String>(UR_PLATFORM_INFO_EXTENSIONS);
     assert!(platform.info::<String>(UR_PLATFORM_INFO_PROFILE).ends_with("_PROFILE"));
     assert!(platform.info::<ur_backend_t>(UR_PLATFORM_INFO_BACKEND).name().is_some());
-    assert_eq!(rig.session.adapter.raw, platform.info(UR_PLATFORM_INFO_ADAPTER));
+    assert_eq!(rig.client.adapter.raw, platform.info(UR_PLATFORM_INFO_ADAPTER));
     let version: ur_api_version_t = get!(urPlatformGetApiVersion(platform));
     assert_eq!(version, UR_API_VERSION_CURRENT);
 }
 
 fn platform_translates_optimisation_options(rig: &Rig) {
-    let option = |given| text_at(get!(urPlatformGetBackendOption(rig.session.platform, given)));
+    let option = |given| text_at(get!(urPlatformGetBackendOption(rig.client.platform, given)));
     assert_eq!(option(c""), "");
     let others =
         [c"-ftarget-compile-fast", c"-foffload-fp32-prec-div", c"-foffload-fp32-prec-sqrt"];
@@ -118,8 +118,8 @@ fn platform_translates_optimisation_options(rig: &Rig) {
 }
 
 fn platform_mistakes(rig: &Rig) {
-    let platform = rig.session.platform;
-    refuses! { call!(urPlatformGet(&rig.session.adapter, 1, Unread));
+    let platform = rig.client.platform;
+    refuses! { call!(urPlatformGet(&rig.client.adapter, 1, Unread));
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hAdapter;
         UR_RESULT_ERROR_INVALID_SIZE: NumEntries;
         UR_RESULT_ERROR_INVALID_VALUE: (NumEntries = 0, phPlatforms = Null);

@@ -47,7 +47,7 @@ fn calls_its_deleters_once_at_the_last_release(rig: &Rig) {
 }
 
 fn is_kept_alive_by_what_was_made_in_it(rig: &Rig) {
-    let own = Rig::new(rig.session);
+    let own = Rig::new(rig.client);
     let (queue, buffer, kernel) = (own.new_queue(0), own.buffer(&[1u32, 2]), own.kernel(c"add"));
     drop(own);
     Launch::new(&kernel, &[2], args![&buffer, 10u32]).on(&queue);
@@ -57,9 +57,9 @@ fn is_kept_alive_by_what_was_made_in_it(rig: &Rig) {
 }
 
 fn objects_are_released_in_any_order(rig: &Rig) {
-    let mut random = fastrand::Rng::with_seed(rig.session.subject.seed);
+    let mut random = fastrand::Rng::with_seed(rig.client.subject.seed);
     for _ in 0..8 {
-        let own = Rig::new(rig.session);
+        let own = Rig::new(rig.client);
         let (queue, buffer) = (own.new_queue(0), own.buffer(&[0u32; 4]));
         let program = own.linked_program();
         let kernel = create!(urKernelCreate(&program, c"triple_all"));

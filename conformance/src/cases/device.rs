@@ -24,24 +24,24 @@ cases! {
 fn is_listed_under_its_own_type_only(rig: &Rig) {
     let own: ur_device_type_t = rig.device.info(UR_DEVICE_INFO_TYPE);
     for kind in [UR_DEVICE_TYPE_GPU, UR_DEVICE_TYPE_CPU, UR_DEVICE_TYPE_FPGA] {
-        let listed = list!(urDeviceGet(rig.session.platform, kind));
+        let listed = list!(urDeviceGet(rig.client.platform, kind));
         assert_eq!(listed.contains(&rig.device.raw), kind == own, "under {kind:?}");
     }
     // A list that is longer than needed keeps its tail.
     let mut room = [std::ptr::null_mut(); 256];
-    ok!(urDeviceGet(rig.session.platform, UR_DEVICE_TYPE_ALL, 256, &mut room));
-    assert_eq!(room.iter().filter(|raw| !raw.is_null()).count(), rig.session.devices().len());
+    ok!(urDeviceGet(rig.client.platform, UR_DEVICE_TYPE_ALL, 256, &mut room));
+    assert_eq!(room.iter().filter(|raw| !raw.is_null()).count(), rig.client.devices().len());
 }
 
-fn selected_count_is(session: &Session, expected: &[u8]) {
-    let selected: Vec<_> = list!(urDeviceGetSelected(session.platform, UR_DEVICE_TYPE_ALL));
+fn selected_count_is(client: &Client, expected: &[u8]) {
+    let selected: Vec<_> = list!(urDeviceGetSelected(client.platform, UR_DEVICE_TYPE_ALL));
     assert_eq!(selected.len(), usize::from(expected[0]), "the number of selected devices");
 }
 
 fn selector_accepts_and_discards(rig: &Rig) {
     let is_gpu = UR_DEVICE_TYPE_GPU == rig.device.info(UR_DEVICE_INFO_TYPE);
     let (own, other) = if is_gpu { ("gpu", "cpu") } else { ("cpu", "gpu") };
-    let all = rig.session.devices().len() as u8;
+    let all = rig.client.devices().len() as u8;
     // Discarding one type of device must not drop a backend that has another.
     let keeps = [format!("!*:{other}"), "!opencl:fpga".into()].map(|selector| (selector, all));
     for (selector, count) in keeps.into_iter().chain([(format!("*:*;!*:{own}"), 0)]) {
@@ -144,7 +144,7 @@ fn limits_are_consistent(rig: &Rig) {
 }
 
 fn belongs_to_its_platform(rig: &Rig) {
-    assert_eq!(rig.session.platform.raw, rig.device.info(UR_DEVICE_INFO_PLATFORM));
+    assert_eq!(rig.client.platform.raw, rig.device.info(UR_DEVICE_INFO_PLATFORM));
     assert!(rig.device.info::<ur_device_handle_t>(UR_DEVICE_INFO_PARENT_DEVICE).is_null());
 }
 
@@ -172,7 +172,7 @@ fn binary(target: &'static CStr) -> ur_device_binary_t {
 fn selects_a_binary_that_it_can_load(rig: &Rig) {
     let binaries = [c"z80", c"spir64", c"nvptx64", c"amdgcn"].map(binary);
     let selected: u32 = get!(urDeviceSelectBinary(rig.device, &binaries, 4));
-    let expected = match rig.session.platform.info(UR_PLATFORM_INFO_BACKEND) {
+    let expected = match rig.client.platform.info(UR_PLATFORM_INFO_BACKEND) {
         UR_BACKEND_CUDA => 2,
         UR_BACKEND_HIP => 3,
         _ => 1,
@@ -230,18 +230,18 @@ fn free_memory_needs_no_context(rig: &Rig) {
     rig.run_child(&[], &[]);
 }
 
-fn query_free_memory(session: &Session, _: &[u8]) {
+fn query_free_memory(client: &Client, _: &[u8]) {
     let query = || {
-        let all: u64 = session.device.info(UR_DEVICE_INFO_GLOBAL_MEM_SIZE);
+        let all: u64 = client.device.info(UR_DEVICE_INFO_GLOBAL_MEM_SIZE);
         for _ in 0..2 {
-            let free: u64 = session.device.info(UR_DEVICE_INFO_GLOBAL_MEM_FREE);
+            let free: u64 = client.device.info(UR_DEVICE_INFO_GLOBAL_MEM_FREE);
             assert!((1..=all).contains(&free), "{free} of {all} bytes are free");
         }
     };
     on_threads(1, |_| query());
     // Again, just after this thread has used another device.
-    if let Some(other) = session.other_device() {
-        let rig = Rig::within(session, create!(urContextCreate(1, &[other.raw], Null)), other);
+    if let Some(other) = client.other_device() {
+        let rig = Rig::within(client, create!(urContextCreate(1, &[other.raw], Null)), other);
         rig.past_event();
         query();
     }
@@ -255,7 +255,7 @@ fn wait_covers_every_queue(rig: &Rig) {
 }
 
 fn mistakes(rig: &Rig) {
-    let (platform, no_such_type) = (rig.session.platform, ur_device_type_t(99));
+    let (platform, no_such_type) = (rig.client.platform, ur_device_type_t(99));
     refuses! { call!(urDeviceGet(platform, UR_DEVICE_TYPE_ALL, 1, Unread, Unread));
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hPlatform;
         UR_RESULT_ERROR_INVALID_NULL_POINTER: phDevices;

@@ -150,8 +150,8 @@ fn null_read_with_blocking_launches(rig: &Rig) {
     rig.run_child(&[("UR_LAUNCH_BLOCKING", "1")], &[]);
 }
 
-fn read_null(session: &Session, _: &[u8]) {
-    let rig = Rig::new(session);
+fn read_null(client: &Client, _: &[u8]) {
+    let rig = Rig::new(client);
     let out = rig.zeros(1);
     let launch = rig.launch(c"read_through", &[1], args![&out, Argument::Pointer(Null.convert())]);
     let lost = UR_RESULT_ERROR_DEVICE_LOST;

@@ -56,7 +56,7 @@ fn sub_group_fence_holds_the_present_lanes_in_step(rig: &Rig) {
 
 fn sub_groups_of_8_16_32_and_each_listed_size_work(rig: &Rig) {
     let listed: Vec<u32> = rig.device.info(UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL);
-    let backend: ur_backend_t = rig.session.platform.info(UR_PLATFORM_INFO_BACKEND);
+    let backend: ur_backend_t = rig.client.platform.info(UR_PLATFORM_INFO_BACKEND);
     if backend == UR_BACKEND_OPENCL {
         assert!([8, 16, 32].iter().all(|size| listed.contains(size)), "it lists {listed:?}");
     } else {

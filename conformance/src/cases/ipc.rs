@@ -24,10 +24,13 @@ fn another_process_reads_and_writes_the_memory(rig: &Rig) {
     assert_eq!(rig.read::<u32>(&neighbour), [9; 4]);
 }
 
-fn open_and_write(session: &Session, handle: &[u8]) {
-    let (rig, size) = (Rig::new(session), handle.len());
-    let data =
-        get!(urIPCOpenMemHandleExp(&rig.context, rig.device, &mut handle.to_vec()[..], size));
+fn open_and_write(client: &Client, handle: &[u8]) {
+    let (rig, size) = (Rig::new(client), handle.len());
+    let open =
+        || get!(urIPCOpenMemHandleExp(&rig.context, rig.device, &mut handle.to_vec()[..], size));
+    // Each opening has a closing of its own.
+    let (first, data): (_, *mut c_void) = (open(), open());
+    ok!(urIPCCloseMemHandleExp(&rig.context, first));
     assert_eq!(rig.read_at::<u32>(data, 4), [1, 2, 3, 4]);
     enqueue!(urEnqueueUSMFill(&rig.queue, data.wrapping_byte_add(4), 4, &7u32, 8)).wait();
     ok!(urIPCCloseMemHandleExp(&rig.context, data));

@@ -59,7 +59,7 @@ fn is_replaced_by_the_next_failure(rig: &Rig) {
 fn adapter_error(rig: &Rig) -> (String, i32) {
     let mut message = std::ptr::null();
     let mut code = -1;
-    ok!(urAdapterGetLastError(&rig.session.adapter, Out(&mut message), &mut code));
+    ok!(urAdapterGetLastError(&rig.client.adapter, Out(&mut message), &mut code));
     (text_at(message), code)
 }
 
@@ -85,7 +85,7 @@ fn is_not_set_by_a_probe(rig: &Rig) {
     let newer = ur_device_info_t(UR_DEVICE_INFO_MAX_LANES_PER_HW_THREAD.0 + 50);
     assert_eq!(rig.device.optional_info::<u32>(newer), None);
     assert!(!is_supported(result!(urGraphCreateExp(&rig.context, Unread))));
-    let none: Vec<_> = list!(urDeviceGet(rig.session.platform, UR_DEVICE_TYPE_FPGA));
+    let none: Vec<_> = list!(urDeviceGet(rig.client.platform, UR_DEVICE_TYPE_FPGA));
     assert_eq!((none.len(), last_result()), (0, NOTHING));
 }
 
@@ -105,7 +105,7 @@ fn goes_to_the_logger_callback(rig: &Rig) {
         assert_eq!((level, data.addr()), (UR_LOGGER_LEVEL_ERROR, 42));
         *LOG.lock().unwrap() += &text_at(text);
     }
-    let (adapter, data) = (&rig.session.adapter, 42 as *mut c_void);
+    let (adapter, data) = (&rig.client.adapter, 42 as *mut c_void);
     ok!(urAdapterSetLoggerCallback(adapter, Some(log as _), data, UR_LOGGER_LEVEL_ERROR));
     let heard = fail_with(rig.context.raw, 0);
     ok!(urAdapterSetLoggerCallbackLevel(adapter, UR_LOGGER_LEVEL_QUIET));
@@ -118,14 +118,14 @@ fn works_in_an_exit_handler_without_releasing(rig: &Rig) {
     rig.run_child(&[], &[]);
 }
 
-fn fail_at_exit(session: &Session, _: &[u8]) {
+fn fail_at_exit(client: &Client, _: &[u8]) {
     static CONTEXT: Mutex<Option<Context>> = Mutex::new(None);
     extern "C" fn handler() {
         let context = CONTEXT.lock().unwrap().take().unwrap();
         let number = fail_with(context.raw, 1);
         check_is_about(take_last_result(), &number);
     }
-    let context = Rig::new(session).context;
+    let context = Rig::new(client).context;
     // A first failure brings into being the thread's storage, which exit handlers outlive.
     fail_with(context.raw, 0);
     *CONTEXT.lock().unwrap() = Some(context);

@@ -9,6 +9,8 @@ cases! {
     ranges_of_one_buffer_are_independent,
     shows_a_part_at_its_own_origin,
     unmap_copies_only_after_its_wait_list[SPIRV, USM],
+    users_memory_is_not_written_where_nothing_changed[SPIRV, USM, LAST_RESULT],
+    cpu_works_in_the_users_memory[SPIRV, CPU, SYSTEM_USM],
     mistakes,
 }
 
@@ -72,6 +74,50 @@ fn unmap_copies_only_after_its_wait_list(rig: &Rig) {
     ok!(urQueueFlush(&slow));
     enqueue!(urEnqueueMemUnmap(&rig.queue, &buffer, mapping), [&written]);
     assert_eq!(rig.read_buffer::<u32>(&buffer), [7; 4]);
+}
+
+fn buffer_over(rig: &Rig, words: *const u32, count: usize) -> Buffer {
+    let properties = ur_buffer_properties_t {
+        stype: UR_STRUCTURE_TYPE_BUFFER_PROPERTIES,
+        pHost: words.cast_mut().cast(),
+        ..Default::default()
+    };
+    let flags = UR_MEM_FLAG_READ_WRITE | UR_MEM_FLAG_USE_HOST_POINTER;
+    create!(urMemBufferCreate(&rig.context, flags, 4 * count, &properties))
+}
+
+fn users_memory_is_not_written_where_nothing_changed(rig: &Rig) {
+    /// The linker puts it in pages that cannot be written.
+    static TABLE: [u32; 4] = [2, 3, 5, 7];
+    let (table, sums) = (buffer_over(rig, TABLE.as_ptr(), 4), rig.zeros(4));
+    let mut combine = rig.launch(c"combine", &[4], args![&sums, &table]);
+    let read_only =
+        ur_exp_kernel_arg_mem_obj_tuple_t { hMem: table.raw, flags: UR_MEM_FLAG_READ_ONLY };
+    combine.arguments[1].value.memObjTuple = read_only;
+    for flags in [UR_MAP_FLAG_READ, UR_MAP_FLAG_READ | UR_MAP_FLAG_WRITE, UR_MAP_FLAG_READ] {
+        combine.on(&rig.queue);
+        let mapping = rig.map(&table, flags, 0, 16);
+        assert_eq!(peek::<u32>(mapping, 4), TABLE);
+        enqueue!(urEnqueueMemUnmap(&rig.queue, &table, mapping)).wait();
+    }
+    let copy = rig.buffer(&TABLE);
+    ok!(urEnqueueMemBufferRead(
+        &rig.queue,
+        &copy,
+        true,
+        0,
+        16,
+        TABLE.as_ptr().cast_mut().cast::<c_void>()
+    ));
+    assert_eq!(rig.read::<u32>(&sums), TABLE.map(|word| word * (31 * 31 + 31 + 1)));
+}
+
+fn cpu_works_in_the_users_memory(rig: &Rig) {
+    let mut words = [1u32; 4];
+    let at = words.as_mut_ptr();
+    let buffer = buffer_over(rig, at, 4);
+    rig.launch(c"add", &[4], args![&buffer, 2u32]).on(&rig.queue).wait();
+    assert_eq!(peek::<u32>(at.cast(), 4), [3; 4]);
 }
 
 fn mistakes(rig: &Rig) {

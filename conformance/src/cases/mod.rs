@@ -10,7 +10,11 @@ mod device;
 mod diagnostics;
 mod divergence;
 mod event;
+mod failure;
+mod freed_memory;
 mod group;
+mod guest;
+mod independence;
 mod integer;
 mod intrinsic;
 mod ipc;
@@ -46,11 +50,11 @@ pub fn all() -> impl Iterator<Item = &'static crate::case::Case> {
         ($($file:ident)*) => { [$($file::CASES),*] };
     }
     let files = files! {
-        adapter device context queue event progress wait_list
-        usm transfer pool buffer map rectangle
+        adapter device context queue event progress independence failure wait_list
+        usm freed_memory transfer pool buffer map rectangle
         program kernel launch group ptx
         command_buffer update virtual_memory ipc native two_devices unsupported validation
-        last_result diagnostics model stress
+        last_result diagnostics model stress guest
         language collective integer conversion math translator intrinsic pointer divergence
     };
     files.into_iter().flatten()

@@ -2,8 +2,12 @@
 //!
 //! Each command waits only for those that it must: the last writer of what it uses, and the
 //! readers since then of what it writes. Any order that respects those gives the model's answer.
+//!
+//! Among them go temporaries that are freed at once, commands that fail, and a blocked queue.
 
 use std::sync::OnceLock;
+use std::thread;
+use std::time::Duration;
 
 use fastrand::Rng;
 
@@ -13,6 +17,8 @@ cases! {
     [SPIRV, USM, OUT_OF_ORDER];
     usm_graphs_agree,
     buffer_graphs_agree,
+    graphs_agree_beside_failures_and_a_blocked_queue[HOST_TASKS, TRANSLATOR],
+    buffer_graphs_agree_on_two_devices[SECOND_DEVICE],
 }
 
 const GRAPHS: u64 = 4;
@@ -27,8 +33,18 @@ enum Operation {
     Fill(u32),
     SlowFill(u32),
     MixIn(u32),
-    Copy { from: usize },
-    Combine { from: usize },
+    Copy {
+        from: usize,
+    },
+    Combine {
+        from: usize,
+    },
+    /// A copy by way of a new array, which is freed while both halves are still queued.
+    CopyThroughTemporary {
+        from: usize,
+    },
+    /// A failed assertion, which changes nothing.
+    Fail,
 }
 
 /// An operation on the first `count` words of the array `to`.
@@ -41,7 +57,7 @@ struct Step {
     thread: usize,
 }
 
-fn random_graph(random: &mut Rng) -> Vec<Step> {
+fn random_graph(random: &mut Rng, has_failures: bool) -> Vec<Step> {
     let mut writer: [Option<usize>; ARRAYS] = Default::default();
     let mut readers: [Vec<usize>; ARRAYS] = Default::default();
     let step = |number| {
@@ -51,11 +67,16 @@ fn random_graph(random: &mut Rng) -> Vec<Step> {
             0 => Operation::SlowFill(value),
             1..5 => Operation::Fill(value),
             5..20 => Operation::MixIn(value),
-            20..30 => Operation::Copy { from },
+            20..26 => Operation::Copy { from },
+            26..36 => Operation::CopyThroughTemporary { from },
+            36..38 if has_failures => Operation::Fail,
             _ => Operation::Combine { from },
         };
         let mut after: Vec<_> = readers[to].drain(..).chain(writer[to].replace(number)).collect();
-        if let Operation::Copy { .. } | Operation::Combine { .. } = operation {
+        if let Operation::Copy { .. }
+        | Operation::Combine { .. }
+        | Operation::CopyThroughTemporary { .. } = operation
+        {
             after.extend(writer[from]);
             readers[from].push(number);
         }
@@ -73,7 +94,10 @@ fn model(graph: &[Step]) -> [Vec<u32>; ARRAYS] {
             *word = match operation {
                 Operation::Fill(value) | Operation::SlowFill(value) => value,
                 Operation::MixIn(value) => word.wrapping_mul(31).wrapping_add(value),
-                Operation::Copy { from } => before[from][i],
+                Operation::Copy { from } | Operation::CopyThroughTemporary { from } => {
+                    before[from][i]
+                }
+                Operation::Fail => *word,
                 Operation::Combine { from } => word.wrapping_mul(31).wrapping_add(before[from][i]),
             };
         }
@@ -84,6 +108,7 @@ fn model(graph: &[Step]) -> [Vec<u32>; ARRAYS] {
 /// USM or a buffer.
 trait Array: Sync {
     fn new(rig: &Rig, number: usize) -> Self;
+    fn temporary(rig: &Rig) -> Self;
     fn argument(&self) -> Argument;
     fn fill(&self, queue: &Queue, value: u32, size: usize, after: &[&Event]) -> Event;
     fn copy(&self, queue: &Queue, from: &Self, size: usize, after: &[&Event]) -> Event;
@@ -94,6 +119,9 @@ impl Array for Usm {
     fn new(rig: &Rig, number: usize) -> Self {
         let kinds = rig.usm_kinds();
         rig.upload_to(kinds[number % kinds.len()], &words(WORDS))
+    }
+    fn temporary(rig: &Rig) -> Self {
+        rig.allocate(UR_USM_TYPE_DEVICE, 4 * WORDS)
     }
     fn argument(&self) -> Argument {
         self.into()
@@ -113,6 +141,9 @@ impl Array for Buffer {
     fn new(rig: &Rig, _: usize) -> Self {
         rig.buffer(&words(WORDS))
     }
+    fn temporary(rig: &Rig) -> Self {
+        create!(urMemBufferCreate(&rig.context, UR_MEM_FLAG_READ_WRITE, 4 * WORDS, Null))
+    }
     fn argument(&self) -> Argument {
         self.into()
     }
@@ -131,6 +162,7 @@ fn submit<A: Array>(
     rig: &Rig,
     queue: &Queue,
     arrays: &[A],
+    failing: Option<&(Kernel, Usm)>,
     step: &Step,
     after: &[&Event],
 ) -> Event {
@@ -138,6 +170,15 @@ fn submit<A: Array>(
     let launch = match step.operation {
         Operation::Fill(value) => return to.fill(queue, value, 4 * count, after),
         Operation::Copy { from } => return to.copy(queue, &arrays[from], 4 * count, after),
+        Operation::CopyThroughTemporary { from } => {
+            let temporary = A::temporary(rig);
+            let halfway = temporary.copy(queue, &arrays[from], 4 * count, after);
+            return to.copy(queue, &temporary, 4 * count, &[&halfway]);
+        }
+        Operation::Fail => {
+            let (halve, odd) = failing.unwrap();
+            Launch::new(halve, &[1], args![odd])
+        }
         Operation::SlowFill(value) => rig.late_fill(to.argument(), count, value),
         Operation::MixIn(value) => rig.launch(c"mix_in", &[count], args![to.argument(), value]),
         Operation::Combine { from } => {
@@ -147,38 +188,71 @@ fn submit<A: Array>(
     launch.call(queue).after(after)
 }
 
-fn check_graphs<A: Array>(rig: &Rig) {
-    for seed in (0..GRAPHS).map(|number| rig.session.subject.seed.wrapping_add(number)) {
-        let graph = random_graph(&mut Rng::with_seed(seed));
+/// Runs graphs on the queues of `rigs`, which share a context.
+fn check_graphs<A: Array>(rigs: &[&Rig], is_troubled: bool) {
+    let rig = rigs[0];
+    let failing =
+        is_troubled.then(|| super::failure::failing(rig, 0)).map(|(it, odd)| (it.kernel, odd));
+    for seed in (0..GRAPHS).map(|number| rig.client.subject.seed.wrapping_add(number)) {
+        let graph = random_graph(&mut Rng::with_seed(seed), is_troubled);
         let arrays: Vec<A> = (0..ARRAYS).map(|number| A::new(rig, number)).collect();
-        let queues: [_; QUEUES] = [
-            rig.new_queue(0),
-            rig.new_queue(0),
-            rig.out_of_order_queue(),
-            rig.out_of_order_queue(),
-        ];
+        let queues: [_; QUEUES] = std::array::from_fn(|number| {
+            let rig = rigs[number % rigs.len()];
+            if number < QUEUES / 2 { rig.new_queue(0) } else { rig.out_of_order_queue() }
+        });
         let events: Vec<OnceLock<Event>> = graph.iter().map(|_| OnceLock::new()).collect();
+        let blocker = is_troubled.then(|| hold_up(rig));
         on_threads(THREADS, |thread| {
             for (step, event) in graph.iter().zip(&events).filter(|(step, _)| step.thread == thread)
             {
                 // This waits only until another thread has submitted the earlier step.
                 let after: Vec<_> =
                     step.after.iter().map(|&earlier| events[earlier].wait()).collect();
-                event.get_or_init(|| submit(rig, &queues[step.queue], &arrays, step, &after));
-                ok!(urQueueFlush(&queues[step.queue]));
+                let queue = &queues[step.queue];
+                event.get_or_init(|| submit(rig, queue, &arrays, failing.as_ref(), step, &after));
+                ok!(urQueueFlush(queue));
             }
         });
-        queues.iter().for_each(Queue::finish);
+        let fails = |step: &Step| matches!(step.operation, Operation::Fail);
+        for (number, queue) in queues.iter().enumerate() {
+            let has_failed = result!(urQueueFinish(queue)) != UR_RESULT_SUCCESS;
+            let should = graph.iter().any(|step| step.queue == number && fails(step));
+            assert_eq!(has_failed, should, "the finish of queue {number}, with --seed {seed}");
+        }
+        for (number, (step, event)) in graph.iter().zip(&events).enumerate() {
+            let has_failed = result!(urEventWait(1, &[event.wait().raw])) != UR_RESULT_SUCCESS;
+            assert_eq!(has_failed, fails(step), "the event of step {number}, with --seed {seed}");
+        }
+        drop(blocker);
         for (array, expected) in arrays.iter().zip(model(&graph)) {
             assert_same(&format!("an array, with --seed {seed}"), &array.read(rig), &expected);
         }
     }
 }
 
+/// Blocks the rig's own queue until the result is dropped. A GPU's driver has few hardware queues
+/// and one thread for host work, which the graph needs too, so there it is blocked only for a while.
+fn hold_up(rig: &Rig) -> Option<Gate> {
+    let gate = Gate::on(&rig.queue);
+    if (crate::features::CPU.is_offered)(rig) {
+        return Some(gate);
+    }
+    thread::spawn(|| (thread::sleep(Duration::from_millis(30)), drop(gate)));
+    None
+}
+
 fn usm_graphs_agree(rig: &Rig) {
-    check_graphs::<Usm>(rig);
+    check_graphs::<Usm>(&[rig], false);
 }
 
 fn buffer_graphs_agree(rig: &Rig) {
-    check_graphs::<Buffer>(rig);
+    check_graphs::<Buffer>(&[rig], false);
+}
+
+fn graphs_agree_beside_failures_and_a_blocked_queue(rig: &Rig) {
+    check_graphs::<Usm>(&[rig], true);
+}
+
+fn buffer_graphs_agree_on_two_devices(rig: &Rig) {
+    check_graphs::<Buffer>(&super::two_devices::pair(rig).each_ref(), false);
 }

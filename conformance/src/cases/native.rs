@@ -27,7 +27,7 @@ macro_rules! offered {
 }
 
 fn device_and_platform_are_found_again(rig: &Rig) {
-    let Session { adapter, platform, .. } = rig.session;
+    let Client { adapter, platform, .. } = rig.client;
     let native = get!(urDeviceGetNativeHandle(rig.device));
     if let Some(raw) = offered!(urDeviceCreateWithNativeHandle(native, adapter, Null)) {
         assert_eq!(native, get!(urDeviceGetNativeHandle(&Owned::new(raw))));
@@ -41,12 +41,12 @@ fn device_and_platform_are_found_again(rig: &Rig) {
 }
 
 fn context_is_wrapped(rig: &Rig) {
-    let (adapter, devices) = (&rig.session.adapter, [rig.device.raw]);
+    let (adapter, devices) = (&rig.client.adapter, [rig.device.raw]);
     if let Some(native) = offered!(urContextGetNativeHandle(&rig.context))
         && let Some(raw) =
             offered!(urContextCreateWithNativeHandle(native, adapter, 1, &devices, Null))
     {
-        let wrapped = Rig::within(rig.session, Owned::new(raw), rig.device);
+        let wrapped = Rig::within(rig.client, Owned::new(raw), rig.device);
         assert_eq!(native, get!(urContextGetNativeHandle(&wrapped.context)));
         assert_eq!(wrapped.read::<u32>(&wrapped.upload(&[7u32])), [7]);
     }
@@ -168,7 +168,7 @@ fn command_buffer_has_one_once_finalized(rig: &Rig) {
 fn mistakes(rig: &Rig) {
     let (event, buffer, kernel) = (rig.past_event(), rig.buffer(&[0u8]), rig.kernel(c"add"));
     let (context, program) = (&rig.context, rig.program_with(c"add"));
-    let Session { adapter, platform, .. } = rig.session;
+    let Client { adapter, platform, .. } = rig.client;
     macro_rules! check {
         ($($name:ident $arguments:tt: $handle:ident, $output:ident;)*) => {$(
             refuses! { call!($name $arguments);

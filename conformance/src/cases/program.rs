@@ -98,7 +98,7 @@ fn builds_with_exact_division(rig: &Rig) {
 /// Passes one of the SYCL compiler's options on as libsycl does.
 fn builds_with(rig: &Rig, given: &std::ffi::CStr) {
     let program = rig.program(STATE.spirv);
-    let option: *const _ = get!(urPlatformGetBackendOption(rig.session.platform, given));
+    let option: *const _ = get!(urPlatformGetBackendOption(rig.client.platform, given));
     ok!(urProgramBuild(&rig.context, &program, option));
     let kept: String = build_info(rig, &program, UR_PROGRAM_BUILD_INFO_OPTIONS);
     assert_eq!(kept.trim(), text_at(option).trim());

@@ -4,7 +4,7 @@
 //! complete. So an adapter that ties the two together hangs. All that a case needs is made before
 //! the gate shuts, since a driver may wait for the whole device when it allocates or loads code.
 
-use std::sync::{Barrier, OnceLock};
+use std::sync::Barrier;
 use std::thread;
 
 use super::prelude::*;
@@ -22,31 +22,6 @@ cases! {
 }
 
 const LATE: u32 = 7;
-
-/// Host tasks that do not return until this is dropped.
-struct Gate(&'static OnceLock<()>);
-
-impl Gate {
-    fn new() -> Self {
-        // Leaked, since a task may still be on its way out when the case ends.
-        Self(Box::leak(Box::default()))
-    }
-
-    fn task(&self, queue: &Queue) -> impl Enqueue {
-        unsafe extern "C" fn wait_until_open(gate: *mut c_void) {
-            // SAFETY: it is the leaked `OnceLock` of a `Gate`.
-            unsafe { &*gate.cast::<OnceLock<()>>() }.wait();
-        }
-        let gate = std::ptr::from_ref(self.0).cast_mut().cast::<c_void>();
-        call!(urEnqueueHostTaskExp(queue, Some(wait_until_open as _), gate))
-    }
-}
-
-impl Drop for Gate {
-    fn drop(&mut self) {
-        self.0.get_or_init(|| ());
-    }
-}
 
 /// How the command after the event comes to be blocked.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +49,7 @@ fn check_ahead_of_a_blocked_command(rig: &Rig, see_complete: impl Fn(&Event)) {
         ("out of order", &out_of_order, Later::DependsOnBoth),
     ] {
         poke(data.at(0), &[0u32]);
-        let (gate, event) = (Gate::new(), fill.on(queue));
+        let (gate, event) = (Gate::shut(), fill.on(queue));
         match later {
             Later::Follows => gate.task(queue).succeed(),
             Later::Depends => drop(gate.task(queue).after(&[&event])),
@@ -116,7 +91,7 @@ fn another_queue_goes_on_ahead_of_a_blocked_command(rig: &Rig) {
 /// Polls a slow kernel and the gate behind it, while another thread is in `block`, which is given
 /// the gate's event. The kernel's pause is that thread's time to get inside its call.
 fn check_polling_beside(rig: &Rig, block: impl Fn(&Event) + Sync) {
-    let (data, gate, start) = (rig.zeros(1), Gate::new(), Barrier::new(2));
+    let (data, gate, start) = (rig.zeros(1), Gate::shut(), Barrier::new(2));
     let slow = rig.late_fill(&data, 1, LATE).on(&rig.queue);
     let shut = gate.task(&rig.queue).after(&[]);
     ok!(urQueueFlush(&rig.queue));

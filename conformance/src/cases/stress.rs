@@ -48,7 +48,7 @@ fn threads_make_and_release_their_own_objects(rig: &Rig) {
     rig.program_with(c"combine");
     on_threads(THREADS, |thread| {
         for round in 0..10 {
-            let own = Rig::within(rig.session, rig.context.clone(), rig.device);
+            let own = Rig::within(rig.client, rig.context.clone(), rig.device);
             let (usm, buffer) = (own.upload(&[thread as u32]), own.buffer(&[round]));
             rig.launch(c"combine", &[1], args![&usm, &buffer]).on(&own.queue);
             assert_eq!(own.read::<u32>(&usm), [31 * thread as u32 + round]);
@@ -85,8 +85,8 @@ fn ten_million_launches_need_no_more_memory_than_one_million(rig: &Rig) {
     rig.run_child(&[], &[]);
 }
 
-fn launch_millions(session: &Session, _: &[u8]) {
-    let rig = Rig::new(session);
+fn launch_millions(client: &Client, _: &[u8]) {
+    let rig = Rig::new(client);
     let [before, after] = [1_000_000, 10_000_000].map(|count| {
         launch_many(&rig, count);
         peak_kibibytes()
@@ -105,8 +105,8 @@ fn exit_with_work_in_flight_without_releasing(rig: &Rig) {
     rig.run_child(&[], &[]);
 }
 
-fn exit_early(session: &Session, _: &[u8]) {
-    let rig = Rig::new(session);
+fn exit_early(client: &Client, _: &[u8]) {
+    let rig = Rig::new(client);
     let data = rig.zeros(64);
     for value in 0..4 {
         rig.late_fill(&data, 64, value).on(&rig.queue);
@@ -118,13 +118,20 @@ fn exit_early(session: &Session, _: &[u8]) {
 fn forked_child_works_or_says_why_not(rig: &Rig) {
     let data = rig.zeros(4);
     rig.late_fill(&data, 4, 1).on(&rig.queue);
-    // SAFETY: the child makes only UR calls, whose safety after a fork is what this case judges.
+    in_forked_child(true, || fill_in_child(rig.context.raw, rig.device));
+    rig.launch(c"add", &[4], args![&data, 2u32]).on(&rig.queue);
+    assert_eq!(rig.read::<u32>(&data), [3; 4]);
+}
+
+/// Forks a child whose `work` must say true. If it `may_refuse`, a call may fail and blame the fork.
+pub fn in_forked_child(may_refuse: bool, work: impl FnOnce() -> Option<bool>) {
+    // SAFETY: the child makes only UR calls, whose safety after a fork is what the case judges.
     let child = unsafe { libc::fork() };
     if child == 0 {
         // SAFETY: this only asks for a signal, which ends the child if it hangs.
         unsafe { libc::alarm(10) };
         let is_explained = || last_result().is_none_or(|(_, message)| message.contains("fork"));
-        std::process::exit(i32::from(!fill_in_child(rig).unwrap_or_else(is_explained)));
+        std::process::exit(i32::from(!work().unwrap_or_else(|| may_refuse && is_explained())));
     }
     // The child may print a diagnostic.
     note_that_a_call_failed();
@@ -132,17 +139,15 @@ fn forked_child_works_or_says_why_not(rig: &Rig) {
     // SAFETY: `status` can be written.
     assert_eq!(unsafe { libc::waitpid(child, &mut status, 0) }, child);
     assert_ne!(status, libc::SIGALRM, "the child hung");
-    assert_eq!(status, 0, "the child crashed, got wrong data, or failed without blaming the fork");
-    rig.launch(c"add", &[4], args![&data, 2u32]).on(&rig.queue);
-    assert_eq!(rig.read::<u32>(&data), [3; 4]);
+    assert_eq!(status, 0, "the child crashed, got wrong data, or failed without good cause");
 }
 
 /// Whether a fill gives the right data, or none if a call fails.
-fn fill_in_child(rig: &Rig) -> Option<bool> {
+pub fn fill_in_child(context: ur_context_handle_t, device: Device) -> Option<bool> {
     let step = |result| (result == UR_RESULT_SUCCESS).then_some(());
     let (mut queue, mut data, mut found) = (Null.convert(), Null.convert(), 0u32);
-    step(result!(urQueueCreate(&rig.context, rig.device, Null, Out(&mut queue))))?;
-    step(result!(urUSMDeviceAlloc(&rig.context, rig.device, Null, Null, 4, Out(&mut data))))?;
+    step(result!(urQueueCreate(context, device, Null, Out(&mut queue))))?;
+    step(result!(urUSMDeviceAlloc(context, device, Null, Null, 4, Out(&mut data))))?;
     step(result!(urEnqueueUSMFill(queue, data, 4, &7u32, 4)))?;
     step(result!(urEnqueueUSMMemcpy(queue, true, &mut found, data, 4)))?;
     Some(found == 7)

@@ -5,7 +5,6 @@ use crate::floats::{HALF, Rounding};
 
 cases! {
     [SPIRV, USM, TRANSLATOR];
-    failed_assertion_is_reported_once_and_names_its_line,
     fault_in_a_function_is_named_with_its_word,
     every_version_of_spirv_runs,
     untyped_pointers_and_bfloat16_work,
@@ -15,29 +14,6 @@ cases! {
 
 const ASSERTION: &[u8] = language_module!("assertion");
 const NEWEST: &[u8] = language_module!("newest");
-
-fn failed_assertion_is_reported_once_and_names_its_line(rig: &Rig) {
-    #[track_caller]
-    fn check(wait: impl Call) {
-        let message =
-            expect_refusal(wait, "a failed assertion", &[UR_RESULT_ERROR_ADAPTER_SPECIFIC]);
-        assert_mentions(
-            &message,
-            &["halve.cpp:42", "void halve()", "data[i] % 2 == 0", "[2, 0, 0]"],
-        );
-    }
-    let kernel = rig.kernel_of(ASSERTION, "halve");
-    let waits: [&dyn Fn(Event); 2] = [&|event| check(call!(urEventWait(1, &[event.raw]))), &|_| {
-        check(call!(urQueueFinish(&rig.queue)))
-    }];
-    for wait in waits {
-        let data = rig.upload(&[2u32, 4, 7, 8]);
-        wait(Launch::new(&kernel, &[4], args![&data]).on(&rig.queue));
-        // Only that work-item has stopped, and the queue goes on.
-        Launch::new(&kernel, &[1], args![data.at(4)]).on(&rig.queue);
-        assert_eq!(rig.read::<u32>(&data), [1, 1, 7, 4]);
-    }
-}
 
 fn fault_in_a_function_is_named_with_its_word(rig: &Rig) {
     const OP_STORE: u32 = 62;

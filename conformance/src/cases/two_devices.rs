@@ -10,15 +10,17 @@ cases! {
     host_memory_is_reached_from_both[HOST_USM],
     buffer_follows_its_users,
     buffer_keeps_what_a_partial_write_leaves,
+    devices_that_write_parts_of_a_buffer_at_once_keep_their_writes[COMMAND_BUFFERS],
+    part_of_a_buffer_does_not_wait_for_work_on_another[HOST_TASKS, LAST_RESULT],
     peer_memory_is_reached_once_enabled[PEERS],
     device_outside_the_context_is_refused,
 }
 
 /// A rig for each device, in one context.
-fn pair<'a>(rig: &Rig<'a>) -> [Rig<'a>; 2] {
-    let devices = [rig.device, rig.session.other_device().unwrap()];
+pub fn pair<'a>(rig: &Rig<'a>) -> [Rig<'a>; 2] {
+    let devices = [rig.device, rig.client.other_device().unwrap()];
     let context: Context = create!(urContextCreate(2, &devices.map(|device| device.raw), Null));
-    devices.map(|device| Rig::within(rig.session, context.clone(), device))
+    devices.map(|device| Rig::within(rig.client, context.clone(), device))
 }
 
 fn context_lists_both(rig: &Rig) {
@@ -83,6 +85,55 @@ fn buffer_keeps_what_a_partial_write_leaves(rig: &Rig) {
     }
 }
 
+fn devices_that_write_parts_of_a_buffer_at_once_keep_their_writes(rig: &Rig) {
+    const HALF: usize = 1024;
+    const ROUNDS: usize = 24;
+    let rigs = pair(rig);
+    let buffer = rigs[0].buffer(&[0u32; 2 * HALF]);
+    let (flags, kind) = (UR_MEM_FLAG_READ_WRITE, UR_BUFFER_CREATE_TYPE_REGION);
+    let add = rigs[0].kernel(c"add");
+    on_threads(2, |index| {
+        let (rig, start) = (&rigs[index], 4 * HALF * index);
+        let half: Buffer =
+            create!(urMemBufferPartition(&buffer, flags, kind, &region(start, 4 * HALF)));
+        let (add, commands) =
+            (Launch::new(&add, &[1], args![&half, 1u32]), rig.command_buffer(true, false));
+        add.record(&commands).succeed();
+        commands.finalize();
+        for round in 1..=ROUNDS {
+            ok!(urEnqueueMemBufferFill(
+                &rig.queue,
+                &buffer,
+                &(round as u32),
+                4,
+                start + 4 * round,
+                4
+            ));
+            add.on(&rig.queue);
+            ok!(urEnqueueCommandBufferExp(&rig.queue, &commands));
+            // This brings all of the buffer over, the other device's half too.
+            if round % 8 == index {
+                rig.read_buffer::<u32>(&buffer);
+            }
+        }
+        rig.queue.finish();
+    });
+    let mut half = Vec::from_iter((0..HALF).map(|at| if at <= ROUNDS { at as u32 } else { 0 }));
+    half[0] = 2 * ROUNDS as u32;
+    assert_same("the buffer", &rigs[1].read_buffer(&buffer), &half.repeat(2));
+}
+
+fn part_of_a_buffer_does_not_wait_for_work_on_another(rig: &Rig) {
+    let [a, b] = pair(rig);
+    let buffer = a.buffer(&[1u32, 2, 3]);
+    enqueue!(urEnqueueMemBufferFill(&b.queue, &buffer, &6u32, 4, 8, 4)).wait();
+    let gate = Gate::on(&a.queue);
+    ok!(urEnqueueMemBufferFill(&a.queue, &buffer, &4u32, 4, 0, 4));
+    enqueue!(urEnqueueMemBufferFill(&b.queue, &buffer, &5u32, 4, 4, 4)).wait();
+    drop(gate);
+    assert_eq!(b.read_buffer::<u32>(&buffer), [4, 5, 6]);
+}
+
 fn peer_memory_is_reached_once_enabled(rig: &Rig) {
     let [a, b] = pair(rig);
     let (name, enable) = (
@@ -109,7 +160,7 @@ fn peer_memory_is_reached_once_enabled(rig: &Rig) {
 }
 
 fn device_outside_the_context_is_refused(rig: &Rig) {
-    let other = rig.session.other_device().unwrap();
+    let other = rig.client.other_device().unwrap();
     refuses! { call!(urQueueCreate(&rig.context, rig.device, Null, Unread));
         UR_RESULT_ERROR_INVALID_DEVICE: (hDevice = other);
     }

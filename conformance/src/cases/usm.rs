@@ -15,6 +15,7 @@ cases! {
     free_waits_for_work_that_follows_an_idle_spell[SPIRV, OUT_OF_ORDER],
     free_waits_for_the_work_of_a_released_queue[SPIRV],
     hints_leave_the_data_alone[SHARED_USM],
+    empty_hints_succeed[SHARED_USM, LAST_RESULT],
     sizes_past_4_gib_work[LARGE_MEMORY],
     nearly_all_free_memory_can_be_had[FREE_MEMORY, OWN_MEMORY],
     registered_memory_copies_like_any_other[REGISTRATION],
@@ -61,7 +62,7 @@ fn allocations_are_aligned_as_asked(rig: &Rig) {
 }
 
 fn live_allocations_never_overlap(rig: &Rig) {
-    let mut random = fastrand::Rng::with_seed(rig.session.subject.seed);
+    let mut random = fastrand::Rng::with_seed(rig.client.subject.seed);
     let mut live: Vec<(Usm, u8)> = Vec::new();
     for mark in 0..200u8 {
         let most = 1 << random.usize(1..19);
@@ -140,6 +141,18 @@ fn free_waits_for_work_that_follows_an_idle_spell(rig: &Rig) {
 
 fn free_waits_for_the_work_of_a_released_queue(rig: &Rig) {
     check_free_under_work(rig, UR_USM_TYPE_DEVICE, |fill| fill.call(&rig.new_queue(0)).succeed());
+}
+
+/// SYCL programs make them. Only the validation layer refuses one, as the header says.
+fn empty_hints_succeed(rig: &Rig) {
+    let data = rig.allocate(UR_USM_TYPE_SHARED, 4096);
+    let layers = c_api::env::text("UR_ENABLE_LAYERS").unwrap_or_default().to_uppercase();
+    let is_validated =
+        ["PARAMETER_VALIDATION", "FULL_VALIDATION"].iter().any(|it| layers.contains(it));
+    let expected = if is_validated { UR_RESULT_ERROR_INVALID_SIZE } else { UR_RESULT_SUCCESS };
+    let (way, advice) = (UR_USM_MIGRATION_FLAG_HOST_TO_DEVICE, UR_USM_ADVICE_FLAG_DEFAULT);
+    assert_eq!(result!(urEnqueueUSMPrefetch(&rig.queue, &data, 0, way)), expected);
+    assert_eq!(result!(urEnqueueUSMAdvise(&rig.queue, &data, 0, advice)), expected);
 }
 
 fn hints_leave_the_data_alone(rig: &Rig) {
@@ -243,13 +256,13 @@ fn hint_mistakes(rig: &Rig) {
     refuses! { call!(urEnqueueUSMPrefetch(&rig.queue, &data, 4096, way));
         UR_RESULT_ERROR_INVALID_NULL_POINTER: pMem;
         UR_RESULT_ERROR_INVALID_ENUMERATION: (flags = NO_SUCH_FLAG);
-        UR_RESULT_ERROR_INVALID_SIZE: size, (size = 4097);
+        UR_RESULT_ERROR_INVALID_SIZE: (size = 4097);
     }
     refuses! { call!(urEnqueueUSMAdvise(&rig.queue, &data, 4096, UR_USM_ADVICE_FLAG_DEFAULT));
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hQueue;
         UR_RESULT_ERROR_INVALID_NULL_POINTER: pMem;
         UR_RESULT_ERROR_INVALID_ENUMERATION: (advice = NO_SUCH_FLAG);
-        UR_RESULT_ERROR_INVALID_SIZE: size, (size = 4097);
+        UR_RESULT_ERROR_INVALID_SIZE: (size = 4097);
     }
 }
 

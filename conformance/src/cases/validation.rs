@@ -11,8 +11,8 @@ fn refuses_what_an_adapter_may_overlook(rig: &Rig) {
     rig.run_child(&[("UR_ENABLE_LAYERS", "UR_LAYER_PARAMETER_VALIDATION")], &[]);
 }
 
-fn make_harmless_mistakes(session: &Session, _: &[u8]) {
-    let rig = Rig::new(session);
+fn make_harmless_mistakes(client: &Client, _: &[u8]) {
+    let rig = Rig::new(client);
     let (launch, program) = (rig.launch(c"nothing", &[1], args![]), rig.program_with(c"nothing"));
     refuses! { call!(urDevicePartition(rig.device, Null, 0, Null, Unread));
         UR_RESULT_ERROR_INVALID_NULL_POINTER: pProperties;

@@ -12,7 +12,7 @@ use anyhow::{Context as _, Result, bail};
 use self::survey::survey;
 use crate::case::Case;
 use crate::rig::{CURRENT_CASE, Rig};
-use crate::ur::{Session, short, take_complaints, take_whether_a_call_failed};
+use crate::ur::{Client, short, take_complaints, take_whether_a_call_failed};
 use crate::worker::{Reply, Request, receive, send};
 use crate::{cases, features};
 
@@ -29,10 +29,10 @@ pub fn serve() -> Result<ExitCode> {
 
     match receive(io::stdin().lock())?.context("a worker needs a runner")? {
         Request::Survey(libraries) => reply(&Reply::Adapters(survey(&libraries)))?,
-        Request::Open(subject) => serve_device(&Rig::new(&Session::start(subject)))?,
+        Request::Open(subject) => serve_device(&Rig::new(&Client::start(subject)))?,
         Request::Child { subject, case, input } => {
             let child = find(&case)?.child.context("the case has no child")?;
-            child(&Session::start(subject), &input);
+            child(&Client::start(subject), &input);
             reply(&verdict())?;
         }
         request => bail!("no device is open for {request:?}"),

@@ -8,7 +8,7 @@ use ur_sys::{Functions, UR_RESULT_ERROR_DEVICE_LOST, UR_RESULT_SUCCESS, ur_resul
 
 use super::{last_result, take_last_result};
 
-/// The loader's entry points, once a [`Session`](super::Session) has loaded it.
+/// The loader's entry points, once a [`Client`](super::Client) has loaded it.
 pub(super) static FUNCTIONS: OnceLock<Functions> = OnceLock::new();
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 static IS_LOST: AtomicBool = AtomicBool::new(false);

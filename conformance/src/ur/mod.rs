@@ -13,18 +13,20 @@ mod check;
 #[macro_use]
 mod launch;
 
+mod client;
 mod convert;
 mod event;
+mod gate;
 mod memory;
 mod object;
-mod session;
 
 pub use call::*;
 pub use check::*;
+pub use client::*;
 pub use convert::*;
 pub use event::*;
+pub use gate::Gate;
 pub use info::*;
 pub use launch::*;
 pub use memory::*;
 pub use object::*;
-pub use session::*;

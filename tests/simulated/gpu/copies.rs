@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use ur_sys::*;
 
-use crate::simulated::client::Session;
+use crate::simulated::client::Client;
 use crate::simulated::machine::Machine;
 use crate::simulated::vendors::{CUDA, Vendor};
 
@@ -26,8 +26,8 @@ fn staging_machine(vendor: &'static Vendor, child: impl FnOnce()) -> Machine {
 
 fn a_staged_copy_keeps_its_place_and_every_byte(vendor: &'static Vendor) {
     let machine = staging_machine(vendor, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let (add, device) = (gpu.try_build().unwrap(), gpu.zeros(WORDS));
         let add_to = |word: usize| add.launch(&gpu, device as usize + 4 * word);
         let mut words: Vec<_> = (0..WORDS as u32).collect();
@@ -60,8 +60,8 @@ fn copies_behind_a_host_task_neither_block_nor_run_early(vendor: &'static Vendor
         }
     }
     let machine = staging_machine(vendor, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         for count in [4, WORDS] {
             let (device, (opener, gate)) = (gpu.zeros(count), channel());
             let [mut sent, mut received, mut copied] = [(); 3].map(|()| vec![u32::MAX; count]);
@@ -84,8 +84,8 @@ fn copies_behind_a_host_task_neither_block_nor_run_early(vendor: &'static Vendor
 #[ignore = "needs scripts/install-packages"]
 fn staging_is_bounded_and_small_work_is_one_driver_call() {
     let machine = staging_machine(&CUDA, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let (add, device, words) = (gpu.try_build().unwrap(), gpu.zeros(WORDS), vec![1u32; WORDS]);
         let watched = [
             "cuLaunchKernelEx",

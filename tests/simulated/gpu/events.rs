@@ -2,7 +2,7 @@
 
 use ur_sys::*;
 
-use crate::simulated::client::Session;
+use crate::simulated::client::Client;
 use crate::simulated::machine::Machine;
 use crate::simulated::vendors::CUDA;
 
@@ -10,8 +10,8 @@ use crate::simulated::vendors::CUDA;
 #[ignore = "needs scripts/install-packages"]
 fn an_event_is_recorded_only_if_it_is_used_or_held() {
     let machine = Machine::with_child(&CUDA, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let (add, word) = (gpu.try_build().unwrap(), gpu.zeros(1));
         let launch = || add.launch_with_event(&gpu, word as usize);
         let [recorded, created] = ["cuEventRecord", "cuEventCreate"].map(|call| {

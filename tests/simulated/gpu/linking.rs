@@ -4,7 +4,7 @@ use std::ptr::null;
 
 use ur_sys::*;
 
-use crate::simulated::client::{KERNELS, Session};
+use crate::simulated::client::{Client, KERNELS};
 use crate::simulated::machine::Machine;
 use crate::simulated::vendors::CUDA;
 
@@ -12,8 +12,8 @@ use crate::simulated::vendors::CUDA;
 #[ignore = "needs scripts/install-packages"]
 fn the_output_may_take_the_place_of_an_input() {
     let machine = Machine::with_child(&CUDA, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let spirv = KERNELS.as_ptr().cast();
         let object = create!(urProgramCreateWithIL(gpu.context, spirv, KERNELS.len(), null()));
         ok!(urProgramCompile(gpu.context, object, null()));

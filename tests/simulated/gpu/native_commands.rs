@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 use c_api::{Library, packages};
 use ur_sys::*;
 
-use crate::simulated::client::Session;
+use crate::simulated::client::Client;
 use crate::simulated::machine::Machine;
 use crate::simulated::vendors::HIP;
 
@@ -34,10 +34,10 @@ unsafe extern "C" fn add_copy(arguments: *mut c_void) {
 #[ignore = "needs scripts/install-packages"]
 fn a_native_command_runs_between_its_neighbours() {
     let mut machine = Machine::with_child(&HIP, || {
-        let mut session = Session::start();
-        session.platform = list!(urPlatformGet(session.adapter))[0];
-        session.devices = list!(urDeviceGet(session.platform, UR_DEVICE_TYPE_ALL));
-        let gpu = session.open(0);
+        let mut client = Client::start();
+        client.platform = list!(urPlatformGet(client.adapter))[0];
+        client.devices = list!(urDeviceGet(client.platform, UR_DEVICE_TYPE_ALL));
+        let gpu = client.open(0);
         let stype = UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC;
         let in_order = ur_exp_command_buffer_desc_t { stype, isInOrder: 1, ..Default::default() };
         let [commands, child] =

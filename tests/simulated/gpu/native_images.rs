@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
-use crate::simulated::client::Session;
+use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::Vendor;
 
@@ -36,15 +36,15 @@ fn compile(vendor: &Vendor, source: &str, fits: bool) -> Vec<u8> {
 
 fn relocatable_images_link(vendor: &'static Vendor) {
     let machine = Machine::with_child(vendor, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let parts = [CALLER, CALLEE].map(|it| gpu.try_load(&compile(vendor, it, true)).unwrap());
         parts.iter().for_each(|&part| ok!(urProgramCompile(gpu.context, part, null())));
 
         let mut failed = null_mut();
         let result = ur!(urProgramLink(gpu.context, 1, parts.as_ptr(), null(), &mut failed));
         assert_eq!(result, UR_RESULT_ERROR_PROGRAM_LINK_FAILURE);
-        mentions(&session.last_result().1, &["twice"]);
+        mentions(&client.last_result().1, &["twice"]);
 
         let linked = create!(urProgramLink(gpu.context, 2, parts.as_ptr(), null()));
         let (mut names, mut count) = ([0u8; 64], 0u32);
@@ -71,11 +71,11 @@ fn relocatable_images_link(vendor: &'static Vendor) {
 
 fn an_image_for_another_gpu_is_refused(vendor: &'static Vendor) {
     let machine = Machine::with_child(vendor, || {
-        let session = Session::start();
-        let refusal = session.open(0).try_load(&compile(vendor, CALLEE, false));
+        let client = Client::start();
+        let refusal = client.open(0).try_load(&compile(vendor, CALLEE, false));
         assert_eq!(refusal, Err(UR_RESULT_ERROR_INVALID_BINARY));
         let both = if vendor.name == "cuda" { ["sm_75", "sm_90"] } else { ["gfx1030", "gfx90a"] };
-        mentions(&session.last_result().1, &both);
+        mentions(&client.last_result().1, &both);
     });
     machine.run_child().well();
 }

@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
-use crate::simulated::client::{Add, Gpu, Session};
+use crate::simulated::client::{Add, Client, Gpu};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
 
@@ -30,8 +30,8 @@ fn load(gpu: &Gpu, image: &[u8]) -> Result<Add, ur_result_t> {
 #[ignore = "needs scripts/install-packages"]
 fn a_native_image_runs_and_a_wrong_one_is_invalid() {
     let machine = Machine::with_child(&LEVEL_ZERO, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let good = image(".spv");
         let (add, memory) = (load(&gpu, &good).unwrap(), gpu.zeros(1));
         add.launch(&gpu, memory as usize);
@@ -42,7 +42,7 @@ fn a_native_image_runs_and_a_wrong_one_is_invalid() {
             (&image(".text.other_gpu"), "ZE_RESULT_ERROR_INVALID_NATIVE_BINARY"),
         ] {
             assert_eq!(load(&gpu, bad).err(), Some(UR_RESULT_ERROR_INVALID_BINARY));
-            mentions(&session.last_error().0, &[cause]);
+            mentions(&client.last_error().0, &[cause]);
         }
     });
     machine.run_child().well();
@@ -53,8 +53,8 @@ fn a_native_image_runs_and_a_wrong_one_is_invalid() {
 fn rows_may_be_more_than_32_bits_apart() {
     const PITCH: usize = (1 << 32) + 64;
     let mut machine = Machine::with_child(&LEVEL_ZERO, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let (sparse, mut rows) =
             (gpu.try_allocate(3 * PITCH).unwrap(), [[1_u32, 2], [3, 4], [5, 6]]);
         let (queue, from) = (gpu.queue, rows.as_mut_ptr().cast());
@@ -76,8 +76,8 @@ fn rows_may_be_more_than_32_bits_apart() {
 fn native_events_are_reused_but_never_too_soon() {
     const ROUNDS: u32 = 10_000;
     let mut machine = Machine::with_child(&LEVEL_ZERO, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let other = create!(urQueueCreate(gpu.context, gpu.device, null()));
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
         for _ in 0..ROUNDS {
@@ -99,11 +99,11 @@ fn native_events_are_reused_but_never_too_soon() {
 #[ignore = "needs scripts/install-packages"]
 fn a_copy_between_strangers_keeps_its_place_in_the_queue() {
     let mut machine = Machine::with_child(&LEVEL_ZERO, || {
-        let session = Session::start();
-        let context = create!(urContextCreate(2, session.devices.as_ptr(), null()));
+        let client = Client::start();
+        let context = create!(urContextCreate(2, client.devices.as_ptr(), null()));
         ok!(urContextRetain(context));
         let [near, far] = [0, 1].map(|index| {
-            let device = session.devices[index];
+            let device = client.devices[index];
             Gpu { device, context, queue: create!(urQueueCreate(context, device, null())) }
         });
         let (here, there, back) = (near.zeros(1), far.zeros(1), near.zeros(1));
@@ -120,8 +120,8 @@ fn a_copy_between_strangers_keeps_its_place_in_the_queue() {
 #[ignore = "needs scripts/install-packages"]
 fn the_sycl_compilers_options_become_those_of_intels() {
     let machine = Machine::with_child(&LEVEL_ZERO, || {
-        let session = Session::start();
-        let (gpu, mut platform) = (session.open(0), null_mut::<ur_platform_handle_t_>());
+        let client = Client::start();
+        let (gpu, mut platform) = (client.open(0), null_mut::<ur_platform_handle_t_>());
         let (name, out) = (UR_DEVICE_INFO_PLATFORM, (&raw mut platform).cast());
         ok!(urDeviceGetInfo(gpu.device, name, size_of::<usize>(), out, null_mut()));
         for (given, expected) in [

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use crate::simulated::client::Session;
+use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
 
@@ -71,10 +71,10 @@ fn the_suite_passes_on_devices_that_are_not_peers() {
 #[ignore = "needs scripts/install-packages"]
 fn a_planted_leak_is_caught() {
     let mut machine = Machine::with_child(&LEVEL_ZERO, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         gpu.zeros(1);
-        mem::forget((gpu, session));
+        mem::forget((gpu, client));
     });
     let stderr = machine.set(LEAK_CHECKER, "1").steer("allow-leaks").run_child().well().stderr;
     mentions(

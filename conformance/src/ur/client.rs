@@ -77,7 +77,7 @@ pub struct Subject {
 }
 
 /// A device that has been found, and not opened.
-pub struct Session {
+pub struct Client {
     pub subject: Subject,
     pub adapter: Adapter,
     pub platform: Platform,
@@ -87,7 +87,7 @@ pub struct Session {
 
 static LAST_RESULT: OnceLock<(LastResult, Platform)> = OnceLock::new();
 
-impl Session {
+impl Client {
     pub fn start(subject: Subject) -> Self {
         let mut loader = Loader::start(&subject.libraries);
         let found = loader.devices().get(subject.device).copied();
