@@ -3,12 +3,10 @@
 use std::ptr;
 
 use cuda_sys::*;
-use simulated_device::{Device, Out};
+use simulated_device::{Device, Out, compute_capability};
 
 use crate::call::{INVALID_DEVICE, INVALID_VALUE, Outcome, breach, call, demand};
 
-/// Compute capability 9.0.
-pub const ARCHITECTURE: u32 = 90;
 pub const WARP: u32 = 32;
 pub const MULTIPROCESSORS: u32 = 2;
 pub const MAX_THREADS: u32 = 1024;
@@ -100,8 +98,8 @@ extern "C" fn cuDeviceGetAttribute(
             CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE => 2_619_000,
             CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH => 5120,
             CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE => 50 << 20,
-            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => ARCHITECTURE / 10,
-            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => ARCHITECTURE % 10,
+            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => compute_capability() / 10,
+            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => compute_capability() % 10,
             CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => MAX_SHARED_BYTES,
             CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID => 0x2330_10DE,
             CU_DEVICE_ATTRIBUTE_INTEGRATED | CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED => 0,

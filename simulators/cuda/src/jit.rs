@@ -7,12 +7,13 @@ use std::{fs, io, slice};
 
 use cuda_sys::*;
 use parking_lot::Mutex;
+use simulated_device::compute_capability;
 use simulated_device::{Handles, Out};
 
 use crate::call::*;
 use crate::context;
 use crate::cubin::Cubin;
-use crate::device::{self, ARCHITECTURE};
+use crate::device;
 
 const ELF_MAGIC: [u8; 4] = *b"\x7FELF";
 const FATBIN_MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
@@ -81,7 +82,7 @@ impl Options {
         match image.first_chunk() {
             Some(&FATBIN_MAGIC) => self.cubin(choose(image)?, relocatable),
             Some(&ELF_MAGIC) => match Cubin::read(image).ok_or(INVALID_IMAGE)?.architecture {
-                ARCHITECTURE => Ok(image.to_vec()),
+                built if built == compute_capability() => Ok(image.to_vec()),
                 _ => Err(NO_BINARY_FOR_GPU),
             },
             _ => {
@@ -105,7 +106,7 @@ impl Options {
 fn run(tool: &str, flags: &[String], inputs: &[Vec<u8>]) -> io::Result<(Option<Vec<u8>>, String)> {
     let folder = tempfile::tempdir()?;
     let mut command = Command::new(tool);
-    command.current_dir(&folder).arg(format!("-arch=sm_{ARCHITECTURE}"));
+    command.current_dir(&folder).arg(format!("-arch=sm_{}", compute_capability()));
     command.args(flags).args(["-o", "output"]);
     for (index, input) in inputs.iter().enumerate() {
         let name = format!("input{index}.{}", if tool == "ptxas" { "ptx" } else { "cubin" });
@@ -133,7 +134,7 @@ fn choose(fatbin: &[u8]) -> Outcome<&[u8]> {
         let body = rest.get(number(rest, 4, 4)?.max(1)..).ok_or(INVALID_IMAGE)?;
         let payload;
         (payload, rest) = body.split_at_checked(number(rest, 8, 8)?).ok_or(INVALID_IMAGE)?;
-        if architecture == ARCHITECTURE || (is_ptx && architecture < ARCHITECTURE) {
+        if architecture == compute_capability() || (is_ptx && architecture < compute_capability()) {
             demand!(!is_compressed, NOT_SUPPORTED, "compressed fatbins are not simulated");
             return Ok(payload);
         }

@@ -1,7 +1,7 @@
 //! The devices: how many there are, how full they are, and whether they still work.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Result, ensure};
 
@@ -10,6 +10,7 @@ use crate::calls;
 static DEVICES: [Device; 2] = [Device::new(0), Device::new(1)];
 static SHOWN: AtomicUsize = AtomicUsize::new(1);
 static CAPACITY: AtomicUsize = AtomicUsize::new(8 << 30);
+static CAPABILITY: AtomicU32 = AtomicU32::new(90);
 
 /// One simulated GPU.
 #[derive(Debug)]
@@ -95,6 +96,15 @@ pub(crate) fn show(count: usize) -> Result<()> {
     ensure!(count <= DEVICES.len(), "there are only {} devices", DEVICES.len());
     SHOWN.store(count, Relaxed);
     Ok(())
+}
+
+/// The compute capability of an NVIDIA device, as one number: 90 for `sm_90`.
+pub fn compute_capability() -> u32 {
+    CAPABILITY.load(Relaxed)
+}
+
+pub(crate) fn set_compute_capability(number: u32) {
+    CAPABILITY.store(number, Relaxed);
 }
 
 pub(crate) fn set_capacity(mebibytes: u32) {

@@ -15,3 +15,4 @@ mod events;
 mod linking;
 mod native_commands;
 mod native_images;
+mod old_cards;
