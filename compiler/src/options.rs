@@ -38,9 +38,9 @@ impl Options {
     /// Parses the options of `urProgramBuild` and its kin.
     pub fn parse(text: &str) -> Result<Self, TranslateError> {
         let mut options = Self::default();
-        // Values may be quoted as for a shell, which takes no other white space for a separator.
-        let spaced = text.replace(char::is_whitespace, " ");
-        let words = shlex::split(&spaced).ok_or_else(|| TranslateError::BadOption(text.into()))?;
+        // Values may be quoted as for a shell. A quote that is never closed is just a character.
+        let bare: Vec<_> = text.split_whitespace().map(String::from).collect();
+        let words = shlex::split(&bare.join(" ")).unwrap_or(bare);
         let mut words = words.iter();
         while let Some(word) = words.next() {
             match &**word {
@@ -125,6 +125,6 @@ mod tests {
     fn a_quoted_value_is_no_option() {
         let text = r#"-DNAME="a -g" -I 'my -O0 folder' -D -g"#;
         assert_eq!(Options::parse(text), Ok(Options::default()));
-        assert_eq!(Options::parse("-D'open"), Err(TranslateError::BadOption("-D'open".into())));
+        assert_eq!(Options::parse("-I/home/o'brien -g"), Options::parse("-g"));
     }
 }
