@@ -18,6 +18,9 @@ const ARCHITECTURE: &str =
 /// Two mappings a library rather than five: a process may have 65,530, and some load thousands.
 const LINK_FLAGS: &str = "-Wl,-Bsymbolic,-z,noseparate-code,-z,norelro";
 
+/// gcc 12 can split a loop that tests at its end, and then get it wrong.
+const GCC_FLAG: &str = "-fno-split-loops";
+
 /// Why `cc` gave no library, or the library did not load.
 #[derive(Debug, Error)]
 pub enum CcError {
@@ -72,7 +75,7 @@ impl Toolchain for Cc {
     }
 
     fn identity(&self) -> String {
-        self.macros.into()
+        format!("{GCC_FLAG} {}", self.macros)
     }
 
     fn compile(&self, source: &str, options: &Options) -> Result<Compiled, CcError> {
@@ -80,6 +83,7 @@ impl Toolchain for Cc {
         let (input, library) = (folder.path().join("kernel.c"), folder.path().join("kernel.so"));
         fs::write(&input, source)?;
         let mut flags = options.flags(self.target());
+        flags.extend((!self.macros.contains("__clang__")).then_some(GCC_FLAG));
         flags.extend(["-pipe", "-fPIC", "-shared", "-nostartfiles", LINK_FLAGS, "-o"]);
         let log = cc(&flags, &[&library, &input, Path::new("-lm")], &folder)?;
         Ok(Compiled { image: fs::read(library)?, log })

@@ -79,6 +79,8 @@ impl Generator {
 
     fn fields(&mut self, may_nest: bool) -> Record {
         let (mut members, mut values, mut fields) = (String::new(), Vec::new(), Vec::new());
+        // Bit-fields may share one integer, and we take none of over 64 bits.
+        let mut bits_left = 64;
         for _ in 0..self.random.u32(2..4) {
             let (name, ty) = (self.name("f"), self.standard_type());
             let (field, value) = (Place::own(&name, ty), format!("{ty}({})", self.constant()));
@@ -94,8 +96,10 @@ impl Generator {
                     values.push(self.constants(ty, 3));
                     fields.push(field.times(3));
                 }
-                2 | 3 => {
-                    members += &format!("{ty} {name} : {}; ", self.random.u32(2..ty.bits));
+                2 | 3 if bits_left > 2 => {
+                    let bits = self.random.u32(2..ty.bits.min(bits_left));
+                    bits_left -= bits;
+                    members += &format!("{ty} {name} : {bits}; ");
                     values.push(value);
                     fields.push(field.unaddressable());
                 }

@@ -96,7 +96,8 @@ impl Generator {
     pub(super) fn input(&mut self, spread: Spread) -> String {
         let start = self.random.usize(..VARIED);
         match spread {
-            Spread::Item => format!("in[(id + {start}) % {VARIED}]"),
+            Spread::Item if self.one_in(4) => format!("in[(id + {start}) % {VARIED}]"),
+            Spread::Item => format!("in[id + {}]", start % EQUAL),
             Spread::SubGroup => format!("in[(sub_group_id() + {start}) % {VARIED}]"),
             // All agree, though no analysis can tell.
             Spread::Group if self.one_in(3) => format!("in[{VARIED} + id % {EQUAL}]"),

@@ -57,12 +57,14 @@ BINARY(small_product, (a >> (BITS<T> + 1) / 2) * (b >> (BITS<T> + 1) / 2))
 // DPC++'s translator makes an unsigned one saturate when it adds 0.
 BINARY(add_saturated, __builtin_elementwise_add_sat(T(a | !LEAST<T>), T(b | !LEAST<T>)))
 BINARY(subtract_saturated, __builtin_elementwise_sub_sat(a, b))
-// Of the signed checks, DPC++'s translator takes only additions of 16, 32 and 64 bits.
+// DPC++'s translator takes no signed check but a sum's of 16, 32 or 64 bits, and gives the carry of
+// an odd width the wrong type.
 template <bool, class A, class B> struct Choose { using Type = A; };
 template <class A, class B> struct Choose<false, A, B> { using Type = B; };
-template <class T> using Addend = typename Choose<BITS<T> == 16 || BITS<T> % 32 == 0, T, Unsigned<T>>::Type;
+template <class T> using Carried = typename Choose<__builtin_popcount(BITS<T>) == 1, Unsigned<T>, u32>::Type;
+template <class T> using Addend = typename Choose<BITS<T> == 16 || BITS<T> % 32 == 0, T, Carried<T>>::Type;
 CHECKED(add_checked, __builtin_add_overflow, Addend<T>)
-CHECKED(subtract_checked, __builtin_sub_overflow, Unsigned<T>)
+CHECKED(subtract_checked, __builtin_sub_overflow, Carried<T>)
 CHECKED(multiply_checked, __builtin_mul_overflow, Unsigned<T>)
 
 inline u64 mix(u64 hash, u64 value) { return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15 + value; }
