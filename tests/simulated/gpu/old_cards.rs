@@ -2,7 +2,7 @@
 
 use c_api::packages;
 
-use crate::simulated::client::Session;
+use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::CUDA;
 
@@ -10,8 +10,8 @@ use crate::simulated::vendors::CUDA;
 #[ignore = "needs scripts/install-packages"]
 fn sm_70_gets_nvrtc_12_though_13_comes_first() {
     let mut machine = Machine::with_child(&CUDA, || {
-        let session = Session::start();
-        let gpu = session.open(0);
+        let client = Client::start();
+        let gpu = client.open(0);
         let (add, memory) = (gpu.try_build().unwrap(), gpu.zeros(1));
         add.launch(&gpu, memory as usize);
         assert_eq!(gpu.take(memory, 1), [1]);
