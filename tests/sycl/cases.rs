@@ -106,7 +106,9 @@ fn an_assertion_aborts_after_its_message(target: Target) {
 fn a_child_forked_after_listing_computes(target: Target) {
     let ended = target.run("fork_after_listing").well();
     assert_eq!(ended.stdout, "computed 42\nthe child's status is 0\ncomputed 42\n");
-    assert_eq!(target.fork_dpnp().well().stdout, "14 385\n");
+    // dpnp makes a context and a queue on the GPU too, if it sees one.
+    let cpu_alone = Target { selector: "opencl:cpu", ..target };
+    assert_eq!(cpu_alone.fork_dpnp().well().stdout, "14 385\n");
 }
 
 /// Listing has started the vendor's driver, which does not survive a fork.

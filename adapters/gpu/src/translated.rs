@@ -120,7 +120,9 @@ impl<D: Driver> Block<D> {
                 }
             })
         };
-        written.and(D::synchronize_stream(stream.handle))
+        // After a failure the block is freed, so the writes must have ended even then.
+        let wait = || D::synchronize_stream(stream.handle);
+        written.and(wait().inspect_err(|_| wait().unwrap_or_else(Error::report)))
     }
 }
 

@@ -23,7 +23,7 @@ pub fn start<A: UrAdapter>() -> &'static ur_dditable_t {
 #[cold]
 fn answer_in_child(call: &Signature) -> Option<Result> {
     // With these, a SYCL runtime in the child can still list the devices, and pick another adapter's.
-    const HARMLESS: [ur_function_t; 15] = [
+    const QUERIES: [ur_function_t; 12] = [
         UR_FUNCTION_ADAPTER_GET,
         UR_FUNCTION_ADAPTER_GET_INFO,
         UR_FUNCTION_ADAPTER_GET_LAST_ERROR,
@@ -36,11 +36,8 @@ fn answer_in_child(call: &Signature) -> Option<Result> {
         UR_FUNCTION_DEVICE_GET,
         UR_FUNCTION_DEVICE_GET_INFO,
         UR_FUNCTION_DEVICE_RETAIN,
-        UR_FUNCTION_CONTEXT_CREATE,
-        UR_FUNCTION_CONTEXT_GET_INFO,
-        UR_FUNCTION_CONTEXT_RETAIN,
     ];
-    if HARMLESS.contains(&call.id) {
+    if QUERIES.contains(&call.id) {
         return None;
     }
     // What the child inherited is the parent's to free, and its exit handlers will ask.

@@ -10,7 +10,7 @@ use super::usm::Usm;
 use super::virtual_memory::VirtualRanges;
 use super::{Handle, Platform, PlatformDevice, Shared};
 use crate::runtime::sync::{Mutex, rank};
-use crate::runtime::{Device, Disposal, Memory, OpenDevice, OpenDevices, Retiring, fork};
+use crate::runtime::{Device, Disposal, Memory, OpenDevice, OpenDevices, Retiring};
 use crate::{Error, MemoryKind, Result, UrAdapter, require};
 
 pub struct Context<A: UrAdapter> {
@@ -40,10 +40,7 @@ impl<A: UrAdapter> Context<A> {
                 devices.push(device.share());
             }
         }
-        // dpctl makes a context for every device before it uses any. So a forked child that has lost
-        // the driver still gets one, and is refused when it uses it.
-        let usable = devices.iter().filter(|_| !fork::is_orphan());
-        let opened = usable.map(|device| device.device.opened()).collect::<Result<_>>()?;
+        let opened = devices.iter().map(|device| device.device.opened()).collect::<Result<_>>()?;
         Ok(Handle::new(Self {
             usm: Usm::new(devices.len()),
             virtual_ranges: Mutex::default(),

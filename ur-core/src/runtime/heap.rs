@@ -140,6 +140,7 @@ impl Heap {
     #[inline]
     pub fn retire(&mut self, Lease { block, slack }: Lease) -> Arc<Block> {
         self.spare_slack += slack;
+        self.changes += 1;
         self.pools[block.kind as usize].held_bytes += block.size;
         block
     }

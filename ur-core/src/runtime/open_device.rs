@@ -202,11 +202,15 @@ impl<A: UrAdapter> OpenDevice<A> {
 
     /// False if an allocation would fail even with all that has been freed, so that it need not wait.
     fn could_fit(&self, kind: MemoryKind, size: usize) -> bool {
-        let is_certain = kind == MemoryKind::Device
+        let changes = self.reclaimer.heap.lock().changes;
+        let is_countable = kind == MemoryKind::Device
             && !self.device().properties.integrated
             && self.reclaimer.heap.lock().held_bytes(MemoryKind::Shared) == 0
             && !self.reclaimer.has_trash();
-        !is_certain || !matches!(self.free_memory(), Ok(Some(free)) if free < size as u64)
+        let is_short =
+            is_countable && matches!(self.free_memory(), Ok(Some(free)) if free < size as u64);
+        // The driver's count and ours add up only if no memory came or went between them.
+        !is_short || self.reclaimer.heap.lock().changes != changes
     }
 
     /// Gives the driver all that has been freed, and says whether there was anything.

@@ -211,7 +211,8 @@ impl<A: UrAdapter> Drop for Stream<A> {
     fn drop(&mut self) {
         let driver = &self.timeline.driver;
         // Even a stream that is known to be idle may hold an event that was recorded late.
-        let needs_wait = !self.is_known_idle() || !self.lock().is_concealed();
+        let is_concealed = self.try_lock().is_some_and(|guard| guard.is_concealed());
+        let needs_wait = !self.is_known_idle() || !is_concealed;
         if needs_wait && driver.check().is_ok() {
             self.synchronize(self.timeline.submitted()).unwrap_or_else(Error::report);
         }
