@@ -147,8 +147,9 @@ fn free_waits_for_the_work_of_a_released_queue(rig: &Rig) {
 fn empty_hints_succeed(rig: &Rig) {
     let data = rig.allocate(UR_USM_TYPE_SHARED, 4096);
     let layers = c_api::env::text("UR_ENABLE_LAYERS").unwrap_or_default().to_uppercase();
-    let is_validated =
-        ["PARAMETER_VALIDATION", "FULL_VALIDATION"].iter().any(|it| layers.contains(it));
+    let is_validated = ["UR_LAYER_PARAMETER_VALIDATION", "UR_LAYER_FULL_VALIDATION"]
+        .iter()
+        .any(|it| layers.contains(it));
     let expected = if is_validated { UR_RESULT_ERROR_INVALID_SIZE } else { UR_RESULT_SUCCESS };
     let (way, advice) = (UR_USM_MIGRATION_FLAG_HOST_TO_DEVICE, UR_USM_ADVICE_FLAG_DEFAULT);
     assert_eq!(result!(urEnqueueUSMPrefetch(&rig.queue, &data, 0, way)), expected);
