@@ -30,9 +30,15 @@ impl<A: UrAdapter> Api<A> {
         let enqueued = waits.blocking(queue.blocks_on_launch).run(
             #[inline(always)]
             |order| {
-                let launch =
-                    Command::launch(&queue.device, (kernel, function), &request, &arguments)?;
-                queue.submit_inline(UR_COMMAND_KERNEL_LAUNCH, launch, order)
+                const KIND: ur_command_t = UR_COMMAND_KERNEL_LAUNCH;
+                let Some(launch) = &function.check(&queue.device, &request, &arguments)? else {
+                    return queue.submit(KIND, Command::nothing(), order);
+                };
+                queue.submit_inline(
+                    KIND,
+                    Command::launch(kernel, function, launch, &arguments),
+                    order,
+                )
             },
         );
         enqueued.map_err(|error| function.explain(error, &queue.device, range))

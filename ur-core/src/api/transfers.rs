@@ -141,10 +141,13 @@ impl<A: UrAdapter> Api<A> {
         waits: Waits<'_, A>,
     ) -> Result {
         require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
-        let copy = Command::copy_usm(&queue.device, to, from, size)?;
+        const KIND: ur_command_t = UR_COMMAND_USM_MEMCPY;
+        let Some(copy) = Command::check_copy(&queue.device, to, from, size)? else {
+            return waits.blocking(blocking).submit(queue, KIND, Command::nothing());
+        };
         waits.blocking(blocking).run(
             #[inline(always)]
-            |order| queue.submit_inline(UR_COMMAND_USM_MEMCPY, copy, order),
+            |order| queue.submit_inline(KIND, Command::transfer(copy), order),
         )
     }
 

@@ -3,14 +3,13 @@
 //! Either way it reaches the backend through [`Command::steps`]. A launch borrows its arguments
 //! until it is [kept](Command::into_owned), so that submitting one copies and counts nothing.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::transfers::Transfers;
-use super::{BufferUse, Context, Function, Handle, Kernel, Shared};
-use crate::backend::{self, Command as Step};
+use super::{Arguments, BufferUse, Context, Function, Handle, Kernel, Shared};
+use crate::backend::Command as Step;
 use crate::runtime::{Retiring, StreamGuard};
-use crate::{Argument, HostTask, OwnedArgument, Result, Shape, Transfer, UrAdapter};
+use crate::{Argument, HostTask, Launch, OwnedArgument, Result, Shape, Transfer, UrAdapter};
 
 pub struct Command<'a, A: UrAdapter> {
     pub(super) work: Work<'a, A>,
@@ -23,26 +22,23 @@ pub(super) enum Work<'a, A: UrAdapter> {
     Nothing,
     Transfer(Transfer<'static>),
     Transfers(Box<Transfers<A>>),
-    Launch(Launch<'a, A>),
+    /// A kernel, its function on the device, and a launch of that which is on the caller's stack.
+    Launch(&'a Handle<Kernel<A>>, &'a Arc<Function<A>>, &'a Launch<'a, A>),
+    KeptLaunch(Box<KeptLaunch<A>>),
     HostTask(HostTask),
     /// With the name that stands for its kernels after a fault.
     Graph(Box<Retiring<A, A::Graph>>, Arc<str>),
     Sequence(Vec<Arc<Command<'static, A>>>),
 }
 
-pub(super) struct Launch<'a, A: UrAdapter> {
-    pub call: Call<'a, A>,
-    /// The position of its device in the kernel's context.
-    pub index: usize,
-    pub shape: Shape,
-    pub work_group_memory: usize,
-    pub cooperative: bool,
-}
-
-/// A kernel and its arguments.
-pub(super) enum Call<'a, A: UrAdapter> {
-    Borrowed(&'a Handle<Kernel<A>>, &'a Function<A>, &'a [Argument<'a>]),
-    Owned(Shared<Kernel<A>>, Box<[OwnedArgument]>),
+pub(super) struct KeptLaunch<A: UrAdapter> {
+    /// It goes before the kernel, which keeps its module loaded.
+    function: Arc<Function<A>>,
+    _kernel: Shared<Kernel<A>>,
+    arguments: Box<[OwnedArgument]>,
+    shape: Shape,
+    work_group_memory: usize,
+    cooperative: bool,
 }
 
 impl<'a, A: UrAdapter> Command<'a, A> {
@@ -54,6 +50,24 @@ impl<'a, A: UrAdapter> Command<'a, A> {
     #[inline(always)]
     pub fn nothing() -> Self {
         Self::of(Work::Nothing)
+    }
+
+    /// `launch` is what the function has [made](Function::check) of `arguments`.
+    #[inline(always)]
+    pub fn launch(
+        kernel: &'a Handle<Kernel<A>>,
+        function: &'a Arc<Function<A>>,
+        launch: &'a Launch<'a, A>,
+        arguments: &Arguments<'_, A>,
+    ) -> Self {
+        let uses = if arguments.buffers.is_empty() { Vec::new() } else { arguments.buffer_uses() };
+        Self { work: Work::Launch(kernel, function, launch), uses }
+    }
+
+    /// The transfer must have been checked, and name no buffer.
+    #[inline(always)]
+    pub fn transfer(transfer: Transfer<'static>) -> Self {
+        Self::of(Work::Transfer(transfer))
     }
 
     pub fn host_task(task: HostTask) -> Self {
@@ -68,29 +82,23 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             Work::HostTask(task) => Work::HostTask(task),
             Work::Graph(graph, name) => Work::Graph(graph, name),
             Work::Sequence(commands) => Work::Sequence(commands),
-            Work::Launch(Launch { call, index, shape, work_group_memory, cooperative }) => {
-                let call = match call {
-                    Call::Borrowed(kernel, _, arguments) => {
-                        Call::Owned(kernel.share(), arguments.iter().map(Into::into).collect())
-                    }
-                    Call::Owned(kernel, arguments) => Call::Owned(kernel, arguments),
-                };
-                Work::Launch(Launch { call, index, shape, work_group_memory, cooperative })
-            }
+            Work::KeptLaunch(launch) => Work::KeptLaunch(launch),
+            Work::Launch(kernel, function, launch) => Work::KeptLaunch(Box::new(KeptLaunch {
+                function: function.clone(),
+                _kernel: kernel.share(),
+                arguments: launch.arguments.iter().map(Into::into).collect(),
+                shape: launch.shape,
+                work_group_memory: launch.work_group_memory,
+                cooperative: launch.cooperative,
+            })),
         };
         Command { work, uses: self.uses }
     }
 
-    /// A launch's arguments as the backend takes them. Other commands have none.
-    #[inline(always)]
-    pub(super) fn arguments(&self) -> Cow<'_, [Argument<'_>]> {
-        match &self.work {
-            Work::Launch(Launch { call: Call::Borrowed(.., lent), .. }) => Cow::Borrowed(lent),
-            Work::Launch(Launch { call: Call::Owned(_, owned), .. }) => {
-                owned.iter().map(OwnedArgument::borrow).collect()
-            }
-            _ => Cow::Borrowed(&[]),
-        }
+    /// The arguments of a kept launch, as the backend takes them. Other commands need none.
+    pub(super) fn arguments(&self) -> Vec<Argument<'_>> {
+        let Work::KeptLaunch(launch) = &self.work else { return Vec::new() };
+        launch.arguments.iter().map(OwnedArgument::borrow).collect()
     }
 
     /// Gives `take` each of the backend's commands in turn, with its name if it runs kernels.
@@ -107,13 +115,13 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             Work::Transfers(all) => all.iter().try_for_each(|it| take(Step::Transfer(it), None)),
             &Work::HostTask(task) => take(Step::HostTask(task), None),
             Work::Graph(graph, name) => take(Step::Graph(&***graph), Some(name)),
-            &Work::Launch(Launch { ref call, index, shape, work_group_memory, cooperative }) => {
-                let Function { native: function, name, .. } = match call {
-                    Call::Borrowed(_, function, _) => function,
-                    Call::Owned(kernel, _) => kernel.function(index)?,
-                };
-                let launch =
-                    backend::Launch { function, shape, arguments, work_group_memory, cooperative };
+            &Work::Launch(_, function, launch) => {
+                take(Step::Launch(Launch { ..*launch }), Some(&function.name))
+            }
+            Work::KeptLaunch(kept) => {
+                let KeptLaunch { shape, work_group_memory, cooperative, .. } = **kept;
+                let Function { native: function, name, .. } = &*kept.function;
+                let launch = Launch { function, shape, arguments, work_group_memory, cooperative };
                 take(Step::Launch(launch), Some(name))
             }
         }
@@ -122,31 +130,34 @@ impl<'a, A: UrAdapter> Command<'a, A> {
     /// False if dropping it would do nothing.
     #[inline(always)]
     pub(super) fn owns_anything(&self) -> bool {
-        let is_plain = matches!(
-            self.work,
-            Work::Nothing
-                | Work::Transfer(_)
-                | Work::Launch(Launch { call: Call::Borrowed(..), .. })
-        );
+        let is_plain = matches!(self.work, Work::Nothing | Work::Transfer(_) | Work::Launch(..));
         !is_plain || self.uses.capacity() > 0
     }
 
     /// Whether it may be added again after a failure, since no part of it can have run.
     #[inline(always)]
     pub(super) fn is_one_step(&self) -> bool {
-        matches!(self.work, Work::Launch(_) | Work::Graph(..))
+        matches!(self.work, Work::Launch(..) | Work::Graph(..))
     }
 
     #[inline(always)]
     pub(super) fn add_to(&self, stream: &mut StreamGuard<'_, A>) -> Result {
-        if let Work::Sequence(commands) = &self.work {
-            return add_each(commands, stream);
+        if matches!(self.work, Work::Sequence(_) | Work::KeptLaunch(_)) {
+            return self.add_kept_to(stream);
         }
         self.steps(
-            &self.arguments(),
+            &[],
             #[inline(always)]
             |step, kernel| stream.submit(&step, kernel),
         )
+    }
+
+    #[inline(never)]
+    fn add_kept_to(&self, stream: &mut StreamGuard<'_, A>) -> Result {
+        match &self.work {
+            Work::Sequence(commands) => commands.iter().try_for_each(|it| it.add_kept_to(stream)),
+            _ => self.steps(&self.arguments(), |step, kernel| stream.submit(&step, kernel)),
+        }
     }
 
     /// For a command that was kept: fails if it names memory that has been freed since.
@@ -165,12 +176,4 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             Step::HostTask(_) | Step::Graph(_) => Ok(()),
         })
     }
-}
-
-#[inline(never)]
-fn add_each<A: UrAdapter>(
-    commands: &[Arc<Command<'static, A>>],
-    stream: &mut StreamGuard<'_, A>,
-) -> Result {
-    commands.iter().try_for_each(|command| command.add_to(stream))
 }

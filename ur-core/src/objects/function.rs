@@ -7,12 +7,13 @@ use ur_sys::*;
 use urus_compiler::ParameterKind;
 
 use super::arguments::plain_sizes;
-use super::command::{Call, Launch, Work};
 use super::metadata::GroupLimits;
 use super::program::Executable;
 use super::shape::Bounds;
-use super::{Arguments, Command, ContextDevice, Handle, Kernel, Range};
-use crate::{Bytes, Detail, Error, KernelProperties, Parameter, Result, Shape, UrAdapter, require};
+use super::{Arguments, ContextDevice, Range};
+use crate::{
+    Bytes, Detail, Error, KernelProperties, Launch, Parameter, Result, Shape, UrAdapter, require,
+};
 
 /// A kernel on one device.
 pub struct Function<A: UrAdapter> {
@@ -89,35 +90,15 @@ impl<A: UrAdapter> Executable<A> {
     }
 }
 
-impl<'a, A: UrAdapter> Command<'a, A> {
+impl<A: UrAdapter> Function<A> {
     /// Checks a launch, before anything runs. An empty range gives nothing to run.
     #[inline(always)]
-    pub fn launch(
+    pub fn check<'a>(
+        &'a self,
         device: &ContextDevice<A>,
-        (kernel, function): (&'a Handle<Kernel<A>>, &'a Function<A>),
         request: &LaunchRequest,
         arguments: &'a Arguments<'_, A>,
-    ) -> Result<Self> {
-        let Some(shape) = function.check(device, request, arguments)? else {
-            return Ok(Self::nothing());
-        };
-        device.context.check_arguments(&arguments.values)?;
-        let &LaunchRequest { cooperative, work_group_memory, .. } = request;
-        let (call, index) = (Call::Borrowed(kernel, function, &arguments.values), device.index);
-        let work = Work::Launch(Launch { call, index, shape, work_group_memory, cooperative });
-        let uses = if arguments.buffers.is_empty() { Vec::new() } else { arguments.buffer_uses() };
-        Ok(Self { work, uses })
-    }
-}
-
-impl<A: UrAdapter> Function<A> {
-    #[inline(always)]
-    fn check(
-        &self,
-        device: &ContextDevice<A>,
-        request: &LaunchRequest,
-        arguments: &Arguments<'_, A>,
-    ) -> Result<Option<Shape>> {
+    ) -> Result<Option<Launch<'a, A>>> {
         let &LaunchRequest { range, cooperative, work_group_memory } = request;
         let dynamic = match &self.plain_sizes {
             Some(sizes) if arguments.have_sizes(sizes) => work_group_memory,
@@ -143,7 +124,9 @@ impl<A: UrAdapter> Function<A> {
         if cooperative {
             self.check_cooperative(device, shape, dynamic)?;
         }
-        Ok(Some(shape))
+        let (function, arguments) = (&self.native, &arguments.values[..]);
+        device.context.check_arguments(arguments)?;
+        Ok(Some(Launch { function, shape, arguments, work_group_memory, cooperative }))
     }
 
     #[cold]

@@ -33,9 +33,9 @@ impl<A: UrAdapter> Kernel<A> {
 
     /// The kernel on the context's device at `index`.
     #[inline(always)]
-    pub fn function(&self, index: usize) -> Result<&Function<A>> {
+    pub fn function(&self, index: usize) -> Result<&Arc<Function<A>>> {
         let found = self.builds.iter().find(|(ours, ..)| *ours == index);
-        found.map(|(_, function, _)| &**function).ok_or_else(|| self.not_built_for(index))
+        found.map(|(_, function, _)| function).ok_or_else(|| self.not_built_for(index))
     }
 
     #[cold]
@@ -52,7 +52,7 @@ impl<A: UrAdapter> Kernel<A> {
     /// The kernel on `device`, ready to launch. The caller must hold no lock, since the first call
     /// may compile it.
     #[inline(always)]
-    pub fn function_at(&self, device: &ContextDevice<A>) -> Result<&Function<A>> {
+    pub fn function_at(&self, device: &ContextDevice<A>) -> Result<&Arc<Function<A>>> {
         device.require_context(&self.program.context, "kernel")?;
         let function = self.function(device.index)?;
         A::ready_kernel(&function.native).map(|()| function)

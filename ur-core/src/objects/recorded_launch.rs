@@ -107,9 +107,12 @@ impl<A: UrAdapter> RecordedLaunch<A> {
             arguments.set(device, *index, argument.borrow())?;
         }
         let function = self.kernel().function_at(device)?;
-        let command = Command::launch(device, (self.kernel(), function), &self.request, &arguments);
-        let explain = |error| function.explain(error, device, self.request.range);
-        command.map(Command::into_owned).map_err(explain)
+        let checked = function.check(device, &self.request, &arguments);
+        let checked =
+            checked.map_err(|error| function.explain(error, device, self.request.range))?;
+        Ok(checked.map_or_else(Command::nothing, |launch| {
+            Command::launch(self.kernel(), function, &launch, &arguments).into_owned()
+        }))
     }
 }
 

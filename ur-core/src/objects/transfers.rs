@@ -59,23 +59,24 @@ impl<A: UrAdapter> Command<'static, A> {
         let mut this = Self::nothing();
         let to = this.locate(device, to, 0, size, true)?;
         let from = this.locate(device, from, 0, size, false)?;
-        let copy = copy_between(to, from, size)?;
-        if this.is_needed(to, from, true) {
-            this.work = copy;
+        if let Some(copy) = copy_between(to, from, size)?
+            && this.is_needed(to, from, true)
+        {
+            this.work = Work::Transfer(copy);
         }
         Ok(this)
     }
 
-    /// A [`copy`](Self::copy) with no buffer. It is the commonest, and looks both sides up at once.
+    /// Checks a copy with no buffer, which is the commonest, and gives it unless it does nothing.
     #[inline(always)]
-    pub fn copy_usm(
+    pub fn check_copy(
         device: &ContextDevice<A>,
         to: Address,
         from: Address,
         size: usize,
-    ) -> Result<Self> {
+    ) -> Result<Option<Transfer<'static>>> {
         device.context.check_use([to, from], size)?;
-        Ok(Self::of(copy_between(to, from, size)?))
+        copy_between(to, from, size)
     }
 
     pub fn copy_box(
@@ -202,14 +203,13 @@ impl<A: UrAdapter> Command<'static, A> {
 }
 
 #[inline(always)]
-fn copy_between<A: UrAdapter>(to: Address, from: Address, size: usize) -> Result<Work<'static, A>> {
+fn copy_between(to: Address, from: Address, size: usize) -> Result<Option<Transfer<'static>>> {
     require!(
         to == from || to.abs_diff(from) >= size,
         UR_RESULT_ERROR_OVERLAPPING_REGIONS,
         "the {size} bytes at {from:#x} overlap their destination, {to:#x}"
     );
-    let is_empty = size == 0 || to == from;
-    Ok(if is_empty { Work::Nothing } else { Work::Transfer(Transfer::Copy { to, from, size }) })
+    Ok((size > 0 && to != from).then_some(Transfer::Copy { to, from, size }))
 }
 
 /// Whether the host's page at this address can be read and not written.

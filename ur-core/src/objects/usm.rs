@@ -186,7 +186,7 @@ impl<A: UrAdapter> Context<A> {
     /// Checks that a transfer may use `size` bytes at each of these addresses: that they fit if it
     /// is USM, and that it has not been freed. No driver can do that for us: it sees only the larger
     /// blocks that we cache.
-    #[inline]
+    #[inline(always)]
     pub fn check_use<const N: usize>(&self, addresses: [Address; N], size: usize) -> Result {
         let allocations = self.usm.allocations.lock();
         for at in addresses {
