@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 use super::sync::Mutex;
 use super::sync::atomic::{AtomicU64, AtomicUsize, Ordering::*};
 use super::{Probe, Stream};
-use crate::{Result, UrAdapter};
+use crate::{Error, Result, UrAdapter};
 
-/// The longest that a [pause](Activity::pause) holds work up.
+/// The longest that a [pause](Activity::pause) holds work up, but for a driver call in progress.
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 /// How many streams that have become idle one free takes off the list.
 const PRUNED_BY_A_FREE: usize = 16;
@@ -40,12 +40,25 @@ struct Streams<A: UrAdapter> {
     last_id: u64,
     joins: u64,
     paused_until: Option<Instant>,
+    /// The calls in progress that wait for the whole device. No stream joins meanwhile.
+    device_waits: usize,
+    /// The streams that have sat out a pause, and wait only for those calls.
+    overdue: usize,
 }
 
 impl<A: UrAdapter> Activity<A> {
     pub fn new() -> Self {
-        let (all, busy, exposed) = Default::default();
-        let streams = Streams { all, busy, exposed, last_id: 0, joins: 0, paused_until: None };
+        let (all, busy, exposed, device_waits, overdue) = Default::default();
+        let streams = Streams {
+            all,
+            busy,
+            exposed,
+            last_id: 0,
+            joins: 0,
+            paused_until: None,
+            device_waits,
+            overdue,
+        };
         let (epoch, busy_count, laggard) = Default::default();
         Self { epoch, busy_count, laggard, streams: Mutex::new(streams) }
     }
@@ -67,10 +80,16 @@ impl<A: UrAdapter> Activity<A> {
     pub fn join(&self, id: u64, is_exposed: bool) {
         let mut streams = self.streams.lock();
         let deadline = streams.paused_until;
-        while streams.paused_until.is_some() && Some(Instant::now()) < deadline {
+        loop {
+            let is_paused = streams.paused_until.is_some() && Some(Instant::now()) < deadline;
+            if !is_paused && streams.device_waits == 0 {
+                break;
+            }
+            streams.overdue += usize::from(!is_paused);
             drop(streams);
             std::thread::sleep(Duration::from_micros(20));
             streams = self.streams.lock();
+            streams.overdue -= usize::from(!is_paused);
         }
         let stream = streams.all[&id].clone();
         streams.exposed.extend(is_exposed.then(|| (id, stream.clone())));
@@ -175,8 +194,7 @@ impl<A: UrAdapter> Activity<A> {
         self.streams.lock().busy.range(id..).next().map(|(id, stream)| (*id, stream.clone()))
     }
 
-    /// If no stream has work of ours, holds new work back for a moment, and says so. A driver call
-    /// that waits for the whole device is then short.
+    /// If no stream has work of ours, holds new work back for a moment, and says so.
     pub fn pause(&self) -> bool {
         let exposed: Vec<_> = self.streams.lock().exposed.values().cloned().collect();
         if !exposed.iter().filter_map(Weak::upgrade).all(|stream| stream.timeline.is_drained()) {
@@ -190,7 +208,45 @@ impl<A: UrAdapter> Activity<A> {
         is_quiet
     }
 
+    /// Makes a driver call that waits for the whole device, if that is short: if no stream has work
+    /// of ours. None gets any until it returns. Says whether it was made.
+    pub fn while_paused(&self, call: impl FnOnce()) -> bool {
+        let may_call = self.pause() && {
+            let streams = &mut *self.streams.lock();
+            let may_call = streams.busy.len() == streams.exposed.len() && streams.overdue == 0;
+            streams.device_waits += usize::from(may_call);
+            may_call
+        };
+        if may_call {
+            Error::catch("(giving back to the driver)", call);
+            self.streams.lock().device_waits -= 1;
+        }
+        may_call
+    }
+
     pub fn resume(&self) {
         self.streams.lock().paused_until = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::mock::Bench;
+    use super::*;
+
+    #[test]
+    fn no_work_gets_in_before_a_slow_free_has_returned() {
+        let bench = Bench::new();
+        let (stream, activity) = (bench.stream(), &bench.device.driver.activity);
+        std::thread::scope(|scope| {
+            let mut seen = None;
+            activity.while_paused(|| {
+                scope.spawn(|| bench.launch(&stream));
+                std::thread::sleep(2 * LONGEST_PAUSE);
+                seen = Some(stream.native.unfinished());
+            });
+            assert_eq!(seen, Some(0));
+        });
+        assert!(!activity.while_paused(|| ()));
     }
 }

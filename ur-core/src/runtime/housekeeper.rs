@@ -132,12 +132,13 @@ impl<A: UrAdapter> Reclaimer<A> {
         let activity = &self.driver.activity;
         while self.destroy_one(|disposal| disposal == Disposal::AtOnce) {}
         let is_due = || self.has_trash() || self.heap.lock().exceeds(keep);
-        let is_good_moment = || {
-            let has_stopped = || self.driver.check().is_err();
-            !A::FREEING_WAITS_FOR_DEVICE || has_stopped() || activity.is_quiet() && activity.pause()
-        };
-        while is_due() && is_good_moment() {
-            let _ = self.release_one(keep) || self.destroy_one(|_| true);
+        let give_one = || _ = self.release_one(keep) || self.destroy_one(|_| true);
+        while is_due() {
+            if !A::FREEING_WAITS_FOR_DEVICE || self.driver.check().is_err() {
+                give_one();
+            } else if !activity.is_quiet() || !activity.while_paused(give_one) {
+                break;
+            }
         }
         activity.resume();
     }
