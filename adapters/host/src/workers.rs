@@ -115,7 +115,8 @@ mod tests {
         let shut = gate.write();
         (0..10).for_each(|_| WORKERS.post(Arc::new(Gated(started.clone(), gate.clone()))));
         assert_eq!(starts.iter().take(3).count(), 3);
-        assert_eq!((WORKERS.state.lock().threads, WORKERS.has_backlog()), (3, true));
+        assert_eq!(WORKERS.state.lock().threads, 3);
+        assert!(WORKERS.has_backlog());
         drop(shut);
         assert_eq!(starts.iter().take(7).count(), 7);
     }

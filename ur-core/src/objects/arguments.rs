@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use ur_sys::*;
 
-use super::{Buffer, BufferUse, ContextDevice, Handle};
+use super::{Buffer, BufferUse, Context, ContextDevice, Handle};
 use crate::{Argument, Error, Parameter, Result, UrAdapter, require};
 
 const POINTER: usize = size_of::<usize>();
@@ -69,12 +69,12 @@ impl<'a, A: UrAdapter> Arguments<'a, A> {
         self.buffers.iter().map(|&(buffer, access)| buffer.as_argument(access)).collect()
     }
 
-    /// Whether they are values and addresses of just these [`plain_sizes`], and so are right.
+    /// Whether they are values and sound addresses of just these [`plain_sizes`], and so are right.
     #[inline(always)]
-    pub(super) fn have_sizes(&self, sizes: &[usize]) -> bool {
+    pub(super) fn are_plainly_right(&self, sizes: &[usize], context: &Context<A>) -> bool {
         let has_size = |(argument, &size): (&Argument<'_>, &usize)| match argument {
             Argument::Value(bytes) => bytes.len() == size,
-            Argument::Address(_) => POINTER == size,
+            &Argument::Address(at) => POINTER == size && context.is_known_sound(at),
             Argument::Local(_) => false,
         };
         self.values.len() == sizes.len() && self.values.iter().zip(sizes).all(has_size)

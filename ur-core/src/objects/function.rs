@@ -101,13 +101,8 @@ impl<A: UrAdapter> Function<A> {
     ) -> Result<Option<Launch<'a, A>>> {
         let &LaunchRequest { range, cooperative, work_group_memory } = request;
         let dynamic = match &self.plain_sizes {
-            Some(sizes) if arguments.have_sizes(sizes) => work_group_memory,
-            _ => arguments
-                .check(
-                    self.properties.parameters.as_deref(),
-                    device.properties.max_parameter_bytes,
-                )?
-                .saturating_add(work_group_memory),
+            Some(sizes) if arguments.are_plainly_right(sizes, &device.context) => work_group_memory,
+            _ => self.check_arguments(device, arguments)?.saturating_add(work_group_memory),
         };
         let (total, limit) =
             (dynamic.saturating_add(self.properties.local_memory), device.properties.local_memory);
@@ -125,8 +120,19 @@ impl<A: UrAdapter> Function<A> {
             self.check_cooperative(device, shape, dynamic)?;
         }
         let (function, arguments) = (&self.native, &arguments.values[..]);
-        device.context.check_arguments(arguments)?;
         Ok(Some(Launch { function, shape, arguments, work_group_memory, cooperative }))
+    }
+
+    /// Gives the bytes of local memory that they ask for.
+    #[inline(never)]
+    fn check_arguments(
+        &self,
+        device: &ContextDevice<A>,
+        arguments: &Arguments<'_, A>,
+    ) -> Result<usize> {
+        let parameters = self.properties.parameters.as_deref();
+        let local_bytes = arguments.check(parameters, device.properties.max_parameter_bytes)?;
+        device.context.check_arguments(&arguments.values).map(|()| local_bytes)
     }
 
     #[cold]

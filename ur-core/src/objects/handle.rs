@@ -57,27 +57,39 @@ struct Header {
 #[repr(C)]
 pub struct Handle<T> {
     header: Header,
-    /// Every `Arc` and raw handle is made from this, which alone may reach the `Arc`'s counts.
-    this: Weak<Self>,
+    this: Origin<Self>,
     object: T,
 }
 
+/// What `Arc::into_raw` gave for an object. Every other `Arc` and raw handle is made from this: a
+/// pointer that comes from a reference may not reach the counts in front of the object.
+struct Origin<T>(*const T);
+
+// SAFETY: it stands for an `Arc` of the object, and objects are `Send` and `Sync`.
+unsafe impl<T> Send for Origin<T> {}
+// SAFETY: as above.
+unsafe impl<T> Sync for Origin<T> {}
+
 impl<T: Object> Handle<T> {
     pub fn new(object: T) -> Shared<T> {
-        Self::with_references(object, 0)
+        // SAFETY: the one count is ours.
+        unsafe { Arc::from_raw(Self::allocate(object, 0)) }
     }
 
     /// A new object that only the user has.
     #[inline]
     pub fn for_user(object: T) -> *mut T::Opaque {
-        Arc::into_raw(Self::with_references(object, 1)).cast_mut().cast()
+        Self::allocate(object, 1).cast_mut().cast()
     }
 
     #[inline]
-    fn with_references(object: T, references: u32) -> Shared<T> {
+    fn allocate(object: T, references: u32) -> *const Self {
         let (dispatch, references) = (dispatch_table(), references.into());
         let header = Header { dispatch, tag: T::TAG, references };
-        Arc::new_cyclic(|this| Self { header, this: this.clone(), object })
+        let raw = Arc::into_raw(Arc::new(Self { header, this: Origin(std::ptr::null()), object }));
+        // SAFETY: nothing else has the new object yet.
+        unsafe { (*raw.cast_mut()).this = Origin(raw) };
+        raw
     }
 
     /// An object that lasts as long as the process.
@@ -104,16 +116,20 @@ impl<T: Object> Handle<T> {
     }
 
     pub fn raw(&self) -> *mut T::Opaque {
-        self.this.as_ptr().cast_mut().cast()
+        self.this.0.cast_mut().cast()
     }
 
     #[inline]
     pub fn share(&self) -> Shared<T> {
-        self.this.upgrade().expect("a borrowed object is alive")
+        // SAFETY: the pointer is the `Arc`'s own, and the borrow shows that it is alive.
+        unsafe {
+            Arc::increment_strong_count(self.this.0);
+            Arc::from_raw(self.this.0)
+        }
     }
 
     pub fn downgrade(&self) -> Weak<Self> {
-        self.this.clone()
+        Arc::downgrade(&self.share())
     }
 
     /// Gives the user one more reference.
@@ -133,7 +149,7 @@ impl<T: Object> Handle<T> {
         let references = &self.header.references;
         match references.fetch_update(Ordering::AcqRel, Ordering::Acquire, |n| n.checked_sub(1)) {
             // SAFETY: `hand_over` left this count of the `Arc` to the reference that we just took.
-            Ok(before) => Ok((unsafe { Arc::from_raw(self.this.as_ptr()) }, before == 1)),
+            Ok(before) => Ok((unsafe { Arc::from_raw(self.this.0) }, before == 1)),
             Err(_) => Err(Error::new(
                 T::INVALID,
                 format_args!("the {} was released more often than it was retained", T::NAME),

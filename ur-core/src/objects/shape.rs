@@ -53,6 +53,16 @@ impl Bounds {
     /// Checks the user's group size, or chooses one. The range is not empty.
     #[inline(always)]
     pub fn shape(&self, &Range { dimensions, offset, global, local }: &Range) -> Result<Shape> {
+        // Most launches have one dimension, and plainly fit.
+        if let (1, Some([side, ..]), None) = (dimensions, local, self.required)
+            && (1..=self.max_size.min(self.max_extent[0])).contains(&side)
+            && (side == 1 || global[0].is_multiple_of(side))
+            && global[0] <= self.max_groups[0]
+            && offset[0].checked_add(global[0]).is_some()
+        {
+            let (offset, global) = ([offset[0], 0, 0], [global[0], 1, 1]);
+            return Ok(Shape { dimensions, offset, global, local: [side, 1, 1] });
+        }
         let local = match local.or(self.required) {
             Some(local) => self.check(global, local).map(|()| local)?,
             None => self.choose(global, self.accepts_partial_groups),

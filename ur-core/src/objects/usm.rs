@@ -206,12 +206,17 @@ impl<A: UrAdapter> Context<A> {
         Ok(())
     }
 
-    /// Checks that a kernel is given no pointer that has been freed.
+    /// Whether a kernel's pointer is known, without the lock, not to have been freed.
     #[inline(always)]
+    pub(super) fn is_known_sound(&self, at: Address) -> bool {
+        self.usm.sound_pointers[slot_of(at)].load(Relaxed) == at || at == 0
+    }
+
+    /// Checks that a kernel is given no pointer that has been freed.
     pub(super) fn check_arguments(&self, arguments: &[Argument<'_>]) -> Result {
         for (index, argument) in arguments.iter().enumerate() {
-            if let &Argument::Address(at @ 1..) = argument
-                && self.usm.sound_pointers[slot_of(at)].load(Relaxed) != at
+            if let &Argument::Address(at) = argument
+                && !self.is_known_sound(at)
             {
                 self.check_pointer(at, index)?;
             }
