@@ -2,18 +2,22 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use ur_core::sys::UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
-use ur_core::{Address, Bytes, MemoryKind, Result, require};
+use ur_core::{Address, Bytes, MemoryKind, Priority, Result, require};
 
+use crate::handle::Owned;
 use crate::pinned::ScratchPool;
 use crate::staging::Staging;
-use crate::{ContextHandle, Device, Driver};
+use crate::{ContextHandle, Device, Driver, StreamHandle};
 
 /// An open device, with the pinned buffers that its streams share.
 pub struct Context<D: Driver> {
     pub(crate) device: &'static Device<D>,
     pub(crate) staging: Staging<D>,
     pub(crate) scratch: Arc<ScratchPool<D>>,
+    /// With their priorities: see [`Driver::KEEPS_STREAMS`].
+    pub(crate) spare_streams: Mutex<Vec<(Priority, Owned<D, StreamHandle>)>>,
     /// Last, so that it is released after the buffers above are freed.
     retained: Retained<D>,
 }
@@ -33,7 +37,8 @@ impl<D: Driver> Context<D> {
         let handle = D::retain_context(device.id)?;
         let retained = Retained(device, handle);
         let scratch = Arc::new(ScratchPool::new(handle));
-        Ok(Self { device, staging: Staging::new(handle), scratch, retained })
+        let spare_streams = Mutex::default();
+        Ok(Self { device, staging: Staging::new(handle), scratch, spare_streams, retained })
     }
 
     pub(crate) fn handle(&self) -> ContextHandle {

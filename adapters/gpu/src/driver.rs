@@ -35,6 +35,9 @@ pub trait Driver: Sized + Send + Sync + 'static {
     const HAS_NATIVE_CONTEXTS: bool;
     /// The local memory that a group can have without [`allow_local_memory`](Self::allow_local_memory).
     const DEFAULT_LOCAL_MEMORY: usize;
+    /// Whether destroying an idle stream may wait for other streams' host tasks. If so, a queue's
+    /// streams are kept for the next queue, and destroyed with the context.
+    const KEEPS_STREAMS: bool = false;
 
     /// A status from one of the vendor's libraries.
     type Status: NativeError;

@@ -84,6 +84,11 @@ impl<D: Driver, H: Copy + Into<Object>> Owned<D, H> {
         Self { handle, context, is_borrowed: !owned, driver: std::marker::PhantomData }
     }
 
+    /// Moves the duty to destroy it to a new owner.
+    pub fn take(&mut self) -> Self {
+        Self::adopt(self.context, self.handle, !std::mem::replace(&mut self.is_borrowed, true))
+    }
+
     /// Makes the context current on this thread, and gives the handle to use in it.
     #[inline(always)]
     pub fn enter(&self) -> Result<H> {

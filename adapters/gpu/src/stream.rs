@@ -19,6 +19,8 @@ pub struct Stream<D: Driver> {
     pub(crate) parameters: StreamParameters,
     /// `None` for a stream that only captures.
     pub(crate) failures: Option<Failures>,
+    /// `None` for the user's stream.
+    priority: Option<Priority>,
     reports: OnceLock<Reports<D>>,
     bounce: OnceLock<Scratch<D>>,
     pub(crate) context: Arc<Context<D>>,
@@ -27,12 +29,18 @@ pub struct Stream<D: Driver> {
 impl<D: Driver> Stream<D> {
     pub(crate) fn new(context: &Arc<Context<D>>, priority: Priority) -> Result<Self> {
         let current = context.enter()?;
-        let priority = match priority {
-            Priority::Normal => 0,
-            Priority::Low => D::priority_range()?.0,
-            Priority::High => D::priority_range()?.1,
+        let spare = context.spare_streams.lock().extract_if(.., |it| it.0 == priority).next();
+        let create = || {
+            let number = match priority {
+                Priority::Normal => 0,
+                Priority::Low => D::priority_range()?.0,
+                Priority::High => D::priority_range()?.1,
+            };
+            Result::Ok(Owned::new(current, D::create_stream(number)?))
         };
-        Ok(Self::wrap(context, Owned::new(current, D::create_stream(priority)?)))
+        let mut stream = Self::wrap(context, spare.map_or_else(create, |it| Ok(it.1))?);
+        stream.priority = Some(priority);
+        Ok(stream)
     }
 
     pub(crate) fn wrap(context: &Arc<Context<D>>, native: Owned<D, StreamHandle>) -> Self {
@@ -41,6 +49,7 @@ impl<D: Driver> Stream<D> {
             behind: Behind::default(),
             parameters: StreamParameters::default(),
             failures: None,
+            priority: None,
             reports: OnceLock::new(),
             bounce: OnceLock::new(),
             context: context.clone(),
@@ -103,6 +112,17 @@ impl<D: Driver> Stream<D> {
     /// A pinned buffer that only this stream's copies use.
     pub(crate) fn bounce_buffer(&self) -> Result<Address> {
         get_or_make(&self.bounce, || self.context.scratch.take()).map(|buffer| buffer.at)
+    }
+}
+
+impl<D: Driver> Drop for Stream<D> {
+    fn drop(&mut self) {
+        // One that captured may still be doing so, after a failure.
+        if let Some(priority) =
+            self.priority.filter(|_| D::KEEPS_STREAMS && self.failures.is_some())
+        {
+            self.context.spare_streams.lock().push((priority, self.native.take()));
+        }
     }
 }
 

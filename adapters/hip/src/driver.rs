@@ -33,6 +33,7 @@ impl Driver for Hip {
     };
     const HAS_NATIVE_CONTEXTS: bool = false;
     const DEFAULT_LOCAL_MEMORY: usize = usize::MAX;
+    const KEEPS_STREAMS: bool = true;
 
     type Status = Status;
     /// The processor and its features.
