@@ -85,6 +85,8 @@ fn passes(vendor: &'static Vendor) {
 fn survives_the_failure_of_every_call_path(vendor: &'static Vendor) {
     let mut machine = Machine::new(vendor);
     let (folder, device) = (machine.path("sweep"), format!("{}:0", vendor.name));
+    // A failure may cost a stream, and beyond four, HIP's share hardware queues and block each other.
+    machine.set("GPU_MAX_HW_QUEUES", "16");
     fs::create_dir(&folder).unwrap();
     machine
         .without_cache()

@@ -42,6 +42,10 @@ pub fn start(code: i64) -> Result<()> {
 /// The code to fail the present call with, if no process has come this way before.
 pub fn failure(call: &str) -> Option<i64> {
     let (folder, code) = SWEEP.get()?;
+    // A kernel that is compiled ahead has no caller to tell, so the path is left for one that has.
+    if std::fs::read("/proc/thread-self/comm").is_ok_and(|name| name == b"urus-compile\n") {
+        return None;
+    }
     let mut frames = [ptr::null_mut(); 128];
     // SAFETY: there is room for this many frames.
     let depth = unsafe { libc::backtrace(frames.as_mut_ptr(), frames.len() as i32) };
