@@ -3,12 +3,17 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::code::{Code, Labels};
+use super::reordering;
 use crate::host::MAX_GROUP_SIZE;
 use crate::ir::{Blocks, Instruction, Members, Op, Register, RegisterId, Scope};
 use crate::passes::host::{Course, Storage};
 
 pub(super) fn plain(code: &mut Code, blocks: &Blocks, prefix: &str, is_independent: bool) {
-    let each = if is_independent { "EACH_INDEPENDENT_ITEM" } else { "EACH_ITEM" };
+    let each = if is_independent && !reordering::may_go_wrong(blocks) {
+        "EACH_INDEPENDENT_ITEM"
+    } else {
+        "EACH_ITEM"
+    };
     each_item(code, each, blocks, |code| {
         code.blocks(blocks, Labels { prefix, leave: "continue" }, Code::instruction);
     });

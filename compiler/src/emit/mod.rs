@@ -9,6 +9,7 @@ mod host;
 mod item_loop;
 mod locals;
 mod prelude;
+mod reordering;
 
 use crate::host::MAX_SUB_GROUP_SIZE;
 use crate::ir::{Effect, Entry, Op, Program, Varies};
