@@ -1,4 +1,4 @@
-//! Gives the loader and the adapters their real names. Cargo builds them into `deps/`, before this
+//! Gives the libraries their real names. Cargo builds them into `deps/`, before this
 //! crate but perhaps after this script, so the script links to them and never copies one.
 
 use std::path::PathBuf;
@@ -15,12 +15,11 @@ fn main() -> io::Result<()> {
     let links = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join("lib");
     let _ = fs::remove_dir_all(&links);
     fs::create_dir(&links)?;
-    for name in
-        ["loader", "adapter_cuda", "adapter_hip", "adapter_level_zero", "adapter_native_cpu"]
-    {
+    let adapters = ["cuda", "hip", "level_zero", "native_cpu"].map(|it| format!("ur_adapter_{it}"));
+    for name in adapters.iter().map(String::as_str).chain(["ur_loader", "urus_onemkl"]) {
         // From PROFILE/build/PACKAGE/out/lib. A relative link stays right in a copied checkout.
-        let built = format!("../../../../deps/libur_{name}.so");
-        std::os::unix::fs::symlink(built, links.join(format!("libur_{name}.so.0")))?;
+        let built = format!("../../../../deps/lib{name}.so");
+        std::os::unix::fs::symlink(built, links.join(format!("lib{name}.so.0")))?;
     }
     Ok(())
 }

@@ -23,6 +23,11 @@ impl Headers {
         Self { preamble: format!("{standard}{preamble}\n"), folders: folders.into_iter().collect() }
     }
 
+    /// Adds to the preamble.
+    pub fn followed_by(self, text: &str) -> Self {
+        Self { preamble: format!("{}{text}\n", self.preamble), ..self }
+    }
+
     /// Checks every size, alignment, offset, type and value. The error has the compiler's report.
     pub fn check<'a>(
         &self,
@@ -146,6 +151,7 @@ fn c_name(name: &str) -> String {
         "f64" => "double".into(),
         "c_void" | "c_char" | "c_short" | "c_int" | "c_long" => name[2..].into(),
         "c_uchar" | "c_ushort" | "c_uint" | "c_ulong" => format!("unsigned {}", &name[3..]),
+        "c_schar" => "signed char".into(),
         "c_longlong" => "long long".into(),
         "c_ulonglong" => "unsigned long long".into(),
         _ => name.into(),

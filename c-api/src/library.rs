@@ -59,6 +59,11 @@ impl Library {
         Some(Self { handle: ManuallyDrop::new(handle.ok()?), path: name.into() })
     }
 
+    /// The program, with the libraries that it links and those that were opened as global.
+    pub fn global_scope() -> Self {
+        Self { handle: ManuallyDrop::new(unix::Library::this()), path: "the process".into() }
+    }
+
     /// Whether it, or a library that it depends on, defines the symbol.
     pub fn has(&self, symbol: &str) -> bool {
         // SAFETY: any symbol has an address, and this one is not used.

@@ -3,8 +3,11 @@
 
 #[path = "../device/exports.rs"]
 mod exports;
+#[path = "../maths/exports.rs"]
+mod maths;
 
 fn main() {
+    maths::write(&maths_sys::AMD);
     let hip = [hip_sys::AnyHip::DECLARATIONS, hip_sys::Hip::DECLARATIONS].concat();
     exports::write("HIP", "hipError_t", &hip);
     exports::write("COMGR", "amd_comgr_status_t", comgr_sys::Comgr::DECLARATIONS);

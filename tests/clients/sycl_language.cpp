@@ -92,6 +92,29 @@ static void root_barriers(sycl::queue &queue, long *out) {
   for (size_t id = 0; id < 8 * groups; ++id) expect("root barriers", id, out[id], 8 * (id + (id + 8) % (8 * groups)));
 }
 
+// The first group waits for the second, which only a concurrent guarantee allows.
+struct Relay {
+  long *data;
+  void operator()(sycl::nd_item<1> item) const {
+    sycl::atomic_ref<long, sycl::memory_order::acq_rel, sycl::memory_scope::device> baton(*data);
+    while (baton.load() != 1 - long(item.get_group(0))) {}
+    baton += 1;
+  }
+  static constexpr auto concurrent = experimental::forward_progress_guarantee::concurrent;
+  static constexpr auto root = experimental::execution_scope::root_group;
+  auto get(experimental::properties_tag) const { return experimental::properties{experimental::work_group_progress<concurrent, root>}; }
+};
+
+static void forward_progress(sycl::queue &queue, long *out) {
+  using Offered = experimental::info::device::work_group_progress_capabilities<Relay::root>;
+  bool is_offered = queue.get_device().get_info<Offered>().front() == Relay::concurrent;
+  expect("concurrent work-groups", 0, is_offered, queue.get_device().is_gpu());
+  if (!is_offered) return;
+  *out = 0;
+  queue.parallel_for(sycl::nd_range<1>(2, 1), Relay{out}).wait();
+  expect("a relay between groups", 0, *out, 2);
+}
+
 struct __attribute__((packed)) Sample {
   long level : 19, offset : 21;
 };
@@ -113,7 +136,7 @@ static void bit_fields(sycl::queue &queue, long *out) {
 int main() {
   sycl::queue queue;
   long *out = sycl::malloc_shared<long>(64, queue);
-  for (auto check : {virtual_functions, partial_barriers, root_barriers, bit_fields}) check(queue, out);
+  for (auto check : {virtual_functions, partial_barriers, root_barriers, forward_progress, bit_fields}) check(queue, out);
   sycl::free(out, queue);
   if (is_right) std::puts("all is right");
   return !is_right;

@@ -1,11 +1,13 @@
 //! The wheel, in an environment that has dpnp.
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
 use c_api::packages;
 
+use crate::simulated::vendors::CUDA;
 use crate::support::*;
 
 /// Python with Intel's CPU device turned on, and no variable of ours.
@@ -43,10 +45,13 @@ fn install(venv: &Path, requirement: &str) -> String {
 fn it_adds_our_devices_with_no_variable_and_leaves_no_trace() {
     let copy = linked_copy(&packages::folder("sycl"));
     let venv = copy.path();
-    // NVIDIA's wheel is there already, so that the extra downloads nothing.
+    // NVIDIA's wheels are there already, so that the extra downloads nothing.
     let site =
         exits(0, &mut python(venv, &["-c", "import site; print(site.getsitepackages()[0])"])).0;
-    exits(0, clean("cp").arg("-al").arg(packages::folder("cuda").join(".")).arg(site.trim_end()));
+    for group in ["cuda", "cuda-maths"] {
+        let wheels = packages::folder(group).join(".");
+        exits(0, clean("cp").arg("-alf").arg(wheels).arg(site.trim_end()));
+    }
     let before = files(venv);
 
     assert_has(&install(venv, "urus[cuda13]"), "already satisfied: nvidia-cuda-nvrtc");
@@ -59,6 +64,21 @@ fn it_adds_our_devices_with_no_variable_and_leaves_no_trace() {
     let mut with_gpu = platforms(venv);
     with_gpu.env("LD_LIBRARY_PATH", driver.path()).env("URUS_SIM", "allow-leaks");
     assert_eq!(exits(0, &mut with_gpu).0, "Urus SPIR-V on CUDA True\n");
+
+    // The wheels' real libraries are found, and this one is the simulated GPU's.
+    let mut doctor = clean(venv.join("bin/urus"));
+    let findings = doctor.arg("doctor").env("LD_LIBRARY_PATH", driver.path()).output().unwrap();
+    let findings = String::from_utf8(findings.stdout).unwrap();
+    for file in CUDA.maths {
+        assert_has(&findings, &format!(", is {}/nvidia/cu13/lib/{file}", site.trim_end()));
+    }
+    symlink(built(CUDA.built_as), driver.path().join(CUDA.maths[0])).unwrap();
+    let product =
+        "import dpnp; a = dpnp.asarray([[1.0, 2], [3, 4]]); print((a @ a).asnumpy().sum())";
+    let mut multiply = python(venv, &["-c", product]);
+    multiply.env("LD_LIBRARY_PATH", driver.path()).env("URUS_SIM", "allow-leaks");
+    multiply.env("URUS_SIM_REAL", packages::folder("cpu-maths").join("lib"));
+    assert_eq!(exits(0, &mut multiply), ("54.0\n".into(), String::new()));
 
     exits(0, &mut python(venv, &["-m", "pip", "uninstall", "--yes", "urus"]));
     assert_eq!(files(venv).symmetric_difference(&before).collect::<Vec<_>>(), [""; 0]);

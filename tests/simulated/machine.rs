@@ -74,6 +74,12 @@ impl Machine {
         symlink(self.vendor.driver_file(), self.path("lib").join(name)).unwrap();
     }
 
+    /// Installs the vendor's simulated maths libraries.
+    pub fn install_maths(&mut self) -> &mut Self {
+        self.vendor.maths.iter().for_each(|name| self.install_driver_as(name));
+        self.append("URUS_SIM_REAL", c_api::packages::folder("cpu-maths").join("lib"))
+    }
+
     pub fn set(&mut self, variable: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.variables.insert(variable.to_owned(), value.as_ref().to_owned());
         self

@@ -16,6 +16,8 @@ pub struct Vendor {
     pub driver: &'static str,
     /// Installs the vendor's real libraries and tools.
     pub install: fn(&mut Machine),
+    /// The files of its BLAS, LAPACK and FFT libraries.
+    pub maths: &'static [&'static str],
     /// What the test driver is told for a run of the suite.
     pub strictest: &'static str,
 
@@ -50,6 +52,7 @@ pub static CUDA: Vendor = Vendor {
         machine.set("URUS_SIM_REAL", toolkit.join("lib"));
         machine.append("LD_LIBRARY_PATH", toolkit.join("lib")).append("PATH", toolkit.join("bin"));
     },
+    maths: &["libcublas.so.13", "libcusolver.so.12", "libcufft.so.12"],
     strictest: "devices 2; delay 20",
     initialize: "cuInit",
     create_stream: "cuStreamCreateWithPriority",
@@ -73,6 +76,7 @@ pub static HIP: Vendor = Vendor {
         machine.install_driver_as("libamd_comgr.so.3");
         machine.set("URUS_SIM_REAL", packages::folder("rocm").join("lib"));
     },
+    maths: &["libhipblas.so.2", "libhipsolver.so.0", "libhipfft.so.0"],
     strictest: "devices 2; delay 3",
     initialize: "hipGetDeviceCount",
     create_stream: "hipStreamCreateWithPriority",
@@ -104,6 +108,7 @@ pub static LEVEL_ZERO: Vendor = Vendor {
         machine.set("ZE_ENABLE_ALT_DRIVERS", LEVEL_ZERO.driver_file());
         machine.set("ZE_ENABLE_VALIDATION_LAYER", "1").set("ZE_ENABLE_PARAMETER_VALIDATION", "1");
     },
+    maths: &[],
     strictest: "devices 2; delay 20",
     initialize: "zeInit",
     create_stream: "zeCommandListCreateImmediate",

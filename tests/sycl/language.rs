@@ -19,7 +19,9 @@ fn build(level: &str) -> PathBuf {
 
 fn is_right(device_type: &str, program: &Path) {
     let mut machine = Machine::new(&CUDA);
-    machine.steer("allow-leaks").set("ONEAPI_DEVICE_SELECTOR", format!("opencl:{device_type}"));
+    machine
+        .steer("allow-leaks; units 8")
+        .set("ONEAPI_DEVICE_SELECTOR", format!("opencl:{device_type}"));
     machine.append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
     assert_eq!(
         machine.urus(&["run", "--", program.to_str().unwrap()]).well().stdout,

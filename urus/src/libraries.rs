@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 /// The loader's file name.
 pub const LOADER: &str = "libur_loader.so.0";
 
+/// The file name of the stand-in for oneMKL.
+pub const ONEMKL: &str = "liburus_onemkl.so.0";
+
 /// Our adapters, by the names in their files. `native_cpu` is the host adapter.
 pub const ADAPTERS: [&str; 4] = ["cuda", "hip", "level_zero", "native_cpu"];
 

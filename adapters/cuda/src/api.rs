@@ -63,6 +63,7 @@ pub fn check(status: CUresult, function: &'static str, purpose: Purpose) -> Resu
 pub enum Status {
     Driver(CUresult),
     Compiler(nvrtcResult),
+    Maths(&'static VendorLibrary, u32),
 }
 
 impl NativeError for Status {
@@ -70,12 +71,15 @@ impl NativeError for Status {
         match self {
             Self::Driver(_) => &codes::CUDA,
             Self::Compiler(_) => &codes::NVRTC,
+            Self::Maths(library, _) => library,
         }
     }
 
     fn value(self) -> i64 {
         match self {
-            Self::Driver(CUresult(value)) | Self::Compiler(nvrtcResult(value)) => value.into(),
+            Self::Driver(CUresult(value))
+            | Self::Compiler(nvrtcResult(value))
+            | Self::Maths(_, value) => value.into(),
         }
     }
 

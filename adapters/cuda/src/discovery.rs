@@ -23,7 +23,7 @@ const INSTALL_NVRTC: &str = "install a CUDA toolkit and set CUDA_HOME, or run `p
     sm_75 needs version 12 (`pip install nvidia-cuda-nvrtc-cu12`)";
 
 /// The driver's major version, once it is known.
-static DRIVER_MAJOR: OnceLock<u32> = OnceLock::new();
+pub static DRIVER_MAJOR: OnceLock<u32> = OnceLock::new();
 
 /// The compute capability of each GPU.
 static ARCHITECTURES: OnceLock<BTreeSet<u32>> = OnceLock::new();
@@ -174,6 +174,9 @@ pub fn investigate(findings: &mut Findings) {
     }
     if old.is_empty() || !new.is_empty() {
         nvrtc_findings(findings, "NVRTC, which builds SPIR-V,", u32::MAX);
+    }
+    if DRIVER_MAJOR.get().is_some() {
+        crate::maths::MATHS.investigate(findings);
     }
 }
 

@@ -11,7 +11,7 @@ use ur_gpu::*;
 use urus_compiler::Grid;
 
 use crate::api::{Status, api, call_if_present, check, status};
-use crate::{Adapter, codes, discovery, image, jit, virtual_memory};
+use crate::{Adapter, codes, discovery, image, jit, maths, virtual_memory};
 
 /// NVIDIA's driver API.
 pub struct Cuda;
@@ -28,7 +28,7 @@ impl Driver for Cuda {
         backend: UR_BACKEND_CUDA,
         native_platform: Some("NVIDIA CUDA BACKEND"),
         portable_platform: Some("Urus SPIR-V on CUDA"),
-        libraries: &[&codes::CUDA, &codes::NVRTC],
+        libraries: &[&codes::CUDA, &codes::NVRTC, &maths::CUBLAS, &maths::CUSOLVER, &maths::CUFFT],
     };
     const HAS_NATIVE_CONTEXTS: bool = true;
     const DEFAULT_LOCAL_MEMORY: usize = 48 << 10;
@@ -75,6 +75,10 @@ impl Driver for Cuda {
             }
             urus_nvrtc::Error::Nul(_) => unreachable!("generated source holds no NUL"),
         }
+    }
+
+    fn maths() -> Option<&'static ur_gpu::maths::Maths<Status>> {
+        Some(&maths::MATHS)
     }
 
     fn retain_context(id: i32) -> Result<ContextHandle> {

@@ -6,6 +6,7 @@ mod discovery;
 mod driver;
 mod image;
 mod jit;
+mod maths;
 mod virtual_memory;
 
 type Adapter = ur_gpu::Gpu<driver::Cuda>;

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use ur_core::maths::Routine;
 use ur_core::sys::*;
 use ur_core::*;
 
@@ -14,13 +15,14 @@ use crate::kernel::Function;
 use crate::module::Module;
 use crate::results::result_for;
 use crate::stream::{Event, Stream};
-use crate::{Device, Driver, EventHandle, IpcHandle, StreamHandle};
+use crate::{Device, Driver, EventHandle, IpcHandle, StreamHandle, maths};
 
 /// The adapter for the GPUs of the driver `D`.
 pub struct Gpu<D>(PhantomData<D>);
 
 impl<D: Driver> UrAdapter for Gpu<D> {
     const IDENTITY: Identity = D::IDENTITY;
+    const HAS_MATHS: bool = true;
 
     type NativeError = D::Status;
     type Device = Device<D>;
@@ -147,6 +149,19 @@ impl<D: Driver> UrAdapter for Gpu<D> {
 
     fn finish_graph(context: &Self::Context, draft: &mut Graph<D>) -> Result {
         draft.finish(context)
+    }
+
+    fn check_routine(routine: &Routine) -> Result {
+        maths::check::<D>(routine)
+    }
+
+    fn plan_routine(context: &Self::Context, routine: &Routine) -> Result<Workspace> {
+        maths::plan(context, routine)
+    }
+
+    unsafe fn submit_routine(stream: &Stream<D>, routine: &Routine, at: Workspace) -> Result {
+        // SAFETY: the caller vouches for the routine and its workspace.
+        unsafe { maths::submit(stream, routine, at) }
     }
 
     fn native_handle(object: Native<'_, Self>) -> Result<usize> {

@@ -9,15 +9,16 @@ use ur_core::{Address, Bytes, MemoryKind, Priority, Result, require};
 use crate::handle::Owned;
 use crate::pinned::ScratchPool;
 use crate::staging::Staging;
-use crate::{ContextHandle, Device, Driver, StreamHandle};
+use crate::{ContextHandle, Device, Driver, StreamHandle, maths};
 
-/// An open device, with the pinned buffers that its streams share.
+/// An open device, with the pinned buffers and library handles that its streams share.
 pub struct Context<D: Driver> {
     pub(crate) device: &'static Device<D>,
     pub(crate) staging: Staging<D>,
     pub(crate) scratch: Arc<ScratchPool<D>>,
     /// With their priorities: see [`Driver::KEEPS_STREAMS`].
     pub(crate) spare_streams: Mutex<Vec<(Priority, Owned<D, StreamHandle>)>>,
+    pub(crate) maths: Arc<maths::Shared<D>>,
     /// Last, so that it is released after the buffers above are freed.
     retained: Retained<D>,
 }
@@ -38,7 +39,8 @@ impl<D: Driver> Context<D> {
         let retained = Retained(device, handle);
         let scratch = Arc::new(ScratchPool::new(handle));
         let spare_streams = Mutex::default();
-        Ok(Self { device, staging: Staging::new(handle), scratch, spare_streams, retained })
+        let maths = Arc::new(maths::Shared::new(handle));
+        Ok(Self { device, staging: Staging::new(handle), scratch, spare_streams, maths, retained })
     }
 
     pub(crate) fn handle(&self) -> ContextHandle {

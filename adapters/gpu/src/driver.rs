@@ -10,6 +10,7 @@ use ur_core::{
 };
 use urus_compiler::{Grid, Toolchain};
 
+use crate::maths::Maths;
 use crate::{
     ContextHandle, Device, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle,
     ModuleHandle, Object, StreamHandle,
@@ -64,6 +65,10 @@ pub trait Driver: Sized + Send + Sync + 'static {
         purpose: Purpose,
         log: &mut String,
     ) -> Error;
+    /// The vendor's BLAS, LAPACK and FFT libraries.
+    fn maths() -> Option<&'static Maths<Self::Status>> {
+        None
+    }
 
     /// Takes a reference to the context that all libraries in the process share for a device.
     fn retain_context(id: i32) -> Result<ContextHandle>;

@@ -4,7 +4,7 @@
 //! more than a list of the vendor's calls. All that takes a decision is here, so that the lines
 //! which run on one vendor's hardware are the lines which run on the other's.
 //!
-//! Lock order: the staging buffers, the scratch pool, the host tickets.
+//! Lock order: a stream's maths handles, an FFT plan, the staging buffers, the scratch pool, the host tickets.
 //! A callback on the driver's thread takes only the last, and the core's log of failures.
 
 mod adapter;
@@ -17,6 +17,7 @@ mod graph;
 mod handle;
 mod host_work;
 mod kernel;
+pub mod maths;
 mod module;
 mod parameters;
 mod pinned;

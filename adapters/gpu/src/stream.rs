@@ -10,7 +10,7 @@ use crate::host_work::{Behind, Ticket, call_in_order};
 use crate::parameters::StreamParameters;
 use crate::pinned::Scratch;
 use crate::reports::Reports;
-use crate::{Driver, EventHandle, Gpu, StreamHandle, transfer};
+use crate::{Driver, EventHandle, Gpu, StreamHandle, maths, transfer};
 
 /// The vendor's stream, with what is kept between its commands.
 pub struct Stream<D: Driver> {
@@ -23,6 +23,7 @@ pub struct Stream<D: Driver> {
     priority: Option<Priority>,
     reports: OnceLock<Reports<D>>,
     bounce: OnceLock<Scratch<D>>,
+    maths: OnceLock<maths::Lease<D>>,
     pub(crate) context: Arc<Context<D>>,
 }
 
@@ -52,6 +53,7 @@ impl<D: Driver> Stream<D> {
             priority: None,
             reports: OnceLock::new(),
             bounce: OnceLock::new(),
+            maths: OnceLock::new(),
             context: context.clone(),
         }
     }
@@ -107,6 +109,11 @@ impl<D: Driver> Stream<D> {
             let failures = self.failures.clone().expect("kernels that report are not captured");
             Ok(Reports { buffer: self.context.scratch.take()?, failures })
         })
+    }
+
+    /// The handles of the maths libraries that only this stream uses.
+    pub(crate) fn maths(&self) -> &maths::Lease<D> {
+        self.maths.get_or_init(|| self.context.maths.lease())
     }
 
     /// A pinned buffer that only this stream's copies use.

@@ -81,6 +81,7 @@ pub enum Status {
     Hip(hipError_t),
     Comgr(amd_comgr_status_t),
     Hsa(hsa_status_t),
+    Maths(&'static VendorLibrary, u32),
 }
 
 impl NativeError for Status {
@@ -89,6 +90,7 @@ impl NativeError for Status {
             Self::Hip(_) => &codes::HIP,
             Self::Comgr(_) => &codes::COMGR,
             Self::Hsa(_) => &codes::HSA,
+            Self::Maths(library, _) => library,
         }
     }
 
@@ -96,7 +98,8 @@ impl NativeError for Status {
         match self {
             Self::Hip(hipError_t(value))
             | Self::Comgr(amd_comgr_status_t(value))
-            | Self::Hsa(hsa_status_t(value)) => value.into(),
+            | Self::Hsa(hsa_status_t(value))
+            | Self::Maths(_, value) => value.into(),
         }
     }
 

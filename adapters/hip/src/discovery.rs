@@ -22,7 +22,7 @@ pub const INSTALL_ROCM: &str = "on a machine with an AMD GPU, install ROCm 6 or 
     in /opt/rocm, set ROCM_PATH";
 
 /// HIP's major and minor version, once it is known.
-static VERSION: OnceLock<(u32, u32)> = OnceLock::new();
+pub static VERSION: OnceLock<(u32, u32)> = OnceLock::new();
 
 fn find_comgr() -> &'static std::result::Result<Comgr, LoadError> {
     static COMGR: OnceLock<std::result::Result<Comgr, LoadError>> = OnceLock::new();
@@ -174,6 +174,9 @@ pub fn investigate(findings: &mut Findings) {
             findings.good(format!("{what} is {path}, version {major}.{minor}"));
         }
         Err(error) => findings.unusable(what, error, INSTALL_ROCM),
+    }
+    if VERSION.get().is_some() {
+        crate::maths::MATHS.investigate(findings);
     }
 }
 

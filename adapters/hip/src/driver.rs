@@ -13,7 +13,7 @@ use urus_comgr::KernelMetadata;
 use urus_compiler::Grid;
 
 use crate::api::{Status, check, forget_failure, status};
-use crate::{codes, discovery, image, seams, virtual_memory};
+use crate::{codes, discovery, image, maths, seams, virtual_memory};
 
 /// AMD's HIP runtime.
 pub struct Hip;
@@ -29,7 +29,14 @@ impl Driver for Hip {
         backend: UR_BACKEND_HIP,
         native_platform: Some("AMD HIP BACKEND"),
         portable_platform: Some("Urus SPIR-V on HIP"),
-        libraries: &[&codes::HIP, &codes::COMGR, &codes::HSA],
+        libraries: &[
+            &codes::HIP,
+            &codes::COMGR,
+            &codes::HSA,
+            &maths::HIPBLAS,
+            &maths::HIPSOLVER,
+            &maths::HIPFFT,
+        ],
     };
     const HAS_NATIVE_CONTEXTS: bool = false;
     const DEFAULT_LOCAL_MEMORY: usize = usize::MAX;
@@ -65,6 +72,10 @@ impl Driver for Hip {
 
     fn compiler_error(error: urus_comgr::Error, purpose: Purpose, log: &mut String) -> Error {
         discovery::comgr_error(error, purpose, log)
+    }
+
+    fn maths() -> Option<&'static ur_gpu::maths::Maths<Status>> {
+        Some(&maths::MATHS)
     }
 
     fn retain_context(id: i32) -> Result<ContextHandle> {

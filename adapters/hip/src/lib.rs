@@ -6,6 +6,7 @@ mod discovery;
 mod driver;
 mod hsa;
 mod image;
+mod maths;
 mod seams;
 mod virtual_memory;
 

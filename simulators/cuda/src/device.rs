@@ -8,7 +8,6 @@ use simulated_device::{Device, Out, compute_capability};
 use crate::call::{INVALID_DEVICE, INVALID_VALUE, Outcome, breach, call, demand};
 
 pub const WARP: u32 = 32;
-pub const MULTIPROCESSORS: u32 = 2;
 pub const MAX_THREADS: u32 = 1024;
 pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
@@ -94,7 +93,7 @@ extern "C" fn cuDeviceGetAttribute(
             CU_DEVICE_ATTRIBUTE_WARP_SIZE => WARP,
             CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK => REGISTERS,
             CU_DEVICE_ATTRIBUTE_CLOCK_RATE => 1_980_000,
-            CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT => MULTIPROCESSORS,
+            CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT => simulated_device::compute_units(),
             CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE => 2_619_000,
             CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH => 5120,
             CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE => 50 << 20,

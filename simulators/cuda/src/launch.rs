@@ -179,7 +179,8 @@ unsafe extern "C" fn cuLaunchCooperativeKernel(
             local_bytes: shared_bytes as usize,
         };
         function.check(&grid)?;
-        let resident = function.occupancy(threads(&grid), grid.local_bytes) * MULTIPROCESSORS;
+        let resident = function.occupancy(threads(&grid), grid.local_bytes)
+            * simulated_device::compute_units();
         if grid.groups.map(u64::from).iter().product::<u64>() > resident.into() {
             return Err(COOPERATIVE_LAUNCH_TOO_LARGE);
         }

@@ -15,6 +15,7 @@ mod event;
 mod graph;
 mod jit;
 mod launch;
+mod maths;
 mod memory;
 mod module;
 mod nvrtc;

@@ -110,3 +110,14 @@ pub(crate) fn set_compute_capability(number: u32) {
 pub(crate) fn set_capacity(mebibytes: u32) {
     CAPACITY.store((mebibytes as usize) << 20, Relaxed);
 }
+
+static COMPUTE_UNITS: AtomicU32 = AtomicU32::new(2);
+
+/// How many each NVIDIA or AMD GPU has. They are few, so that a full cooperative launch is quick.
+pub fn compute_units() -> u32 {
+    COMPUTE_UNITS.load(Relaxed)
+}
+
+pub(crate) fn set_compute_units(count: u32) {
+    COMPUTE_UNITS.store(count, Relaxed);
+}

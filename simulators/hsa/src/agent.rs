@@ -99,7 +99,10 @@ fn describe(device: &Device, attribute: u32, answer: Answer) -> Outcome {
         CACHE_SIZE => answer.is([16_u32 << 10, 8 << 20, 0, 0]),
         VERSION_MAJOR | VERSION_MINOR => answer.is(1_u16),
         CACHELINE_SIZE => answer.is(64_u32),
-        COMPUTE_UNIT_COUNT | COOPERATIVE_COMPUTE_UNIT_COUNT | NUM_SDMA_ENG => answer.is(2_u32),
+        COMPUTE_UNIT_COUNT | COOPERATIVE_COMPUTE_UNIT_COUNT => {
+            answer.is(simulated_device::compute_units())
+        }
+        NUM_SDMA_ENG => answer.is(2_u32),
         MAX_CLOCK_FREQUENCY | MEMORY_MAX_FREQUENCY => answer.is(1600_u32),
         MEMORY_WIDTH => answer.is(4096_u32),
         MAX_WAVES_PER_CU => answer.is(32_u32),

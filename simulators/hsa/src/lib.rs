@@ -10,6 +10,7 @@ mod code_object;
 mod copy;
 mod executable;
 mod interposers;
+mod maths;
 mod memory;
 mod queue;
 mod signal;

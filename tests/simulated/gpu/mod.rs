@@ -10,9 +10,9 @@ macro_rules! for_cuda_and_hip {
 
 mod bench;
 mod copies;
-mod dpnp;
 mod events;
 mod linking;
 mod native_commands;
 mod native_images;
 mod old_cards;
+mod onemkl;

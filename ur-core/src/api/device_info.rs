@@ -1,8 +1,11 @@
 //! The device info query, answered from the backend's [`DeviceProperties`].
 
+use urus_maths::request::HOST_EXTENSION;
+
 use super::platform::OPENCL_VERSION;
 use super::prelude::*;
 use crate::DeviceProperties;
+use crate::objects::maths_extension;
 
 /// We read SPIR-V 1.0 to 1.6.
 const NEWEST_SPIRV_MINOR: u32 = 6;
@@ -168,6 +171,8 @@ fn advertise(device: &DeviceProperties, name: ur_device_info_t, query: Query) ->
                 (has.fp64, "cl_khr_fp64"),
                 (has.atomic64, "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"),
                 (!device.sub_group_sizes.is_empty(), "cl_khr_subgroups"),
+                (device.kind == UR_DEVICE_TYPE_CPU, HOST_EXTENSION.to_str().unwrap_or_default()),
+                maths_extension().map_or((false, ""), |name| (true, name)),
             ];
             query.text(
                 &Vec::from_iter(extensions.iter().filter(|(has, _)| *has).map(|(_, name)| *name))

@@ -25,6 +25,7 @@ mod program;
 mod query;
 mod queue;
 mod recorded_transfers;
+mod requests;
 mod transfers;
 mod usm;
 mod virtual_memory;

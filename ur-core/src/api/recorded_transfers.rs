@@ -1,7 +1,10 @@
 //! Entry points that append work on memory to a command buffer.
 
+use urus_maths::request::MAILBOX;
+
 use super::command_buffer::{Append, Commands};
 use super::prelude::*;
+use super::requests;
 use super::transfers::{Boxes, advise, prefetch};
 
 impl<A: UrAdapter> Api<A> {
@@ -13,6 +16,9 @@ impl<A: UrAdapter> Api<A> {
         append: Append<'_>,
     ) -> Result {
         require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
+        if A::HAS_MATHS && to == MAILBOX {
+            return append.command(commands, requests::keep(&commands.device, from)?);
+        }
         append.command(
             commands,
             Command::copy(&commands.device, Place::At(to), Place::At(from), size)?,

@@ -1,6 +1,9 @@
 //! Entry points that enqueue work on memory.
 
+use urus_maths::request::MAILBOX;
+
 use super::prelude::*;
+use super::requests;
 use crate::Transfer;
 
 impl<A: UrAdapter> Api<A> {
@@ -142,6 +145,9 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
         const KIND: ur_command_t = UR_COMMAND_USM_MEMCPY;
+        if A::HAS_MATHS && to == MAILBOX {
+            return waits.blocking(blocking).run(|order| requests::submit(queue, from, order));
+        }
         let Some(copy) = Command::check_copy(&queue.device, to, from, size)? else {
             return waits.blocking(blocking).submit(queue, KIND, Command::nothing());
         };

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use ur_sys::{ur_usm_advice_flags_t, ur_virtual_mem_access_flags_t};
 pub use urus_compiler::{Argument, Shape};
 
+use urus_maths::Rows;
+
 use super::UrAdapter;
 
 /// A place in the one address space that the host and all devices share.
@@ -127,6 +129,26 @@ impl OwnedArgument {
 pub struct HostTask {
     pub function: unsafe extern "C" fn(*mut c_void),
     pub data: Address,
+}
+
+impl From<Rows> for Transfer<'static> {
+    fn from(Rows { to, to_pitch, from, from_pitch, width, count }: Rows) -> Self {
+        let side = |at, row_pitch| Pitched { at, row_pitch, slice_pitch: row_pitch * count };
+        Self::CopyBox {
+            to: side(to, to_pitch),
+            from: side(from, from_pitch),
+            extent: [width, count, 1],
+        }
+    }
+}
+
+/// The sizes or the addresses of the memory in which a library's routine works.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Workspace {
+    /// On the device.
+    pub device: usize,
+    /// Pinned on the host.
+    pub host: usize,
 }
 
 /// A command of a graph: a transfer, a launch or a finished draft.

@@ -13,6 +13,7 @@ pub(crate) use failures::FailureLog;
 pub use failures::Failures;
 pub use program::*;
 use ur_sys::{ur_backend_t, ur_result_t};
+use urus_maths::Routine;
 
 use crate::diagnostics::{Error, Findings, NativeError, Purpose, Result, VendorLibrary};
 
@@ -37,6 +38,8 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     /// Whether a forked child can go on where its parent was, so long as that had started no thread
     /// with `c_api::thread::spawn`. Vendors' drivers cannot, once they have listed their devices.
     const SURVIVES_FORK: bool = false;
+    /// Whether it has libraries for the routines of oneMKL: see [`check_routine`](Self::check_routine).
+    const HAS_MATHS: bool = false;
 
     /// A status from one of the vendor's libraries.
     type NativeError: NativeError;
@@ -162,6 +165,30 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     /// Readies a draft to be submitted, or to be a node for [`create_graph`](Self::create_graph).
     fn finish_graph(context: &Self::Context, draft: &mut Self::Graph) -> Result {
         Err(Error::unsupported("native commands in command buffers"))
+    }
+
+    /// Fails unless the maths libraries are there and take a routine, which is no copy and does
+    /// something. After a refusal, here or from [`plan_routine`](Self::plan_routine), the CPU
+    /// computes it, and the error is shown as a warning.
+    fn check_routine(routine: &Routine) -> Result {
+        Err(Error::unsupported("maths libraries"))
+    }
+    /// The bytes of workspace that a checked routine needs. It runs with no lock held, and refuses
+    /// with `UNSUPPORTED_FEATURE`.
+    fn plan_routine(context: &Self::Context, routine: &Routine) -> Result<Workspace> {
+        Err(Error::unsupported("maths libraries"))
+    }
+    /// Adds a planned routine to a stream. Only a matrix product may still be refused.
+    ///
+    /// # Safety
+    /// As for [`submit`](Self::submit). `workspace` has the addresses of as much memory as was
+    /// planned, which nothing but this routine uses.
+    unsafe fn submit_routine(
+        stream: &Self::Stream,
+        routine: &Routine,
+        workspace: Workspace,
+    ) -> Result {
+        Err(Error::unsupported("maths libraries"))
     }
 
     /// The vendor's handle for an object ([`Features::native_handles`]).

@@ -7,7 +7,7 @@ use ur_sys::urus::URUS_VERDICT_PROBLEM;
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Handle, PlatformDevice};
+use super::{Handle, PlatformDevice, stand_in};
 use crate::runtime::{Device, fork};
 use crate::{Error, Findings, Native, Result, UrAdapter};
 
@@ -49,6 +49,9 @@ impl<A: UrAdapter> Adapter<A> {
                 error.report_for(call);
                 Vec::new()
             });
+            if A::HAS_MATHS && !found.is_empty() {
+                stand_in::make_offer::<A>();
+            }
             fork::watch(!found.is_empty() && !A::SURVIVES_FORK);
             let devices: Vec<_> = (found.into_iter().enumerate())
                 .map(|(index, (native, properties))| Device::leak(index, native, properties))
@@ -123,8 +126,8 @@ impl<A: UrAdapter> Platform<A> {
             static ONCE: Once = Once::new();
             ONCE.call_once(|| {
                 tracing::warn!(
-                    "a library asks {} for its OpenCL objects, and it has none; oneMKL's BLAS and FFT \
-                     do so on a GPU, and cannot run there: use a CPU device for them",
+                    "a library asks {} for its OpenCL objects, and it has none; oneMKL does so on a \
+                     GPU unless our stand-in for it is loaded: start the program with `urus run`",
                     self.name
                 );
             });

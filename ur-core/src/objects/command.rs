@@ -1,10 +1,11 @@
 //! A command: one checked value, which a queue submits and a command buffer keeps.
 //!
-//! Either way it reaches the backend through [`Command::steps`]. A launch borrows its arguments
+//! Either way it reaches the backend through [`Command::add_to`]. A launch borrows its arguments
 //! until it is [kept](Command::into_owned), so that submitting one copies and counts nothing.
 
 use std::sync::Arc;
 
+use super::routines::PlannedRoutine;
 use super::transfers::Transfers;
 use super::{Arguments, BufferUse, Context, Function, Handle, Kernel, Shared};
 use crate::backend::Command as Step;
@@ -29,6 +30,7 @@ pub(super) enum Work<'a, A: UrAdapter> {
     /// With the name that stands for its kernels after a fault.
     Graph(Box<Retiring<A, A::Graph>>, Arc<str>),
     Sequence(Vec<Arc<Command<'static, A>>>),
+    Routines(Vec<PlannedRoutine<A>>),
 }
 
 pub(super) struct KeptLaunch<A: UrAdapter> {
@@ -82,6 +84,7 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             Work::HostTask(task) => Work::HostTask(task),
             Work::Graph(graph, name) => Work::Graph(graph, name),
             Work::Sequence(commands) => Work::Sequence(commands),
+            Work::Routines(routines) => Work::Routines(routines),
             Work::KeptLaunch(launch) => Work::KeptLaunch(launch),
             Work::Launch(kernel, function, launch) => Work::KeptLaunch(Box::new(KeptLaunch {
                 function: function.clone(),
@@ -102,7 +105,7 @@ impl<'a, A: UrAdapter> Command<'a, A> {
     }
 
     /// Gives `take` each of the backend's commands in turn, with its name if it runs kernels.
-    /// `arguments` are [its own](Self::arguments). A sequence has no steps but those of its commands.
+    /// `arguments` are [its own](Self::arguments). It has none unless it [is made of them](Self::has_steps).
     #[inline(always)]
     pub(super) fn steps<'s>(
         &'s self,
@@ -110,7 +113,7 @@ impl<'a, A: UrAdapter> Command<'a, A> {
         mut take: impl FnMut(Step<'s, A>, Option<&'s Arc<str>>) -> Result,
     ) -> Result {
         match &self.work {
-            Work::Nothing | Work::Sequence(_) => Ok(()),
+            Work::Nothing | Work::Sequence(_) | Work::Routines(_) => Ok(()),
             &Work::Transfer(transfer) => take(Step::Transfer(transfer), None),
             Work::Transfers(all) => all.iter().try_for_each(|it| take(Step::Transfer(it), None)),
             &Work::HostTask(task) => take(Step::HostTask(task), None),
@@ -125,6 +128,11 @@ impl<'a, A: UrAdapter> Command<'a, A> {
                 take(Step::Launch(launch), Some(name))
             }
         }
+    }
+
+    /// Whether its [`steps`](Self::steps) are all of it, so that a native graph can stand for it.
+    pub(super) fn has_steps(&self) -> bool {
+        !matches!(self.work, Work::Sequence(_) | Work::Routines(_))
     }
 
     /// False if dropping it would do nothing.
@@ -142,7 +150,7 @@ impl<'a, A: UrAdapter> Command<'a, A> {
 
     #[inline(always)]
     pub(super) fn add_to(&self, stream: &mut StreamGuard<'_, A>) -> Result {
-        if matches!(self.work, Work::Sequence(_) | Work::KeptLaunch(_)) {
+        if matches!(self.work, Work::Sequence(_) | Work::Routines(_) | Work::KeptLaunch(_)) {
             return self.add_kept_to(stream);
         }
         self.steps(
@@ -156,12 +164,16 @@ impl<'a, A: UrAdapter> Command<'a, A> {
     fn add_kept_to(&self, stream: &mut StreamGuard<'_, A>) -> Result {
         match &self.work {
             Work::Sequence(commands) => commands.iter().try_for_each(|it| it.add_kept_to(stream)),
+            Work::Routines(routines) => routines.iter().try_for_each(|it| it.add_to(stream)),
             _ => self.steps(&self.arguments(), |step, kernel| stream.submit(&step, kernel)),
         }
     }
 
     /// For a command that was kept: fails if it names memory that has been freed since.
     pub(super) fn check_memory(&self, context: &Context<A>) -> Result {
+        if let Work::Routines(routines) = &self.work {
+            return routines.iter().try_for_each(|it| context.check_operands(&it.routine));
+        }
         self.steps(&self.arguments(), |step, _| match step {
             Step::Launch(launch) => context.check_arguments(launch.arguments),
             Step::Transfer(Transfer::Copy { to, from, .. }) => context.check_use([to, from], 0),

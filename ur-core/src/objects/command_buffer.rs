@@ -292,7 +292,8 @@ impl<A: UrAdapter> CommandBuffer<A> {
         }
         // SAFETY: as in `StreamGuard::submit`; the recording keeps our own memory alive.
         let create = |native: &A::Context| unsafe { A::create_graph(native, &nodes) };
-        let work = match if nodes.is_empty() { None } else { self.call_driver(create)? } {
+        let is_graph = !nodes.is_empty() && commands.iter().all(|it| it.command.has_steps());
+        let work = match if is_graph { self.call_driver(create)? } else { None } {
             Some(graph) => {
                 self.run_of(graph, format!("a command buffer of {} commands", commands.len()))
             }

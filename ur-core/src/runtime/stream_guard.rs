@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use urus_maths::Routine;
+
 use super::sync::atomic::{self, Ordering};
 use super::sync::{MutexGuard, rank};
 use super::{Fence, Stream};
-use crate::{Command, Launch, Result, UrAdapter};
+use crate::{Command, Launch, Result, UrAdapter, Workspace};
 
 /// Stands for the epoch of a stream that is not listed as busy.
 const UNLISTED: u64 = u64::MAX;
@@ -75,9 +77,8 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
                 _ => {}
             }
         }
-        if let Some(name) = name.filter(|name| Arc::as_ptr(name).addr() != self.end.kernel) {
-            self.end.kernel = Arc::as_ptr(name).addr();
-            self.stream.remember_kernel(name);
+        if let Some(name) = name {
+            self.remember_kernel(name);
         }
         let latest_of_its_kind = match command {
             Command::Launch(_) | Command::Graph(_) => Some(&self.stream.last_kernel),
@@ -94,6 +95,24 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
             latest.store(self.position(), Ordering::Relaxed);
         }
         added
+    }
+
+    /// Adds a library's routine, which counts as a kernel of this name.
+    pub fn submit_routine(&mut self, routine: &Routine, at: Workspace, name: &Arc<str>) -> Result {
+        tracing::debug!("{routine:x?} on {}", self.stream.timeline.driver.device);
+        self.remember_kernel(name);
+        // SAFETY: as in `submit`.
+        let added = self.add(|stream| unsafe { A::submit_routine(stream, routine, at) });
+        self.stream.last_kernel.store(self.position(), Ordering::Relaxed);
+        added
+    }
+
+    #[inline(always)]
+    fn remember_kernel(&mut self, name: &Arc<str>) {
+        if Arc::as_ptr(name).addr() != self.end.kernel {
+            self.end.kernel = Arc::as_ptr(name).addr();
+            self.stream.remember_kernel(name);
+        }
     }
 
     /// How many things have been added.

@@ -43,7 +43,10 @@ macro_rules! carry {
 }
 
 #[cfg(carries_libraries)]
-carry!(libur_loader libur_adapter_cuda libur_adapter_hip libur_adapter_level_zero libur_adapter_native_cpu);
+carry!(
+    libur_loader libur_adapter_cuda libur_adapter_hip libur_adapter_level_zero
+    libur_adapter_native_cpu liburus_onemkl
+);
 #[cfg(not(carries_libraries))]
 carry!();
 

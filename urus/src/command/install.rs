@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let (from, lib) = (files::folder()?, args.prefix.join("lib"));
     let files_in = |folder: &Path| {
         let adapters = libraries::ADAPTERS.map(|name| libraries::adapter(folder, name));
-        [&[folder.join(libraries::LOADER)][..], &adapters].concat()
+        [&[libraries::LOADER, libraries::ONEMKL].map(|it| folder.join(it))[..], &adapters].concat()
     };
     for file in files_in(&lib) {
         ensure!(
@@ -62,7 +62,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 fn is_foreign(file: &Path) -> bool {
     let is_ours = |bytes: &[u8]| {
         let exports = object::File::parse(bytes).and_then(|library| library.exports());
-        exports.is_ok_and(|exports| exports.iter().any(|it| it.name() == b"urTakeLastResult"))
+        let ours = [&b"urTakeLastResult"[..], b"urusTakeMathsOffer"];
+        exports.is_ok_and(|exports| exports.iter().any(|it| ours.contains(&it.name())))
     };
     fs::read(file).is_ok_and(|bytes| !is_ours(&bytes))
 }

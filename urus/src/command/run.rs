@@ -82,26 +82,30 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         // libsycl answers a `PlatformName` with warnings on the program's stdout.
         command.env(sycl::ALLOWLIST, allowed + "|PlatformVersion:{{.*Urus.*}}");
     }
+    // The program's libraries bind to oneMKL as they load, long before any adapter does.
+    let mut preloaded = vec![libraries::ONEMKL];
     match runtime {
         // The library path is not enough where the runtime's own RPATH comes before it.
         Some(sycl::Runtime { loader: Loader::Replaceable, .. }) => {
-            command.env("LD_PRELOAD", list([preload(&folder)], ":", env::trusted("LD_PRELOAD"))?);
+            preloaded.push(libraries::LOADER)
         }
         Some(sycl::Runtime { loader: Loader::TooOld, file, release }) => {
             bail!("{} is of oneAPI {release}, and Urus needs 2025.3 or later", file.display());
         }
         _ => {}
     }
+    let preloaded = preloaded.into_iter().map(|name| preload(&folder, name));
+    command.env("LD_PRELOAD", list(preloaded, ":", env::trusted("LD_PRELOAD"))?);
 
     let error = command.exec();
     let code = if error.kind() == ErrorKind::NotFound { 127 } else { 126 };
     Ok(exit::failure(code, format_args!("cannot run {}: {error}", program.display())))
 }
 
-/// `LD_PRELOAD` cannot hold a space, and then the library path has to find the loader.
-fn preload(folder: &Path) -> PathBuf {
+/// `LD_PRELOAD` cannot hold a space, and then the library path has to find the library.
+fn preload(folder: &Path, name: &str) -> PathBuf {
     let has_space = folder.as_os_str().as_bytes().contains(&b' ');
-    if has_space { libraries::LOADER.into() } else { folder.join(libraries::LOADER) }
+    if has_space { name.into() } else { folder.join(name) }
 }
 
 /// A variable's value: our paths, then what it held.

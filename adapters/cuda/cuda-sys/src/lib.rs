@@ -7,6 +7,7 @@
 
 mod functions;
 pub mod nvrtc;
+pub mod toolkit;
 mod types;
 
 pub use functions::Cuda;

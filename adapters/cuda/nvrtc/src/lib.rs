@@ -6,8 +6,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod locate;
-
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr;
@@ -16,6 +14,7 @@ use std::time::Instant;
 
 use c_api::{Library, LoadError};
 use cuda_sys::nvrtc::{self as sys, NVRTC_SUCCESS, nvrtcProgram, nvrtcResult};
+use cuda_sys::toolkit;
 use urus_compiler::{Compiled, Options, Target, TimeLimit, Toolchain};
 
 /// Why NVRTC made no image.
@@ -75,14 +74,16 @@ fn check(api: &sys::Nvrtc, function: &'static str, status: nvrtcResult) -> Resul
 
 /// The newest major version of NVRTC that can serve a GPU under a driver. 13 starts at `sm_75`.
 pub fn newest_for(architecture: u32, driver_major: Option<u32>) -> u32 {
-    let newest = driver_major.unwrap_or(locate::NEWEST);
+    let newest = driver_major.unwrap_or(toolkit::NEWEST);
     if architecture < 75 { newest.min(12) } else { newest }
 }
 
 impl Nvrtc {
     /// Finds an NVRTC whose images a driver of this major version loads, or with `None` any.
     pub fn find(driver_major: Option<u32>) -> Result<Self, LoadError> {
-        locate::locate(driver_major.unwrap_or(locate::NEWEST)).map(Self::at)
+        let majors = toolkit::OLDEST..=driver_major.unwrap_or(toolkit::NEWEST);
+        let names: Vec<_> = majors.rev().map(|major| format!("libnvrtc.so.{major}")).collect();
+        toolkit::locate(&names, "cuda_nvrtc").map(Self::at)
     }
 
     /// The same, for one that also knows a GPU of this compute capability.

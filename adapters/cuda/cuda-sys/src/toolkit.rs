@@ -1,19 +1,18 @@
-//! Where NVRTC may be. It is 100 MB of code, so it is looked for without being loaded.
+//! Where the CUDA toolkit's libraries may be. They are large, so they are looked for unloaded.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use c_api::{Library, LoadError, env};
 
-/// The oldest major version whose language the generated source is written for.
-const OLDEST: u32 = 12;
+/// The oldest major version that we work with.
+pub const OLDEST: u32 = 12;
 /// The newest that we know of.
 pub const NEWEST: u32 = 13;
 
-/// The file of the newest NVRTC whose major version is at most `newest`.
-pub fn locate(newest: u32) -> Result<PathBuf, LoadError> {
-    let names: Vec<_> =
-        (OLDEST..=newest).rev().map(|major| format!("libnvrtc.so.{major}")).collect();
+/// The file of a library with one of these `names`, the most wanted first. CUDA 12's wheels have it
+/// in a folder named for its `component`.
+pub fn locate(names: &[String], component: &str) -> Result<PathBuf, LoadError> {
     let library_path = env::trusted("LD_LIBRARY_PATH").unwrap_or_default();
     let on_library_path = std::env::split_paths(&library_path).filter(|it| it.is_absolute());
     let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::trusted);
@@ -21,7 +20,7 @@ pub fn locate(newest: u32) -> Result<PathBuf, LoadError> {
     let in_toolkits = toolkits.flat_map(|root| ["lib64", "lib"].map(|folder| root.join(folder)));
     // The wheels are looked for last, and only if it comes to that.
     let in_wheels = std::iter::once_with(site_packages).flatten().flat_map(|packages| {
-        ["nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib"].map(|folder| packages.join(folder))
+        ["cu13", component].map(|folder| packages.join("nvidia").join(folder).join("lib"))
     });
 
     let mut tried = Vec::new();
@@ -34,7 +33,7 @@ pub fn locate(newest: u32) -> Result<PathBuf, LoadError> {
         }
     }
     // Only the dynamic linker knows the system's folders.
-    match Library::open(&names) {
+    match Library::open(names) {
         Ok(library) => Ok(library.path().to_owned()),
         Err(LoadError::NotInstalled { tried: names }) => {
             Err(LoadError::NotInstalled { tried: [tried, names].concat() })
