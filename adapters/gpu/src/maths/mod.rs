@@ -1,6 +1,6 @@
 //! The vendors' BLAS, LAPACK and FFT libraries, which run the routines of our stand-in for oneMKL.
 //!
-//! A routine is walked twice by the same code, as a [`Job`]: once to add up its workspace, and
+//! A routine is walked twice by the same code, as a `Job`: once to add up its workspace, and
 //! once to make the calls.
 
 mod blas;
