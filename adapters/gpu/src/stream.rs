@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ur_core::{Address, Command, Failures, HostTask, Priority, Result};
+use ur_core::{Address, Command, Failures, HostTask, Priority, Result, Transfer};
 
 use crate::context::Context;
 use crate::handle::Owned;
@@ -67,6 +67,9 @@ impl<D: Driver> Stream<D> {
         unsafe {
             match *command {
                 Command::Launch(ref launch) => launch.function.launch(self, launch),
+                Command::Transfer(Transfer::Copy { to, from, size }) => {
+                    transfer::copy(self, to, from, size)
+                }
                 Command::Transfer(transfer) => transfer::submit(self, transfer),
                 Command::Graph(graph) => D::launch_graph(native, graph.executable()),
                 Command::HostTask(HostTask { function, data }) => {

@@ -74,7 +74,15 @@ pub fn is_asynchronous<D: Driver>(to: Address, from: Address) -> Result<bool> {
 }
 
 /// Asks where the memory is only if that can matter, so that a small copy is one driver call.
-unsafe fn copy<D: Driver>(stream: &Stream<D>, to: Address, from: Address, size: usize) -> Result {
+///
+/// # Safety
+/// As for [`submit`].
+pub unsafe fn copy<D: Driver>(
+    stream: &Stream<D>,
+    to: Address,
+    from: Address,
+    size: usize,
+) -> Result {
     let (native, staging) = (stream.native.handle, &stream.context.staging);
     // SAFETY: each way copies the caller's ranges.
     unsafe {

@@ -27,10 +27,15 @@ pub(super) enum Work<'a, A: UrAdapter> {
     Launch(&'a Handle<Kernel<A>>, &'a Arc<Function<A>>, &'a Launch<'a, A>),
     KeptLaunch(Box<KeptLaunch<A>>),
     HostTask(HostTask),
-    /// With the name that stands for its kernels after a fault.
-    Graph(Box<Retiring<A, A::Graph>>, Arc<str>),
+    Graph(Box<NamedGraph<A>>),
     Sequence(Vec<Arc<Command<'static, A>>>),
     Routines(Vec<PlannedRoutine<A>>),
+}
+
+pub(super) struct NamedGraph<A: UrAdapter> {
+    pub graph: Retiring<A, A::Graph>,
+    /// It stands for the graph's kernels after a fault.
+    pub name: Arc<str>,
 }
 
 pub(super) struct KeptLaunch<A: UrAdapter> {
@@ -41,6 +46,31 @@ pub(super) struct KeptLaunch<A: UrAdapter> {
     shape: Shape,
     work_group_memory: usize,
     cooperative: bool,
+}
+
+impl<A: UrAdapter> KeptLaunch<A> {
+    fn arguments(&self) -> Vec<Argument<'_>> {
+        self.arguments.iter().map(OwnedArgument::borrow).collect()
+    }
+
+    fn step<'s>(&'s self, arguments: &'s [Argument<'s>]) -> Step<'s, A> {
+        let &Self { shape, work_group_memory, cooperative, .. } = self;
+        let function = &self.function.native;
+        Step::Launch(Launch { function, shape, arguments, work_group_memory, cooperative })
+    }
+
+    #[inline(never)]
+    fn add_to(&self, stream: &mut StreamGuard<'_, A>) -> Result {
+        stream.submit(&self.step(&self.arguments()), Some(&self.function.name))
+    }
+}
+
+#[inline(never)]
+fn add_sequence<A: UrAdapter>(
+    commands: &[Arc<Command<'static, A>>],
+    stream: &mut StreamGuard<'_, A>,
+) -> Result {
+    commands.iter().try_for_each(|command| command.add_to(stream))
 }
 
 impl<'a, A: UrAdapter> Command<'a, A> {
@@ -82,7 +112,7 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             Work::Transfer(transfer) => Work::Transfer(transfer),
             Work::Transfers(transfers) => Work::Transfers(transfers),
             Work::HostTask(task) => Work::HostTask(task),
-            Work::Graph(graph, name) => Work::Graph(graph, name),
+            Work::Graph(graph) => Work::Graph(graph),
             Work::Sequence(commands) => Work::Sequence(commands),
             Work::Routines(routines) => Work::Routines(routines),
             Work::KeptLaunch(launch) => Work::KeptLaunch(launch),
@@ -100,8 +130,7 @@ impl<'a, A: UrAdapter> Command<'a, A> {
 
     /// The arguments of a kept launch, as the backend takes them. Other commands need none.
     pub(super) fn arguments(&self) -> Vec<Argument<'_>> {
-        let Work::KeptLaunch(launch) = &self.work else { return Vec::new() };
-        launch.arguments.iter().map(OwnedArgument::borrow).collect()
+        if let Work::KeptLaunch(kept) = &self.work { kept.arguments() } else { Vec::new() }
     }
 
     /// Gives `take` each of the backend's commands in turn, with its name if it runs kernels.
@@ -117,16 +146,11 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             &Work::Transfer(transfer) => take(Step::Transfer(transfer), None),
             Work::Transfers(all) => all.iter().try_for_each(|it| take(Step::Transfer(it), None)),
             &Work::HostTask(task) => take(Step::HostTask(task), None),
-            Work::Graph(graph, name) => take(Step::Graph(&***graph), Some(name)),
+            Work::Graph(named) => take(Step::Graph(&*named.graph), Some(&named.name)),
             &Work::Launch(_, function, launch) => {
                 take(Step::Launch(Launch { ..*launch }), Some(&function.name))
             }
-            Work::KeptLaunch(kept) => {
-                let KeptLaunch { shape, work_group_memory, cooperative, .. } = **kept;
-                let Function { native: function, name, .. } = &*kept.function;
-                let launch = Launch { function, shape, arguments, work_group_memory, cooperative };
-                take(Step::Launch(launch), Some(name))
-            }
+            Work::KeptLaunch(kept) => take(kept.step(arguments), Some(&kept.function.name)),
         }
     }
 
@@ -148,24 +172,18 @@ impl<'a, A: UrAdapter> Command<'a, A> {
         matches!(self.work, Work::Launch(..) | Work::Graph(..))
     }
 
+    /// What is out of line gets only what the command owns, so the command can stay in registers.
     #[inline(always)]
     pub(super) fn add_to(&self, stream: &mut StreamGuard<'_, A>) -> Result {
-        if matches!(self.work, Work::Sequence(_) | Work::Routines(_) | Work::KeptLaunch(_)) {
-            return self.add_kept_to(stream);
-        }
-        self.steps(
-            &[],
-            #[inline(always)]
-            |step, kernel| stream.submit(&step, kernel),
-        )
-    }
-
-    #[inline(never)]
-    fn add_kept_to(&self, stream: &mut StreamGuard<'_, A>) -> Result {
         match &self.work {
-            Work::Sequence(commands) => commands.iter().try_for_each(|it| it.add_kept_to(stream)),
+            Work::Sequence(commands) => add_sequence(commands, stream),
             Work::Routines(routines) => routines.iter().try_for_each(|it| it.add_to(stream)),
-            _ => self.steps(&self.arguments(), |step, kernel| stream.submit(&step, kernel)),
+            Work::KeptLaunch(kept) => kept.add_to(stream),
+            _ => self.steps(
+                &[],
+                #[inline(always)]
+                |step, kernel| stream.submit(&step, kernel),
+            ),
         }
     }
 

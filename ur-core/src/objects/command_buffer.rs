@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ur_sys::*;
 
-use super::command::Work;
+use super::command::{NamedGraph, Work};
 use super::handle::object;
 use super::{
     BufferUse, Command, ContextDevice, Event, Handle, LaunchUpdate, Order, Queue, RecordedLaunch,
@@ -114,7 +114,8 @@ impl<A: UrAdapter> CommandBuffer<A> {
 
     fn run_of(&self, graph: A::Graph, name: String) -> Work<'static, A> {
         let ContextDevice { context, index, .. } = &self.device;
-        Work::Graph(Box::new(context.opened.guard(*index, Disposal::AtOnce, graph)), name.into())
+        let graph = context.opened.guard(*index, Disposal::AtOnce, graph);
+        Work::Graph(Box::new(NamedGraph { graph, name: name.into() }))
     }
 
     /// Graphs take up the device's memory.
@@ -266,7 +267,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
         }
         match (&*draft, whole.as_ref().map(|whole| &whole.work)) {
             (Some(graph), _) => A::native_handle(Native::Graph(graph)),
-            (_, Some(Work::Graph(graph, _))) => A::native_handle(Native::Graph(&***graph)),
+            (_, Some(Work::Graph(named))) => A::native_handle(Native::Graph(&*named.graph)),
             _ => Err(Error::unsupported("the native handle of a command buffer that has no graph")),
         }
     }

@@ -53,8 +53,9 @@ impl Bounds {
     /// Checks the user's group size, or chooses one. The range is not empty.
     #[inline(always)]
     pub fn shape(&self, &Range { dimensions, offset, global, local }: &Range) -> Result<Shape> {
-        // Most launches have one dimension, and plainly fit.
-        if let (1, Some([side, ..]), None) = (dimensions, local, self.required)
+        // Most launches are one row of work-items, and plainly fit.
+        if let ([_, 0, 0], [_, 1, 1], Some([side, 1, 1]), None) =
+            (offset, global, local, self.required)
             && (1..=self.max_size.min(self.max_extent[0])).contains(&side)
             && (side == 1 || global[0].is_multiple_of(side))
             && global[0] <= self.max_groups[0]
