@@ -23,6 +23,7 @@ fn command_that_names_freed_memory_says_so(rig: &Rig) {
         let memory = rig.allocate(kind, 1000);
         let (at, add) = (memory.at(0), rig.launch(c"add", &[1], args![&memory, 1u32]));
         add.on(queue).wait();
+        call!(urEnqueueUSMMemcpy(queue, true, at, &live, 64)).succeed();
         drop(memory);
         let inside = at.wrapping_byte_add(64);
         check(call!(urEnqueueUSMMemcpy(queue, true, at, &live, 64)), at);

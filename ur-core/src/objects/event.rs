@@ -14,7 +14,14 @@ pub struct Event<A: UrAdapter> {
     pub command: ur_command_t,
     origin: Origin<A>,
 }
-object!(Event, ur_event_handle_t_, "event", UR_RESULT_ERROR_INVALID_EVENT, b"EVNT");
+object!(
+    Event,
+    ur_event_handle_t_,
+    "event",
+    UR_RESULT_ERROR_INVALID_EVENT,
+    b"EVNT",
+    const MAY_BE_WEAK: bool = false;
+);
 
 enum Origin<A: UrAdapter> {
     Queue(Shared<Queue<A>>),

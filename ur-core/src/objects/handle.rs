@@ -1,5 +1,6 @@
 //! What a UR handle points to: a header that loaders and we can check, then the object.
 
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
@@ -26,16 +27,19 @@ pub trait Object: Send + Sync + Sized + 'static {
     const INVALID: ur_result_t;
     /// Tells the kinds apart.
     const TAG: u32;
+    /// False promises that no `Weak` of one is made, which spares its last release an atomic.
+    const MAY_BE_WEAK: bool = true;
 }
 
 /// Implements [`Object`]: `object!(Queue, ur_queue_handle_t_, "queue", result, b"QUEU")`.
 macro_rules! object {
-    ($object:ident, $opaque:ty, $name:literal, $invalid:expr, $tag:literal) => {
+    ($object:ident, $opaque:ty, $name:literal, $invalid:expr, $tag:literal $(, $more:item)?) => {
         impl<A: UrAdapter> super::Object for $object<A> {
             type Opaque = $opaque;
             const NAME: &'static str = $name;
             const INVALID: ur_result_t = $invalid;
             const TAG: u32 = u32::from_ne_bytes(*$tag);
+            $($more)?
         }
     };
 }
@@ -145,11 +149,19 @@ impl<T: Object> Handle<T> {
     }
 
     /// Takes one of the user's references back, and says whether it was the last.
+    #[inline]
     pub fn release(&self) -> Result<(Shared<T>, bool)> {
+        // SAFETY: the pointer is the `Arc`'s own. It is dropped only with a reference taken back,
+        // to which `hand_over` left one count.
+        let this = ManuallyDrop::new(unsafe { Arc::from_raw(self.this.0) });
         let references = &self.header.references;
+        debug_assert!(T::MAY_BE_WEAK || Arc::weak_count(&this) == 0);
+        if !T::MAY_BE_WEAK && Arc::strong_count(&this) == 1 && self.references() == 1 {
+            references.store(0, Ordering::Relaxed);
+            return Ok((ManuallyDrop::into_inner(this), true));
+        }
         match references.fetch_update(Ordering::AcqRel, Ordering::Acquire, |n| n.checked_sub(1)) {
-            // SAFETY: `hand_over` left this count of the `Arc` to the reference that we just took.
-            Ok(before) => Ok((unsafe { Arc::from_raw(self.this.0) }, before == 1)),
+            Ok(before) => Ok((ManuallyDrop::into_inner(this), before == 1)),
             Err(_) => Err(Error::new(
                 T::INVALID,
                 format_args!("the {} was released more often than it was retained", T::NAME),

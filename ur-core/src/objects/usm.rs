@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{OnceLock, Weak};
 
@@ -39,6 +40,7 @@ impl<A: UrAdapter> Usm<A> {
                 by_address: BTreeMap::new(),
                 frees: 0,
                 written_slots: 0,
+                lately_used: [0..0, 0..0],
             }),
             sound_pointers: [const { AtomicUsize::new(0) }; SOUND_POINTERS],
             importing: Mutex::default(),
@@ -54,6 +56,9 @@ pub(super) struct Allocations<A: UrAdapter> {
     frees: u64,
     /// A bit for each of the sound pointers that is set.
     written_slots: u64,
+    /// The allocations of our own that transfers were last checked against, unless one has been
+    /// freed since. Copies come in runs between the same two.
+    lately_used: [Range<Address>; 2],
 }
 
 pub(super) struct Allocation<A: UrAdapter> {
@@ -136,6 +141,7 @@ impl<A: UrAdapter> Context<A> {
         };
         memory.note_freed(at);
         allocations.frees += 1;
+        allocations.lately_used = [0..0, 0..0];
         while allocations.written_slots != 0 {
             let slot = allocations.written_slots.trailing_zeros();
             self.usm.sound_pointers[slot as usize].store(0, Relaxed);
@@ -188,15 +194,12 @@ impl<A: UrAdapter> Context<A> {
     /// blocks that we cache.
     #[inline(always)]
     pub fn check_use<const N: usize>(&self, addresses: [Address; N], size: usize) -> Result {
-        let allocations = self.usm.allocations.lock();
-        for at in addresses {
-            let holder = allocations.holder_of(at);
-            match holder.map(|it| &it.backing) {
-                Some(Backing::Owned(_)) => {}
-                Some(Backing::Foreign(foreign)) => foreign.note_transfer(),
-                None => self.opened.freed_at(at).map_or(Ok(()), |it| Err(freed(at, it)))?,
-            }
-            let room = holder.map_or(usize::MAX, |it| it.info.base + it.info.size) - at;
+        let allocations = &mut *self.usm.allocations.lock();
+        for (side, at) in addresses.into_iter().enumerate() {
+            let room = match allocations.lately_used.iter().find(|range| range.contains(&at)) {
+                Some(range) => range.end - at,
+                None => self.look_up_end(allocations, at, side)? - at,
+            };
             require!(
                 size <= room,
                 UR_RESULT_ERROR_INVALID_SIZE,
@@ -204,6 +207,24 @@ impl<A: UrAdapter> Context<A> {
             );
         }
         Ok(())
+    }
+
+    /// Where the memory that a transfer uses at `at` ends, so far as we know.
+    fn look_up_end(
+        &self,
+        allocations: &mut Allocations<A>,
+        at: Address,
+        side: usize,
+    ) -> Result<Address> {
+        let Some(Allocation { info, backing }) = allocations.holder_of(at) else {
+            return self.opened.freed_at(at).map_or(Ok(Address::MAX), |it| Err(freed(at, it)));
+        };
+        let (base, end) = (info.base, info.base + info.size);
+        match backing {
+            Backing::Owned(_) => allocations.lately_used[side] = base..end,
+            Backing::Foreign(foreign) => foreign.note_transfer(),
+        }
+        Ok(end)
     }
 
     /// Whether a kernel's pointer is known, without the lock, not to have been freed.
