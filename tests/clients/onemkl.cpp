@@ -182,6 +182,12 @@ template <class X> void blas() {
       }
       columns::scal(q, n, alpha, x.any<X>(10), 2);
     });
+  for (Long n : {1, 3})
+    compare(named<X>("dot with a step of 0", n), [&](Arrays &x, sycl::queue &q) {
+      auto *u = x.any<X>(1), *v = x.any<X>(3);
+      if constexpr (is_complex<X>) columns::dotc(q, n, u, 0, v, 1, x.any<X>(1));
+      else columns::dot(q, n, u, 0, v, 1, x.any<X>(1));
+    });
 }
 
 // Calls a routine with the scratchpad that it asks for, given the arguments for that in brackets.

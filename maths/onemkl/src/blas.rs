@@ -2,7 +2,7 @@
 //!
 //! A row-major matrix is its transpose in column-major order, so each routine has a mirror image.
 
-use urus_maths::Scalar;
+use urus_maths::{Scalar, Vector};
 use urus_onemkl_macros::blas;
 
 use crate::table::*;
@@ -153,16 +153,20 @@ fn stored(call: &Call, triangle: Triangle) -> Triangle {
 fn dot<T: Number>(
     call: &mut Call, n: usize, x: In<T>, incx: isize, y: In<T>, incy: isize, result: Out<T>,
 ) -> Result {
-    let (x, y, result) = (x.vector(n, incx)?, y.vector(n, incy)?, result.vector(1, 1)?.at);
-    call.blas(Blas::Dot { conjugates: false, x, y, result })
+    call.blas(dot_of(false, x.vector(n, incx)?, y.vector(n, incy)?, result.vector(1, 1)?))
 }
 
 #[blas(dotc(complex))]
 fn dotc<T: Number>(
     call: &mut Call, n: usize, x: In<T>, incx: isize, y: In<T>, incy: isize, result: Out<T>,
 ) -> Result {
-    let (x, y, result) = (x.vector(n, incx)?, y.vector(n, incy)?, result.vector(1, 1)?.at);
-    call.blas(Blas::Dot { conjugates: true, x, y, result })
+    call.blas(dot_of(true, x.vector(n, incx)?, y.vector(n, incy)?, result.vector(1, 1)?))
+}
+
+/// dpnp gives a lone number a step of 0, which the vendors' libraries need not take.
+fn dot_of(conjugates: bool, x: Vector, y: Vector, result: Vector) -> Blas {
+    let [x, y] = [x, y].map(|it| if it.length > 1 { it } else { Vector { step: 1, ..it } });
+    Blas::Dot { conjugates, x, y, result: result.at }
 }
 
 #[blas(scal(real, complex))]
