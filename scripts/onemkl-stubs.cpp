@@ -1,6 +1,6 @@
 // The parts of oneMKL that dpnp needs beside our stand-in, for `bundle-dpnp`: LAPACK's exceptions,
 // a DFT descriptor that only keeps its settings, and the services that the vector maths calls.
-// Every other symbol is `stub`.
+// Every other symbol is `stub` or `nothing`.
 #include <oneapi/mkl/dft.hpp>
 #include <oneapi/mkl/lapack/exceptions.hpp>
 
@@ -11,6 +11,7 @@
 namespace mkl = oneapi::mkl;
 
 extern "C" void stub() { throw mkl::unimplemented("", "", "this bundle has only stubs for oneMKL's own code"); }
+extern "C" long nothing() { return 0; }
 
 // The stand-in throws these too, and so needs their vtables.
 extern "C" void keep_vtables() { throw new mkl::exception[]{mkl::exception(), mkl::invalid_argument("", "")}; }
