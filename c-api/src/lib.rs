@@ -11,7 +11,9 @@ pub mod headers;
 mod library;
 #[cfg(feature = "testing")]
 pub mod packages;
+mod python;
 pub mod thread;
 
 pub use declare::{Declaration, Field};
 pub use library::{Library, LoadError};
+pub use python::site_packages;

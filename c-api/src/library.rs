@@ -1,6 +1,8 @@
 //! Opens a shared library at run time, and says precisely why when it cannot.
 
+use std::ffi::{CStr, OsStr};
 use std::mem::ManuallyDrop;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use libloading::os::unix::{self, RTLD_LAZY, RTLD_LOCAL, RTLD_NOW};
@@ -73,6 +75,17 @@ impl Library {
     /// The candidate that was opened.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The file that defines the symbol, wherever the dynamic linker found it.
+    pub fn file_of(&self, symbol: &str) -> Option<PathBuf> {
+        // SAFETY: any symbol has an address. `dladdr` fills the local in when it succeeds, with the
+        // name of a library that stays loaded.
+        let name = unsafe {
+            let (address, mut place) = (self.function(symbol).ok()?, std::mem::zeroed());
+            (libc::dladdr(address, &mut place) != 0).then(|| CStr::from_ptr(place.dli_fname))?
+        };
+        Some(OsStr::from_bytes(name.to_bytes()).into())
     }
 
     /// Looks a function up.

@@ -242,6 +242,11 @@ impl Add {
     }
 
     pub fn try_launch(&self, gpu: &Gpu, at: usize, event: *mut ur_event_handle_t) -> ur_result_t {
+        self.try_range(gpu, at, [1, 1], event)
+    }
+
+    /// Launches so many work-items, in groups of such a size.
+    pub fn try_range(&self, gpu: &Gpu, at: usize, [global, local]: [usize; 2], event: *mut ur_event_handle_t) -> ur_result_t {
         let argument = |index, r#type, size, value| ur_exp_kernel_arg_properties_t {
             stype: UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES,
             pNext: null_mut(),
@@ -262,8 +267,8 @@ impl Add {
             self.0,
             1,
             null(),
-            &1,
-            &1,
+            &global,
+            &local,
             2,
             arguments,
             null(),

@@ -1,6 +1,7 @@
 //! Finds HIP, its GPUs and comgr, and says what is missing.
 
 use std::ffi::c_int;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use c_api::{Library, LoadError};
@@ -8,7 +9,7 @@ use hip_sys::*;
 use ur_core::sys::*;
 use ur_core::{DeviceProperties, Error, Findings, Purpose, Result};
 use ur_gpu::{Device, Facts, ask, driver_call, no_device_findings, node_findings, text_of};
-use urus_comgr::{Comgr, rocm_files};
+use urus_comgr::{Comgr, rocm};
 
 use crate::api::{self, Status, check, status};
 use crate::driver::Hip;
@@ -59,10 +60,24 @@ pub fn has_amd_gpu() -> bool {
     std::path::Path::new(DEVICE_NODE).exists()
 }
 
-/// Loads a HIP that we can use, and gives its name.
-fn load(names: &[&str], findings: &mut Findings) -> std::result::Result<String, LoadError> {
-    let library = Library::open(rocm_files(names))?;
-    let (any, mut number) = (AnyHip::load(&library)?, 0);
+type Loaded = std::result::Result<String, LoadError>;
+
+/// Loads the first of these that we can use, and gives its name. Failing that, it explains the
+/// first that is there.
+fn load(files: impl Iterator<Item = PathBuf>, findings: &mut Findings) -> Loaded {
+    let (mut tried, mut refusal) = (Vec::new(), None);
+    for file in files {
+        match Library::open([file]).and_then(|library| adopt(&library, findings)) {
+            Ok(name) => return Ok(name),
+            Err(LoadError::NotInstalled { tried: file }) => tried.extend(file),
+            Err(error) => _ = refusal.get_or_insert(error),
+        }
+    }
+    Err(refusal.unwrap_or(LoadError::NotInstalled { tried }))
+}
+
+fn adopt(library: &Library, findings: &mut Findings) -> Loaded {
+    let (any, mut number) = (AnyHip::load(library)?, 0);
     let broken = |reason| LoadError::Broken { path: library.path().to_owned(), reason };
     // SAFETY: the output is a local.
     let asked = unsafe { (any.hipDriverGetVersion)(&mut number) };
@@ -77,7 +92,8 @@ fn load(names: &[&str], findings: &mut Findings) -> std::result::Result<String, 
         let age = if major < 6 { "too old" } else { "too new" };
         return Err(broken(format!("it is {name}, which is {age}: ROCm 6 or 7 is needed")));
     }
-    api::load(&library)?;
+    api::load(library)?;
+    rocm::prefer_beside(library.path());
     VERSION.get_or_init(|| (major, minor));
     findings.good(format!("{} is {name}", library.path().display()));
     Ok(name)
@@ -86,7 +102,11 @@ fn load(names: &[&str], findings: &mut Findings) -> std::result::Result<String, 
 pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Hip>, DeviceProperties)>> {
     // An old HIP that came with some package is not worth loading, or a warning, without a GPU.
     let others = if has_amd_gpu() { &OTHER_LIBRARIES[..] } else { &[] };
-    let driver = match load(&[&LIBRARIES[..], others].concat(), findings) {
+    // One that the program has loaded comes first, since a process cannot have two. An old one
+    // comes last, since it would bring an HSA runtime that a newer one could not replace.
+    let loaded = LIBRARIES.into_iter().filter(|name| Library::loaded(name).is_some());
+    let files = loaded.map(PathBuf::from).chain(rocm::files(&LIBRARIES)).chain(rocm::files(others));
+    let driver = match load(files, findings) {
         Ok(name) => name,
         Err(error) => {
             findings.unusable("AMD's HIP runtime", &error, INSTALL_ROCM);
@@ -156,7 +176,7 @@ fn describe(id: c_int, driver: &str) -> Result<(Device<Hip>, DeviceProperties)> 
 pub fn investigate(findings: &mut Findings) {
     if VERSION.get().is_none()
         && !has_amd_gpu()
-        && let Err(error @ LoadError::Broken { .. }) = load(&OTHER_LIBRARIES, findings)
+        && let Err(error @ LoadError::Broken { .. }) = load(rocm::files(&OTHER_LIBRARIES), findings)
     {
         findings.absent(error, INSTALL_ROCM);
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use std::{ptr, thread};
 
 use hip_sys::*;
-use ur_core::sys::UR_BACKEND_HIP;
+use ur_core::sys::{UR_BACKEND_HIP, UR_RESULT_ERROR_INVALID_VALUE};
 use ur_core::*;
 use ur_gpu::*;
 use urus_comgr::KernelMetadata;
@@ -21,6 +21,15 @@ pub struct Hip;
 /// HIP has a current device where CUDA has a current context, so the handle is the device's number.
 fn device_of(context: ContextHandle) -> c_int {
     context.get::<()>().addr() as c_int
+}
+
+/// A dispatch packet counts work-items in 32 bits. HIP 7 would run what is left after wrapping.
+#[cold]
+fn too_many_items(axis: usize, items: u64) -> Error {
+    let description =
+        format!("an AMD GPU runs under 2^32 work-items in a dimension, and dimension {axis} has {items}");
+    Error::new(UR_RESULT_ERROR_INVALID_VALUE, description)
+        .advise("use a second dimension, or give each work-item several elements")
 }
 
 impl Driver for Hip {
@@ -117,7 +126,7 @@ impl Driver for Hip {
         match object {
             Object::Stream(stream) => driver_call!(hipStreamDestroy(stream.get())),
             Object::Event(event) => driver_call!(hipEventDestroy(event.get())),
-            Object::Module(module) => driver_call!(hipModuleUnload(module.get())),
+            Object::Module(module) => image::unload(module),
             Object::Graph(graph) => driver_call!(hipGraphDestroy(graph.get())),
             Object::Executable(graph) => driver_call!(hipGraphExecDestroy(graph.get())),
         }
@@ -228,7 +237,9 @@ impl Driver for Hip {
             let span = pitch * (rows - 1) + width;
             seams::room(at, span) < span
         };
-        if has_seam(to, to_pitch) || has_seam(from, from_pitch) {
+        // ROCm 6.0 adds the offset into pinned or managed memory twice.
+        let is_faulty = discovery::VERSION.get() == Some(&(6, 0));
+        if is_faulty || has_seam(to, to_pitch) || has_seam(from, from_pitch) {
             // SAFETY: these are the caller's rows.
             return (0..rows).try_for_each(|row| unsafe {
                 Self::copy(stream, to + row * to_pitch, from + row * from_pitch, width)
@@ -266,6 +277,11 @@ impl Driver for Hip {
         let (f, local, on, none) =
             (function.get(), local_bytes as _, stream.get(), ptr::null_mut());
         let purpose = Purpose::Launch;
+        for (axis, (groups, side)) in [(gx, x), (gy, y), (gz, z)].into_iter().enumerate() {
+            if groups.checked_mul(side).is_none() {
+                return Err(too_many_items(axis, u64::from(groups) * u64::from(side)));
+            }
+        }
         match cooperative {
             false => driver_call!(
                 hipModuleLaunchKernel(f, gx, gy, gz, x, y, z, local, on, values, none),

@@ -6,14 +6,14 @@ use c_api::Library;
 use hsa_sys::*;
 use ur_core::{Error, Findings, NativeError, Purpose, Result};
 use ur_gpu::{driver_call, text_of};
-use urus_comgr::rocm_files;
+use urus_comgr::rocm;
 
 use crate::Adapter;
 use crate::api::Status;
 use crate::discovery::{INSTALL_ROCM, has_amd_gpu};
 
 pub fn investigate(findings: &mut Findings) {
-    let library = Library::open(rocm_files(&["libhsa-runtime64.so.1"]));
+    let library = Library::open(rocm::files(&["libhsa-runtime64.so.1"]));
     let hsa = match library.and_then(|library| Hsa::load(&library)) {
         Ok(hsa) => hsa,
         Err(error) => return findings.unusable("the HSA runtime", &error, INSTALL_ROCM),

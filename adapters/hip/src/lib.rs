@@ -1,6 +1,8 @@
 //! The adapter for AMD GPUs: `libamdhip64` as a [`ur_gpu::Driver`].
 
 mod api;
+mod architecture;
+mod bundle;
 mod codes;
 mod discovery;
 mod driver;

@@ -5,7 +5,7 @@ use ur_core::sys::*;
 use ur_core::{VendorLibrary, vendor_codes};
 use ur_gpu::maths::meanings::*;
 use ur_gpu::maths::{Maths, Part};
-use urus_comgr::rocm_files;
+use urus_comgr::rocm;
 
 use crate::api::Status;
 use crate::discovery::VERSION;
@@ -26,7 +26,7 @@ fn open(part: Part) -> Result<Library, LoadError> {
         Some((6, _)) => ["libhipblas.so.2", "libhipsolver.so.0", "libhipfft.so.0"],
         _ => ["libhipblas.so.3", "libhipsolver.so.1", "libhipfft.so.0"],
     };
-    Library::open(rocm_files(&[files[part as usize]]))
+    Library::open(rocm::files(&[files[part as usize]]))
 }
 
 pub static HIPBLAS: VendorLibrary = VendorLibrary {

@@ -14,7 +14,8 @@ use crate::blit;
 use crate::call::*;
 use crate::code_object::{CodeObject, Metadata};
 
-static READERS: Handles<Vec<u8>> = Handles::new("reader");
+/// Where each code object is, and a copy of it.
+static READERS: Handles<(usize, Vec<u8>)> = Handles::new("reader");
 static EXECUTABLES: Handles<Mutex<Executable>> = Handles::new("executable");
 /// A kernel's symbol is also its kernel object, which packets name.
 static SYMBOLS: Handles<Symbol> = Handles::new("symbol");
@@ -94,14 +95,22 @@ unsafe extern "C" fn hsa_code_object_reader_create_from_memory(
 ) -> Status {
     call(|| {
         // SAFETY: the caller passes `size` bytes.
-        reader.set(READERS.insert(unsafe { slice::from_raw_parts(image, size) }.to_vec()));
+        let copy = unsafe { slice::from_raw_parts(image, size) }.to_vec();
+        reader.set(READERS.insert((image as usize, copy)));
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_code_object_reader_destroy(reader: usize) -> Status {
-    call(|| READERS.remove(reader).map(drop).ok_or(INVALID_ARGUMENT))
+    call(|| {
+        let (image, copy) = &*READERS.remove(reader).ok_or(INVALID_ARGUMENT)?;
+        // SAFETY: HSA requires the bytes to outlive their reader.
+        if unsafe { slice::from_raw_parts(*image as *const u8, copy.len()) } != copy {
+            complain!("a code object was changed or freed before its reader was destroyed");
+        }
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -134,9 +143,9 @@ extern "C" fn hsa_executable_load_agent_code_object(
 ) -> Status {
     call(|| {
         let executable = EXECUTABLES.get(executable).ok_or(INVALID_EXECUTABLE)?;
-        let (device, image) = (gpu(agent)?, READERS.get(reader).ok_or(INVALID_ARGUMENT)?);
+        let (device, (_, image)) = (gpu(agent)?, &*READERS.get(reader).ok_or(INVALID_ARGUMENT)?);
         let CodeObject { kernels, machine } =
-            CodeObject::read(&image).ok_or(INVALID_CODE_OBJECT)?;
+            CodeObject::read(image).ok_or(INVALID_CODE_OBJECT)?;
         if machine != model(device).machine {
             return Err(INCOMPATIBLE_ARGUMENTS);
         }

@@ -11,6 +11,7 @@ macro_rules! for_cuda_and_hip {
 mod bench;
 mod copies;
 mod events;
+mod hip;
 mod linking;
 mod native_commands;
 mod native_images;

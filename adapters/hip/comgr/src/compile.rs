@@ -126,8 +126,8 @@ impl Toolchain for Compiler<'_> {
     }
 
     fn identity(&self) -> String {
-        let (major, minor) = self.comgr.version;
-        format!("comgr {major}.{minor} {} {}", self.comgr.path.display(), self.architecture)
+        let Comgr { version: (major, minor), path, stamp, .. } = self.comgr;
+        format!("comgr {major}.{minor} {} {stamp:?} {}", path.display(), self.architecture)
     }
 
     fn compile(&self, source: &str, options: &Options) -> Result<Compiled> {

@@ -12,10 +12,12 @@
 mod compile;
 mod metadata;
 mod object;
+pub mod rocm;
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use c_api::{Library, LoadError, env};
+use c_api::{Library, LoadError};
 use comgr_sys::{Numbering, amd_comgr_status_t};
 pub use compile::{Compiler, target_for};
 pub use metadata::{KernelMetadata, ParameterMetadata};
@@ -47,6 +49,8 @@ pub struct Comgr {
     numbering: Numbering,
     version: (usize, usize),
     path: PathBuf,
+    /// Its file's size and date. Releases of ROCm share a version of comgr, and its path.
+    stamp: Option<(u64, SystemTime)>,
 }
 
 impl Comgr {
@@ -56,7 +60,7 @@ impl Comgr {
         if hip.is_some_and(|version| version < (6, 4)) {
             names.reverse();
         }
-        Self::open(rocm_files(&names))
+        Self::open(rocm::files(&names))
     }
 
     /// Loads the first of these files that exists.
@@ -70,7 +74,9 @@ impl Comgr {
             path: path.clone(),
             reason: format!("it is version {major}.{minor}, and only 2 and 3 are known"),
         })?;
-        Ok(Self { api, numbering, version: (major, minor), path })
+        let file = library.file_of("amd_comgr_get_version").and_then(|it| it.metadata().ok());
+        let stamp = file.and_then(|file| Some((file.len(), file.modified().ok()?)));
+        Ok(Self { api, numbering, version: (major, minor), path, stamp })
     }
 
     /// Its file.
@@ -82,12 +88,4 @@ impl Comgr {
     pub fn version(&self) -> (usize, usize) {
         self.version
     }
-}
-
-/// Where one of ROCm's libraries may be: on the system's path, under `ROCM_PATH`, or in `/opt/rocm`.
-pub fn rocm_files(names: &[&str]) -> Vec<PathBuf> {
-    let roots =
-        env::trusted("ROCM_PATH").map(PathBuf::from).into_iter().chain(["/opt/rocm".into()]);
-    let folders = [PathBuf::new()].into_iter().chain(roots.map(|root| root.join("lib")));
-    folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).collect()
 }
