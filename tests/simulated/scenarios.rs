@@ -6,7 +6,7 @@ use std::{env, thread};
 
 use ur_sys::*;
 
-use crate::simulated::client::Client;
+use crate::simulated::client::{Client, KERNELS};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::Vendor;
 
@@ -18,6 +18,7 @@ for_each_vendor!(
     a_new_thread_can_ask_for_free_memory,
     an_unused_device_is_never_opened,
     live_events_stay_bounded,
+    a_kernel_keeps_to_the_largest_group_that_it_declares,
 );
 
 fn two_threads_keep_their_own_last_errors(vendor: &'static Vendor) {
@@ -149,6 +150,40 @@ fn live_events_stay_bounded(vendor: &'static Vendor) {
         assert_eq!(gpu.take(memory, 1), [LAUNCHES]);
         let peak = vendor.count("peak event");
         assert!(peak <= 512, "{peak} events were live at once");
+    });
+    machine.run_child().well();
+}
+
+/// The suite's kernels, with `MaxWorkgroupSizeINTEL` on `add`.
+fn with_largest_group([x, y, z]: [u32; 3]) -> Vec<u32> {
+    const ENTRY_POINT: u32 = 15;
+    let mut words: Vec<_> =
+        KERNELS.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)).collect();
+    let (mut at, mut add, mut end) = (5, 0, 0);
+    while let [first, rest @ ..] = &words[at..] {
+        at += (first >> 16) as usize;
+        if first & 0xffff == ENTRY_POINT {
+            end = at;
+            add = if rest[2].to_le_bytes() == *b"add\0" { rest[1] } else { add };
+        }
+    }
+    words.splice(end..end, [6 << 16 | 16, add, 5893, x, y, z]);
+    words
+}
+
+fn a_kernel_keeps_to_the_largest_group_that_it_declares(vendor: &'static Vendor) {
+    let machine = Machine::with_child(vendor, || {
+        let (client, words) = (Client::start(), with_largest_group([8, 1, 1]));
+        let gpu = client.open(0);
+        let (spirv, size) = (words.as_ptr().cast(), size_of_val(&words[..]));
+        let add = gpu.build_add(create!(urProgramCreateWithIL(gpu.context, spirv, size, null())));
+        let (add, at) = (add.unwrap(), gpu.zeros(16));
+        let launch = |local| add.try_range(&gpu, at as usize, [16, local], null_mut());
+        assert_eq!(
+            [16, 8].map(launch),
+            [UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE, UR_RESULT_SUCCESS]
+        );
+        assert_eq!(gpu.take(at, 16), [1; 16]);
     });
     machine.run_child().well();
 }

@@ -14,6 +14,8 @@ pub struct KernelInterface {
     pub parameters: Vec<Parameter>,
     /// The only work-group size that the kernel may be launched with.
     pub required_group_size: Option<[u32; 3]>,
+    /// The most work-items that its groups may have in each dimension.
+    pub max_group_extent: Option<[u32; 3]>,
     /// The only sub-group size that the kernel may be built for.
     pub required_sub_group_size: Option<u32>,
     pub(crate) function: Id,
@@ -27,6 +29,7 @@ impl KernelInterface {
             name: name.into(),
             parameters,
             required_group_size,
+            max_group_extent: None,
             required_sub_group_size,
             function: 0,
         }
@@ -90,6 +93,7 @@ pub(crate) fn kernels(index: &Index, types: &Types) -> Result<Vec<KernelInterfac
             name: entry.string(2)?.0,
             parameters: parameters.map(|&(ty, id)| parameter(index, types, ty, id)).collect(),
             required_group_size: None,
+            max_group_extent: None,
             required_sub_group_size: None,
             function,
         };
@@ -136,10 +140,14 @@ fn require(
         Some(ExecutionMode::LocalSizeId) => {
             kernel.required_group_size = Some([constant(2)?, constant(3)?, constant(4)?]);
         }
+        Some(ExecutionMode::MaxWorkgroupSizeINTEL) => {
+            kernel.max_group_extent = Some([mode.word(2)?, mode.word(3)?, mode.word(4)?]);
+        }
         Some(ExecutionMode::SubgroupSize) => kernel.required_sub_group_size = Some(mode.word(2)?),
         _ => {}
     }
-    if kernel.required_group_size.is_some_and(|size| size.contains(&0)) {
+    let sizes = [kernel.required_group_size, kernel.max_group_extent];
+    if sizes.iter().flatten().any(|size| size.contains(&0)) {
         return Err(mode.malformed("requires an empty work-group"));
     }
     Ok(())

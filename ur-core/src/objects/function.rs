@@ -34,7 +34,11 @@ pub struct LaunchRequest {
 }
 
 impl<A: UrAdapter> Executable<A> {
-    pub(super) fn function(&self, name: &CStr, declared: GroupLimits) -> Result<Arc<Function<A>>> {
+    pub(super) fn function(
+        &self,
+        name: &CStr,
+        mut declared: GroupLimits,
+    ) -> Result<Arc<Function<A>>> {
         if let Some(function) = self.functions.lock().get(name) {
             return Ok(function.clone());
         }
@@ -51,13 +55,16 @@ impl<A: UrAdapter> Executable<A> {
                 ParameterKind::Value => Parameter::Value(parameter.size),
             };
             properties.parameters = Some(interface.parameters.iter().map(parameter).collect());
+            let extent = interface.max_group_extent.map(|extent| extent.map(|it| it as usize));
+            declared.max_extent = declared.max_extent.or(extent);
         }
         let device = &self.driver.device.properties;
         properties.required_group_size = properties.required_group_size.or(declared.required);
         properties.required_sub_group_size =
             properties.required_sub_group_size.or(declared.sub_group_size);
-        properties.max_group_size =
-            properties.max_group_size.min(declared.max_size.unwrap_or(usize::MAX));
+        let volume = declared.max_extent.map(|it| it.into_iter().fold(1, usize::saturating_mul));
+        let limits = [declared.max_size, volume].into_iter().flatten();
+        properties.max_group_size = limits.fold(properties.max_group_size, usize::min);
         let bounds = Bounds::new(device, &properties, declared.max_extent);
         let parameters = properties.parameters.as_deref();
         let plain_sizes = parameters.and_then(|it| plain_sizes(it, device.max_parameter_bytes));
