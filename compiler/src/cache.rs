@@ -59,6 +59,18 @@ impl Cache {
         self.entries(SHARDS)?.iter().try_for_each(|(path, _)| ignore_missing(fs::remove_file(path)))
     }
 
+    /// Keeps a short text beside the entries, if it can, for a later process to [`recall`](Self::recall).
+    pub fn remember(&self, subject: &str, text: &str) {
+        if self.recall(subject).as_deref() != Some(text) {
+            _ = write_atomically(&self.folder, &note_name(subject), &[text.as_bytes()]);
+        }
+    }
+
+    /// What was last remembered of this subject.
+    pub fn recall(&self, subject: &str) -> Option<String> {
+        fs::read_to_string(self.folder.join(note_name(subject))).ok()
+    }
+
     pub(crate) fn get_or_compile<E>(
         &self,
         key: &str,
@@ -143,6 +155,10 @@ impl Cache {
 pub(crate) fn leading_key(text: &[u8]) -> Option<&str> {
     let key = text.get(..KEY_DIGITS).filter(|key| key.iter().all(u8::is_ascii_hexdigit))?;
     str::from_utf8(key).ok()
+}
+
+fn note_name(subject: &str) -> String {
+    format!("note-{}", hex::encode(&Sha256::digest(subject)[..8]))
 }
 
 fn checksum(key: &str, parts: &[&[u8]]) -> [u8; 32] {

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+/// The file name that stands for standard output.
+const STDOUT: &str = "-";
+
 /// The arguments of `urus conform`.
 #[derive(Clone, Debug, clap::Args)]
 pub struct Args {
@@ -11,13 +14,13 @@ pub struct Args {
     /// Leave out the cases whose names contain this
     #[arg(long, value_name = "FILTER")]
     pub(crate) skip: Vec<String>,
-    /// Judge this adapter: host, cuda, hip, level_zero or a path. It must have a device
+    /// Judge these adapters: host, cuda, hip, level_zero or a path, with commas between. Each must have a device
     #[arg(long = "adapter", value_name = "ADAPTER")]
     pub(crate) adapters: Vec<String>,
     /// Use this loader and, unless --adapter is given, the adapters that it finds
     #[arg(long, value_name = "PATH")]
     pub(crate) loader: Option<PathBuf>,
-    /// Judge only this device of the listing, such as cuda:1
+    /// Judge only this device: a label of the listing or of `urus ls`, such as cuda:1, or its name
     #[arg(long = "device", value_name = "LABEL")]
     pub(crate) devices: Vec<String>,
     /// Also run the cases that take minutes
@@ -38,8 +41,8 @@ pub struct Args {
     /// Print which device has which feature, as a Markdown table
     #[arg(long)]
     pub(crate) matrix: bool,
-    /// Write the results to this file as JSON
-    #[arg(long, value_name = "FILE")]
+    /// Write the results as JSON: to this file, or else to stdout and all else to stderr
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = STDOUT)]
     pub(crate) json: Option<PathBuf>,
     /// Write the results to this file as JUnit XML
     #[arg(long, value_name = "FILE")]
@@ -50,4 +53,10 @@ pub struct Args {
     /// Serve a runner on standard input
     #[arg(long, hide = true)]
     pub(crate) worker: bool,
+}
+
+impl Args {
+    pub(crate) fn has_json_on_stdout(&self) -> bool {
+        self.json.as_ref().is_some_and(|file| file.as_os_str() == STDOUT)
+    }
 }

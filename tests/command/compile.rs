@@ -30,6 +30,7 @@ fn source_needs_no_vendor_and_differs_by_target() {
     let sources = ["host", "SM_90", "gfx942", "gfx1100"]
         .map(|target| exits(0, &mut compile("basics.spv", &["--target", target])).0);
     sources.iter().for_each(|source| assert_has(source, "saxpy"));
+    assert_eq!(exits(0, &mut compile("basics.spv", &["--target", "sm_90a"])).0, sources[1]);
     assert!(sources.windows(2).all(|pair| pair[0] != pair[1]));
 }
 

@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::Value;
 use urus::libraries;
 
-use crate::support::URUS;
+use crate::support::{URUS, exits, urus};
 
 /// A finished run.
 struct Run {
@@ -181,6 +181,19 @@ fn a_choice_of_nothing_is_an_error_and_not_a_pass() {
     ] {
         let run = Run::of(conform(arguments));
         assert!(!run.succeeded && run.stderr.contains(cause), "{arguments:?}");
+    }
+}
+
+#[test]
+fn it_takes_lists_and_the_names_that_ls_prints_and_gives_json_on_stdout() {
+    let json_of = |arguments: &[&str]| -> Value {
+        serde_json::from_str(&exits(0, urus(arguments).arg("--json")).0).unwrap()
+    };
+    let listing = json_of(&["ls"]);
+    let host = &listing["adapters"].as_array().unwrap().last().unwrap()["devices"][0];
+    for device in [&host["id"], &host["name"]].map(|it| it.as_str().unwrap()) {
+        let report = json_of(&["conform", "usm.a", "--adapter", "host, ", "--device", device]);
+        assert_eq!(report["devices"][0]["label"], "host:0");
     }
 }
 

@@ -91,7 +91,14 @@ fn explain_takes_a_number_or_a_name_as_typed() {
     for code in ["0X2BC", " cuda_error_illegal_address "] {
         assert_eq!(exits(0, &mut urus(&["explain", "CUDA", code])).0, text);
     }
+    assert_eq!(exits(0, &mut urus(&["explain", "cudaErrorIllegalAddress"])).0, text);
+    let (lost, _) = exits(0, &mut urus(&["explain", "UR_RESULT_ERROR_DEVICE_LOST"]));
+    assert_has(&lost, "Stands for: CUDA_ERROR_ILLEGAL_ADDRESS");
+    assert_eq!(exits(0, &mut urus(&["explain", "UR", "20"])).0, lost);
     for (library, code, name) in [
+        ("cuda", "cudaErrorMemoryAllocation", "CUDA_ERROR_OUT_OF_MEMORY"),
+        ("cublas", "3", "CUBLAS_STATUS_ALLOC_FAILED"),
+        ("hipfft", "2", "HIPFFT_ALLOC_FAILED"),
         ("nvrtc", "6", "NVRTC_ERROR_COMPILATION"),
         ("hip", "2", "hipErrorOutOfMemory"),
         ("comgr", "2", "AMD_COMGR_STATUS_ERROR_INVALID_ARGUMENT"),

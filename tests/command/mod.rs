@@ -1,5 +1,6 @@
 //! The `urus` command, as a user runs it.
 
+mod bare_machines;
 mod compile;
 mod conform;
 mod devices;

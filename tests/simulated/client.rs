@@ -246,7 +246,13 @@ impl Add {
     }
 
     /// Launches so many work-items, in groups of such a size.
-    pub fn try_range(&self, gpu: &Gpu, at: usize, [global, local]: [usize; 2], event: *mut ur_event_handle_t) -> ur_result_t {
+    pub fn try_range(
+        &self,
+        gpu: &Gpu,
+        at: usize,
+        [global, local]: [usize; 2],
+        event: *mut ur_event_handle_t,
+    ) -> ur_result_t {
         let argument = |index, r#type, size, value| ur_exp_kernel_arg_properties_t {
             stype: UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES,
             pNext: null_mut(),

@@ -9,8 +9,8 @@ use std::sync::{Mutex, OnceLock};
 use ur_sys::*;
 
 use crate::simulated::client::Client;
-use crate::simulated::machine::{Machine, mentions};
-use crate::simulated::vendors::Vendor;
+use crate::simulated::machine::{Machine, be_child, mentions};
+use crate::simulated::vendors::{CUDA, Vendor};
 
 for_each_vendor!(
     a_failure_is_printed_once,
@@ -137,4 +137,14 @@ fn a_failure_inside_atexit_is_reported(vendor: &'static Vendor) {
     let (logged, read) = stderr.split_once("inside atexit").unwrap();
     assert_eq!(logged.matches(&vendor.heading()).count(), 2, "{stderr}");
     mentions(read, &["ADAPTER_SPECIFIC", vendor.query_free_memory]);
+}
+
+#[test]
+fn the_host_adapter_answers_to_host() {
+    be_child(|| assert!(Client::start().open(0).try_allocate(0).is_err()));
+    let (mut machine, folder) = (Machine::bare(&CUDA), ::urus::libraries::folder());
+    machine.set("UR_ADAPTERS_FORCE_LOAD", ::urus::libraries::adapter(folder, "native_cpu"));
+    let ended = machine.set("UR_LOG_HOST", "output:stdout").run_child().well();
+    mentions(&ended.stdout, &["UR NATIVE_CPU ERROR:"]);
+    assert_eq!(machine.set("UR_HOST_ABORT", "1").run_child().status.signal(), Some(SIGABRT));
 }

@@ -26,7 +26,9 @@ pub fn fit(built: &str, device: &str) -> Option<Fit> {
         return None;
     }
     match GENERIC.iter().find(|(name, _)| *name == target) {
-        Some((_, starts)) => starts.iter().any(|it| processor.starts_with(it)).then_some(Fit::Generic),
+        Some((_, starts)) => {
+            starts.iter().any(|it| processor.starts_with(it)).then_some(Fit::Generic)
+        }
         None => (target == processor).then_some(Fit::Exact),
     }
 }
@@ -38,8 +40,14 @@ mod tests {
     #[test]
     fn code_runs_where_its_processor_and_features_agree() {
         let device = "gfx90a:sramecc+:xnack-";
-        assert_eq!(["gfx90a", "gfx90a:xnack-", device].map(|it| fit(it, device)), [Some(Fit::Exact); 3]);
-        assert_eq!(["gfx908", "gfx90a:xnack+", "gfx11-generic"].map(|it| fit(it, device)), [None; 3]);
+        assert_eq!(
+            ["gfx90a", "gfx90a:xnack-", device].map(|it| fit(it, device)),
+            [Some(Fit::Exact); 3]
+        );
+        assert_eq!(
+            ["gfx908", "gfx90a:xnack+", "gfx11-generic"].map(|it| fit(it, device)),
+            [None; 3]
+        );
     }
 
     #[test]

@@ -17,7 +17,8 @@ pub fn entries(image: &[u8]) -> Result<Vec<&[u8]>> {
     let read = || {
         let (table, mut objects) = (&mut &image[MAGIC.len()..], Vec::new());
         for _ in 0..number(table, 8)? {
-            let (offset, size, name_size) = (number(table, 8)?, number(table, 8)?, number(table, 8)?);
+            let (offset, size, name_size) =
+                (number(table, 8)?, number(table, 8)?, number(table, 8)?);
             let (name, bytes) = (table.split_off(..name_size)?, image.get(offset..)?.get(..size)?);
             if String::from_utf8_lossy(name).contains("-amdgcn-amd-amdhsa") {
                 objects.push(bytes);
@@ -43,7 +44,9 @@ pub fn decompress(image: &[u8]) -> Result<Cow<'_, [u8]>> {
     let (_total, size, _hash) = (field(total_width)?, field(size_width)?, field(8)?);
     if size > MAX_BYTES {
         let (size, limit) = (Bytes(size as u64), Bytes(MAX_BYTES as u64));
-        return Err(invalid_image(format!("the offload bundle unpacks to {size}, and the limit is {limit}")));
+        return Err(invalid_image(format!(
+            "the offload bundle unpacks to {size}, and the limit is {limit}"
+        )));
     }
     let decoder: Box<dyn Read> = match method {
         0 => Box::new(flate2::bufread::ZlibDecoder::new(rest)),
@@ -79,8 +82,7 @@ pub mod tests {
 
     pub fn of(entries: &[(&str, &[u8])]) -> Vec<u8> {
         let table_bytes: usize = entries.iter().map(|(name, _)| 24 + name.len()).sum();
-        let (mut table, mut contents) =
-            ([MAGIC, &entries.len().to_le_bytes()].concat(), vec![]);
+        let (mut table, mut contents) = ([MAGIC, &entries.len().to_le_bytes()].concat(), vec![]);
         let start = table.len() + table_bytes;
         for (name, bytes) in entries {
             table.extend(
@@ -94,8 +96,11 @@ pub mod tests {
 
     /// `contents` behind a header of version 1, with zlib.
     fn deflated(contents: &[u8], claimed_size: u32) -> Vec<u8> {
-        let mut image = [COMPRESSED_MAGIC, &[1, 0, 0, 0], &claimed_size.to_le_bytes(), &[0; 8]].concat();
-        flate2::read::ZlibEncoder::new(contents, Default::default()).read_to_end(&mut image).unwrap();
+        let mut image =
+            [COMPRESSED_MAGIC, &[1, 0, 0, 0], &claimed_size.to_le_bytes(), &[0; 8]].concat();
+        flate2::read::ZlibEncoder::new(contents, Default::default())
+            .read_to_end(&mut image)
+            .unwrap();
         image
     }
 
@@ -127,7 +132,9 @@ pub mod tests {
             let image = std::fs::read(folder.path().join("bundle")).unwrap();
             assert_eq!((&image[..4], image[4]), (COMPRESSED_MAGIC, version));
             assert_eq!(entries(&decompress(&image).unwrap()).unwrap(), [&code]);
-            assert!((COMPRESSED_MAGIC.len()..image.len()).all(|end| decompress(&image[..end]).is_err()));
+            assert!(
+                (COMPRESSED_MAGIC.len()..image.len()).all(|end| decompress(&image[..end]).is_err())
+            );
         }
     }
 }

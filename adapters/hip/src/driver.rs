@@ -26,8 +26,9 @@ fn device_of(context: ContextHandle) -> c_int {
 /// A dispatch packet counts work-items in 32 bits. HIP 7 would run what is left after wrapping.
 #[cold]
 fn too_many_items(axis: usize, items: u64) -> Error {
-    let description =
-        format!("an AMD GPU runs under 2^32 work-items in a dimension, and dimension {axis} has {items}");
+    let description = format!(
+        "an AMD GPU runs under 2^32 work-items in a dimension, and dimension {axis} has {items}"
+    );
     Error::new(UR_RESULT_ERROR_INVALID_VALUE, description)
         .advise("use a second dimension, or give each work-item several elements")
 }

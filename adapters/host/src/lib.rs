@@ -55,8 +55,10 @@ impl UrAdapter for Host {
     /// Starting `cc` is too slow for every run, and a run that builds no kernel does not need it.
     fn investigate(findings: &mut Findings) {
         match urus_cpu::Cc::find(urus_cpu::SUB_GROUP_SIZE) {
-            Ok(_) => findings.good("the C compiler `cc` works"),
-            Err(error) => findings.problem(error, "put a C compiler on PATH as `cc`"),
+            Ok(cc) => findings.good(format!("the C compiler `{}` works", cc.command().join(" "))),
+            Err(error) => {
+                findings.problem(error, "put a C compiler on PATH as `cc`, or name it in CC")
+            }
         }
     }
 

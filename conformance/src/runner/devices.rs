@@ -16,6 +16,16 @@ use crate::{Args, Installation};
 pub struct Target {
     pub subject: Subject,
     pub results: DeviceResults,
+    /// Its number among the devices of OpenCL platforms, which `urus ls` counts across adapters.
+    opencl: Option<usize>,
+}
+
+impl Target {
+    fn is_named(&self, wanted: &str) -> bool {
+        let opencl = self.opencl.map(|number| format!("opencl:{number}"));
+        let names = [&self.results.label, &self.results.name].into_iter().chain(&opencl);
+        names.map(|name| tidy(name)).any(|name| name == tidy(wanted))
+    }
 }
 
 /// Gives the devices, and a failure for each adapter that ought to have had one.
@@ -26,6 +36,7 @@ pub fn find(
     terminal: &Terminal,
 ) -> Result<(Vec<Target>, Vec<DeviceResults>)> {
     let (mut targets, mut failures) = (Vec::new(), Vec::new());
+    let mut opencl_numbers = 0..;
     let mut fail = |label: &str, message: String, output: String| {
         let name = NO_DEVICE.to_owned();
         let result = CaseResult { name, verdict: Verdict::Failed, message, output, seconds: 0.0 };
@@ -65,19 +76,19 @@ pub fn find(
                 targets.push(Target {
                     subject: Subject { libraries, device: device.index, seed: args.seed },
                     results: DeviceResults { label, name, platform, ..<_>::default() },
+                    opencl: device.is_opencl.then(|| opencl_numbers.next()).flatten(),
                 });
             }
         }
     }
 
     ensure!(!targets.is_empty() || !failures.is_empty(), "there is no device to judge");
-    let is_named = |target: &Target, label: &String| tidy(&target.results.label) == tidy(label);
     // An adapter that failed to start may be why a device is missing, and is reported as it is.
     for label in args.devices.iter().filter(|_| failures.is_empty()) {
-        ensure!(targets.iter().any(|target| is_named(target, label)), "no device is `{label}`");
+        ensure!(targets.iter().any(|target| target.is_named(label)), "no device is `{label}`");
     }
     if !args.devices.is_empty() {
-        targets.retain(|target| args.devices.iter().any(|label| is_named(target, label)));
+        targets.retain(|target| args.devices.iter().any(|label| target.is_named(label)));
     }
     Ok((targets, failures))
 }
@@ -89,11 +100,17 @@ fn choose_libraries(args: &Args, installation: &Installation) -> Result<Vec<Libr
         ([], Some(_)) => vec![None],
         ([], None) => installation.adapters.iter().cloned().map(Some).collect(),
         (names, _) => {
-            let file = |name: &String| adapter_file(name, installation).map(Some);
-            names.iter().map(file).collect::<Result<_>>()?
+            let file = |name| adapter_file(name, installation).map(Some);
+            names.iter().flat_map(|list| split(list)).map(file).collect::<Result<_>>()?
         }
     };
     Ok(adapters.into_iter().map(|adapter| Libraries { loader: loader.clone(), adapter }).collect())
+}
+
+/// The names in a list, unless the whole is the path of a file or has none.
+fn split(list: &str) -> Vec<&str> {
+    let names: Vec<_> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+    if names.is_empty() || Path::new(list).is_file() { vec![list] } else { names }
 }
 
 fn adapter_file(name: &str, installation: &Installation) -> Result<PathBuf> {

@@ -13,7 +13,7 @@ use crate::Args;
 
 /// The files are created before the run, so that a bad path does not cost one.
 pub struct Files {
-    json: Option<File>,
+    json: Option<Box<dyn Write>>,
     junit: Option<File>,
 }
 
@@ -22,8 +22,15 @@ impl Files {
         let create = |path: &PathBuf| {
             File::create(path).with_context(|| format!("cannot create {}", path.display()))
         };
+        let json = |path| -> Result<Box<dyn Write>> {
+            Ok(if args.has_json_on_stdout() {
+                Box::new(io::stdout())
+            } else {
+                Box::new(create(path)?)
+            })
+        };
         Ok(Self {
-            json: args.json.as_ref().map(create).transpose()?,
+            json: args.json.as_ref().map(json).transpose()?,
             junit: args.junit.as_ref().map(create).transpose()?,
         })
     }

@@ -21,7 +21,7 @@ use crate::{Args, Installation, cases};
 
 pub fn run(args: &Args, installation: &Installation) -> Result<ExitCode> {
     let cases = select_cases(args)?;
-    let terminal = Terminal::new(args.messages);
+    let terminal = Terminal::new(args.messages, !args.has_json_on_stdout());
     if args.list {
         cases.iter().for_each(|case| terminal.say(&case.name()));
         return Ok(ExitCode::SUCCESS);

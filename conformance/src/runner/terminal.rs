@@ -14,13 +14,15 @@ pub struct Terminal {
     /// It draws itself only on a terminal.
     progress: ProgressBar,
     is_verbose: bool,
+    /// False if the JSON goes there.
+    has_stdout: bool,
 }
 
 impl Terminal {
-    pub fn new(is_verbose: bool) -> Self {
+    pub fn new(is_verbose: bool, has_stdout: bool) -> Self {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
         let progress = ProgressBar::hidden().with_style(style.expect("the template is valid"));
-        Self { progress, is_verbose }
+        Self { progress, is_verbose, has_stdout }
     }
 
     /// Starts the progress bar.
@@ -35,8 +37,10 @@ impl Terminal {
     }
 
     pub fn say(&self, line: &str) {
+        let out: &mut dyn Write =
+            if self.has_stdout { &mut io::stdout() } else { &mut io::stderr() };
         // A reader that has gone, such as `head`, is no reason to stop.
-        let _ = self.progress.suspend(|| writeln!(io::stdout(), "{line}"));
+        let _ = self.progress.suspend(|| writeln!(out, "{line}"));
     }
 
     /// Prints what a worker printed.

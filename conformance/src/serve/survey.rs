@@ -17,8 +17,10 @@ pub fn survey(libraries: &Libraries) -> Vec<FoundAdapter> {
     let mut adapters: Vec<_> = loader.adapters.iter().map(backend_name).map(empty).collect();
     for (index, (adapter, platform, device)) in loader.devices().into_iter().enumerate() {
         let name = device.info::<String>(UR_DEVICE_INFO_NAME).trim().to_owned();
+        let is_opencl =
+            platform.info::<ur_backend_t>(UR_PLATFORM_INFO_BACKEND) == UR_BACKEND_OPENCL;
         let platform = platform.info(UR_PLATFORM_INFO_NAME);
-        adapters[adapter].devices.push(FoundDevice { index, name, platform });
+        adapters[adapter].devices.push(FoundDevice { index, name, platform, is_opencl });
     }
     let Some(file) = &libraries.adapter else { return adapters };
     // A loader may have an adapter built in, and lists the one that it was told to load after it.

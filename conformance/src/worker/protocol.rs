@@ -50,6 +50,7 @@ pub struct FoundDevice {
     pub index: usize,
     pub name: String,
     pub platform: String,
+    pub is_opencl: bool,
 }
 
 pub fn send(mut socket: impl Write, message: &impl Serialize) -> io::Result<()> {

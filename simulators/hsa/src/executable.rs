@@ -144,12 +144,11 @@ extern "C" fn hsa_executable_load_agent_code_object(
     call(|| {
         let executable = EXECUTABLES.get(executable).ok_or(INVALID_EXECUTABLE)?;
         let (device, (_, image)) = (gpu(agent)?, &*READERS.get(reader).ok_or(INVALID_ARGUMENT)?);
-        let CodeObject { kernels, machine } =
-            CodeObject::read(image).ok_or(INVALID_CODE_OBJECT)?;
+        let CodeObject { kernels, machine } = CodeObject::read(image).ok_or(INVALID_CODE_OBJECT)?;
         if machine != model(device).machine {
             return Err(INCOMPATIBLE_ARGUMENTS);
         }
-        let emulated = EmulatedKernel::of_image(&image, model(device).wavefront);
+        let emulated = EmulatedKernel::of_image(image, model(device).wavefront);
         let emulated = emulated.inspect_err(|error| complain!("{error:#}")).or(Err(ERROR))?;
 
         let mut executable = executable.lock();
@@ -158,7 +157,7 @@ extern "C" fn hsa_executable_load_agent_code_object(
             let kernel = Arc::new(Kernel::new(metadata, emulated.as_ref(), device));
             executable.symbols.insert(name, SYMBOLS.insert(Symbol::Kernel(kernel)));
         }
-        executable.variables = Some(Variables::load(&image, device).ok_or(OUT_OF_RESOURCES)?);
+        executable.variables = Some(Variables::load(image, device).ok_or(OUT_OF_RESOURCES)?);
         Ok(())
     })
 }

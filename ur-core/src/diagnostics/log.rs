@@ -31,7 +31,10 @@ impl Log {
     /// Follows `UR_LOG_<name>`. A mistake in it is reported, and the defaults apply: warnings and
     /// errors, to stderr.
     pub fn from_environment(name: &'static str) -> Self {
-        let variable = format!("UR_LOG_{name}");
+        let mut variable = format!("UR_LOG_{name}");
+        if name == "NATIVE_CPU" && c_api::env::text("UR_LOG_HOST").is_some() {
+            variable = "UR_LOG_HOST".to_owned();
+        }
         let text = c_api::env::text(&variable).unwrap_or_default();
         Settings::parse(&text).and_then(|settings| Self::open(name, settings)).unwrap_or_else(
             |mistake| {

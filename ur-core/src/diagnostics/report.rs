@@ -149,6 +149,8 @@ fn abort_variable(name: &str) -> Option<String> {
     let mut variables = vec![format!("UR_{name}_ABORT"), "UR_ABORT".to_owned()];
     if matches!(name, "CUDA" | "HIP") {
         variables.push(format!("PI_{name}_ABORT"));
+    } else if name == "NATIVE_CPU" {
+        variables.push("UR_HOST_ABORT".to_owned());
     }
     variables.into_iter().find(|variable| c_api::env::is_set(variable))
 }

@@ -51,7 +51,9 @@ impl Architecture {
     fn parse(text: &str) -> Result<Self> {
         let text = text.trim().to_lowercase();
         let is_amd = |model: &str| model.starts_with(|c: char| c.is_ascii_digit());
-        Ok(match text.strip_prefix("sm_").map(str::parse) {
+        // `sm_90a` and `sm_100f` only add instructions that our kernels do not use.
+        let capability = |number: &str| number.strip_suffix(['a', 'f']).unwrap_or(number).parse();
+        Ok(match text.strip_prefix("sm_").map(capability) {
             Some(Ok(capability)) => Self::Nvidia(capability),
             _ if text == "host" => Self::Host,
             _ if text.strip_prefix("gfx").is_some_and(is_amd) => Self::Amd(text),

@@ -90,7 +90,7 @@ fn variables(survey: &Survey) -> Vec<Finding> {
 }
 
 fn runtime(program: &OsStr) -> Vec<Finding> {
-    let Some(runtime) = sycl::Runtime::of(program) else {
+    let Some(runtime) = sycl::Runtime::of(&[program.into()]) else {
         let absent = format!("no SYCL runtime is found for {}", program.display());
         return vec![Finding::new(
             Absent,

@@ -1,17 +1,20 @@
 //! Finds the libraries that belong to this very command.
 //!
 //! Where cargo built it, they are cargo's own. A release build also carries them, since
-//! `cargo install` installs nothing else, and anywhere else it unpacks them into the user's cache.
+//! `cargo install` installs nothing else, and anywhere else it unpacks them into the user's cache,
+//! or failing that into a private folder under the temporary one.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, DirBuilder, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::libraries;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use c_api::env;
+use nix::sys::statvfs::{FsFlags, statvfs};
+use nix::unistd::geteuid;
 
 /// `include_bytes!` would fail under `cargo check`, which builds no library. The assembler reads
 /// the files only in a real build, and cargo makes that again whenever one of them changes.
@@ -62,14 +65,41 @@ pub fn folder() -> Result<PathBuf> {
 
     let mut hasher = DefaultHasher::new();
     carried.hash(&mut hasher);
-    let cache = env::cache_folder()
-        .context("there is nowhere to unpack the libraries: set HOME or XDG_CACHE_HOME")?;
-    let folder = cache.join(format!("urus/libraries/{:016x}", hasher.finish()));
-    for (name, bytes) in carried {
+    let name = format!("libraries/{:016x}", hasher.finish());
+    let temporary = std::env::temp_dir().join(format!("urus-{}", geteuid()));
+    let cached = env::cache_folder().context("there is no HOME");
+    let cached = cached.and_then(|cache| unpack(&carried, cache.join("urus").join(&name)));
+    cached.or_else(|first| {
+        let unpacked = claim(&temporary).and_then(|()| unpack(&carried, temporary.join(&name)));
+        unpacked.map_err(|second| {
+            anyhow!("cannot unpack the libraries: {first:#}; {second:#}. Set XDG_CACHE_HOME to a folder that can be written and is not mounted noexec")
+        })
+    })
+}
+
+/// Makes a folder and its parents so that, whatever the umask, no other user can put code there.
+fn create_privately(folder: &Path) -> Result<()> {
+    let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    created.with_context(|| format!("cannot create {}", folder.display()))
+}
+
+/// Makes a folder in a place where anyone may have been first.
+fn claim(folder: &Path) -> Result<()> {
+    create_privately(folder)?;
+    let found = folder.symlink_metadata()?;
+    let is_ours = found.is_dir() && found.uid() == geteuid().as_raw() && found.mode() & 0o077 == 0;
+    ensure!(is_ours, "{} is not a private folder of this user's", folder.display());
+    Ok(())
+}
+
+fn unpack(files: &[(&str, &[u8])], folder: PathBuf) -> Result<PathBuf> {
+    create_privately(&folder)?;
+    let is_noexec = statvfs(&folder)?.flags().contains(FsFlags::ST_NOEXEC);
+    ensure!(!is_noexec, "{} is mounted noexec", folder.display());
+    for (name, bytes) in files {
         let file = folder.join(name);
-        if !fs::read(&file).is_ok_and(|unpacked| unpacked == bytes) {
-            write(&file, bytes, 0o755)
-                .context("cannot unpack the libraries; XDG_CACHE_HOME names another place")?;
+        if !fs::read(&file).is_ok_and(|unpacked| unpacked == *bytes) {
+            write(&file, bytes, 0o755)?;
         }
     }
     Ok(folder)
@@ -87,4 +117,22 @@ pub fn write(file: &Path, bytes: &[u8], mode: u32) -> Result<()> {
         Ok(())
     };
     replace().with_context(|| format!("cannot write {}", file.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_others_could_have_prepared_is_not_claimed() {
+        let parent = tempfile::tempdir().unwrap();
+        let [new, open, link] = ["new", "open", "link"].map(|name| parent.path().join(name));
+        fs::create_dir(&open).unwrap();
+        fs::set_permissions(&open, Permissions::from_mode(0o777)).unwrap();
+        std::os::unix::fs::symlink(&new, &link).unwrap();
+        assert_eq!(
+            [&new, &new, &open, &link].map(|it| claim(it).is_ok()),
+            [true, true, false, false]
+        );
+    }
 }

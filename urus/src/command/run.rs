@@ -18,9 +18,9 @@ use super::{exit, files};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  urus run -- python -c 'import dpctl; dpctl.lsplatform()'")]
 pub struct Args {
-    /// Give the program only this adapter of ours, and no other device; may be repeated
-    #[arg(long, ignore_case = true)]
-    adapter: Vec<Adapter>,
+    /// Give the program only these adapters of ours, and no other device: cuda, hip, level_zero, host
+    #[arg(long, value_name = "NAME,...", value_parser = Adapters::parse)]
+    adapter: Vec<Adapters>,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -49,6 +49,19 @@ impl Adapter {
     }
 }
 
+#[derive(Clone)]
+struct Adapters(Vec<Adapter>);
+
+impl Adapters {
+    fn parse(text: &str) -> Result<Self, String> {
+        let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
+        let adapters: Option<Vec<_>> =
+            names.map(|name| Adapter::from_str(name, true).ok()).collect();
+        let adapters = adapters.filter(|adapters| !adapters.is_empty());
+        adapters.map(Self).ok_or_else(|| "an adapter is cuda, hip, level_zero or host".into())
+    }
+}
+
 const FORCE_LOAD: &str = "UR_ADAPTERS_FORCE_LOAD";
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -66,7 +79,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     let file = |adapter: &Adapter| libraries::adapter(&folder, adapter.name());
     if !args.adapter.is_empty() {
-        command.env(FORCE_LOAD, list(args.adapter.iter().map(file), ",", None)?);
+        command
+            .env(FORCE_LOAD, list(args.adapter.iter().flat_map(|it| &it.0).map(file), ",", None)?);
     } else if let Some(theirs) = env::trusted(FORCE_LOAD) {
         // Nothing is searched for then, so ours are named too, unless their names are taken.
         let is_new = |ours: &PathBuf| {
@@ -77,7 +91,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         command.env(FORCE_LOAD, list(ours, ",", Some(theirs.clone()))?);
     }
 
-    let runtime = sycl::Runtime::of(program);
+    let runtime = sycl::Runtime::of(&args.command);
     if let Some(allowed) = runtime.as_ref().and_then(sycl::Runtime::allowlist) {
         // libsycl answers a `PlatformName` with warnings on the program's stdout.
         command.env(sycl::ALLOWLIST, allowed + "|PlatformVersion:{{.*Urus.*}}");

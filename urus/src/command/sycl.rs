@@ -1,7 +1,7 @@
 //! Finds the SYCL runtime that a program will use, and tells its release.
 
 use std::env::split_paths;
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,6 +10,9 @@ use c_api::env;
 use object::{Object, ObjectSymbol, ReadCache};
 
 pub const ALLOWLIST: &str = "SYCL_DEVICE_ALLOWLIST";
+
+/// How far into a command its program is looked for.
+const MAX_WORDS: usize = 64;
 
 pub struct Runtime {
     pub file: PathBuf,
@@ -37,11 +40,11 @@ const RELEASES: [(&str, &str, Loader); 4] = [
 ];
 
 impl Runtime {
-    /// The runtime that `program` links. For one that links none, such as Python or a script, it
-    /// is the one beside the program, in the active environment, or on the library path.
-    pub fn of(program: &OsStr) -> Option<Self> {
-        let program = which::which(program).ok();
-        let file = program.as_deref().and_then(linked).or_else(|| nearby(program.as_deref()))?;
+    /// The runtime that one of the command's programs links. If none does, as with Python or a
+    /// script, it is the one beside a program, in the active environment, or on the library path.
+    pub fn of(command: &[OsString]) -> Option<Self> {
+        let programs = programs_in(command);
+        let file = programs.iter().find_map(|it| linked(it)).or_else(|| nearby(&programs))?;
         let data = ReadCache::new(File::open(&file).ok()?);
         let library = object::File::parse(&data).ok()?;
         let imports = library.dynamic_symbols().filter(ObjectSymbol::is_undefined);
@@ -59,8 +62,24 @@ impl Runtime {
             fs::read_to_string(file.unwrap_or(self.file.with_file_name("sycl.conf"))).ok()?;
         let list =
             settings.lines().find_map(|line| line.strip_prefix(ALLOWLIST)?.strip_prefix('='))?;
+        // libsycl takes a `#` after a space for a comment.
+        let list = list.split_once(" #").map_or(list, |(list, _)| list);
         Some(list.trim().to_owned()).filter(|list| !list.is_empty() && !env::is_set(ALLOWLIST))
     }
+}
+
+/// The words of a command that name programs. The first may be only a launcher, such as `env`, `gdb`
+/// or `mpirun`, or a shell that is given the rest as one text.
+fn programs_in(command: &[OsString]) -> Vec<PathBuf> {
+    let is_shell = |word: &OsString| {
+        ["sh", "bash", "dash", "zsh"].iter().any(|it| Path::new(word).ends_with(it))
+    };
+    let scripts = command
+        .array_windows()
+        .filter(|[shell, flag, _]| is_shell(shell) && flag.as_encoded_bytes().ends_with(b"c"));
+    let in_scripts = scripts.filter_map(|[.., script]| shlex::split(script.to_str()?)).flatten();
+    let words = command.iter().cloned().chain(in_scripts.map(OsString::from));
+    words.take(MAX_WORDS).filter_map(|word| which::which(word).ok()).collect()
 }
 
 /// `ldd` prints lines like `libsycl.so.8 => /opt/lib/libsycl.so.8 (0x7f00)`.
@@ -71,10 +90,10 @@ fn linked(program: &Path) -> Option<PathBuf> {
     Some(line.split_once(" => ")?.1.rsplit_once(" (")?.0.into())
 }
 
-fn nearby(program: Option<&Path>) -> Option<PathBuf> {
-    let own_prefix = program.and_then(|program| Some(program.parent()?.parent()?.to_owned()));
+fn nearby(programs: &[PathBuf]) -> Option<PathBuf> {
+    let own_prefixes = programs.iter().map(|program| Some(program.parent()?.parent()?.to_owned()));
     let active = ["VIRTUAL_ENV", "CONDA_PREFIX"].map(|name| env::trusted(name).map(PathBuf::from));
-    let prefixes = [own_prefix].into_iter().chain(active).flatten();
+    let prefixes = own_prefixes.chain(active).flatten();
     let library_path = env::trusted("LD_LIBRARY_PATH");
     let folders = prefixes.map(|prefix| prefix.join("lib"));
     folders

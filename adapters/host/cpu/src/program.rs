@@ -24,14 +24,14 @@ pub struct Loaded {
 }
 
 impl Program {
-    /// Links `modules` for sub-groups of `sub_group` work-items, and checks that `cc` works.
+    /// Links `modules` for sub-groups of `sub_group` work-items, and checks that there is or has been a compiler.
     pub fn build(
         modules: &[Arc<Module>],
         constants: &[(u32, Vec<u8>)],
         options: &str,
         sub_group: u32,
     ) -> Result<Self, BuildError<CcError>> {
-        let cc = Cc::find(sub_group).map_err(BuildError::Toolchain)?;
+        let cc = Cc::find_or_recall(sub_group).map_err(BuildError::Toolchain)?;
         let mut kernels = LazyProgram::link(Recipe::new(modules, constants, options), cc)?;
         let room = kernels.globals_room();
         if room == 0 {
