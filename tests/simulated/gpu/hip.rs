@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
@@ -33,6 +33,26 @@ fn rocm_6_0_copies_a_box_row_by_row() {
     machine.steer("answer hipDriverGetVersion 60032831; fail hipMemcpy2DAsync 1 always");
     let run = machine.urus(&["conform", "--adapter", "hip", "--device", "hip:1", "rectangle."]);
     mentions(&run.well().stdout, &[" 0 failed"]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn freed_addresses_serve_again_and_go_back_to_hip_only_when_old() {
+    let machine = Machine::with_child(&HIP, || {
+        let client = Client::start();
+        let gpu = client.open(0);
+        let reserve_and_free = |mebibytes: usize| {
+            let at = create!(urVirtualMemReserve(gpu.context, null(), mebibytes << 20));
+            ok!(urVirtualMemFree(gpu.context, at, mebibytes << 20));
+            at
+        };
+        let calls = || ["Reserve", "Free"].map(|it| HIP.count(&format!("calls hipMemAddress{it}")));
+        assert_eq!(reserve_and_free(1), reserve_and_free(1));
+        assert_eq!(calls(), [1, 0]);
+        (2..=70).for_each(|size| _ = reserve_and_free(size));
+        assert_eq!(calls(), [70, 6]);
+    });
+    machine.run_child().well();
 }
 
 /// Puts a HIP into `folder`, and gives its file.
