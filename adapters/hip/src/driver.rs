@@ -94,7 +94,7 @@ impl Driver for Hip {
 
     /// HIP keeps its devices open for as long as the process lives.
     fn release_context(_: i32, _: ContextHandle) -> Result {
-        Ok(())
+        virtual_memory::free_spares()
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use crate::seams;
 
 /// Reservations that the user has freed, oldest first. HIP destroys its record of one only once its
 /// last command has let go, and then forgets whatever is at that address by that time. So they
-/// serve again, and go back to HIP only when they are long out of use.
+/// serve again, and go back to HIP only when they are long out of use, or a device closes.
 static SPARES: Mutex<VecDeque<(Address, usize)>> = Mutex::new(VecDeque::new());
 const MAX_SPARES: usize = 64;
 const MAX_SPARE_BYTES: usize = 8 << 40;
@@ -37,6 +37,13 @@ fn unreserve(at: Address, size: usize) -> Result {
     }
     spares.push_back((at, size));
     Ok(())
+}
+
+/// Gives all of the spare reservations back.
+pub fn free_spares() -> Result {
+    let free = |(at, size)| driver_call!(hipMemAddressFree(at as _, size));
+    // Each is tried, whatever became of the others.
+    SPARES.lock().drain(..).map(free).fold(Ok(()), Result::and)
 }
 
 pub fn carry_out(id: i32, step: VirtualMemory) -> Result<usize> {
