@@ -41,6 +41,24 @@ pub enum DeviceType {
     Other,
 }
 
+/// What a device can take.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The multiprocessors of a GPU, or the cores of a CPU.
+    pub compute_units: usize,
+    /// The most work-items in a work-group. A kernel that needs many registers may allow fewer.
+    pub group_size: usize,
+    /// The most in each of its dimensions.
+    pub group_extent: [usize; 3],
+    /// The sizes that a sub-group can have.
+    pub sub_group_sizes: Vec<usize>,
+    /// The bytes of local memory that a work-group can have.
+    pub local_memory: usize,
+    /// The bytes of the largest array.
+    pub allocation: usize,
+}
+
 impl Device {
     pub(crate) fn all_of(adapter: &Arc<Owned<ur_adapter_handle_t_>>) -> Result<Vec<Self>> {
         let loader = &adapter.loader;
@@ -80,6 +98,23 @@ impl Device {
     /// The size of its memory in bytes.
     pub fn memory_size(&self) -> Result<u64> {
         self.info(UR_DEVICE_INFO_GLOBAL_MEM_SIZE).map(number)
+    }
+
+    /// What it can take.
+    pub fn limits(&self) -> Result<Limits> {
+        let one = |name| self.info(name).map(|answer| number(answer) as usize);
+        let several = |name, width| -> Result<Vec<_>> {
+            Ok(self.info(name)?.chunks(width).map(|it| number(it.into()) as usize).collect())
+        };
+        let extent = several(UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES, size_of::<usize>())?;
+        Ok(Limits {
+            compute_units: one(UR_DEVICE_INFO_MAX_COMPUTE_UNITS)?,
+            group_size: one(UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE)?,
+            group_extent: [0, 1, 2].map(|axis| extent.get(axis).copied().unwrap_or(1)),
+            sub_group_sizes: several(UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL, size_of::<u32>())?,
+            local_memory: one(UR_DEVICE_INFO_LOCAL_MEM_SIZE)?,
+            allocation: one(UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE)?,
+        })
     }
 
     /// What kind of processor it is.

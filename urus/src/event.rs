@@ -3,6 +3,7 @@
 use std::mem;
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::time::Duration;
 
 use ur_sys::*;
 
@@ -23,6 +24,25 @@ impl Event {
     pub fn wait(&self) -> Result {
         // SAFETY: the list is one live event.
         unsafe { loader_call!(self.event.loader, urEventWait(1, &self.event.handle)) }
+    }
+
+    /// Waits for a command of a [timed](crate::Queue::timed) queue, and gives how long it ran.
+    pub fn duration(&self) -> Result<Duration> {
+        self.wait()?;
+        let time = |name| {
+            let (event, mut nanoseconds) = (self.event.handle, 0u64);
+            let (size, place) = (size_of_val(&nanoseconds), (&raw mut nanoseconds).cast());
+            // SAFETY: the event is live, and the place has the size given.
+            unsafe {
+                loader_call!(
+                    self.event.loader,
+                    urEventGetProfilingInfo(event, name, size, place, null_mut())
+                )
+            }?;
+            Result::Ok(Duration::from_nanos(nanoseconds))
+        };
+        Ok(time(UR_PROFILING_INFO_COMMAND_END)?
+            .saturating_sub(time(UR_PROFILING_INFO_COMMAND_START)?))
     }
 
     /// Whether the command has ended, so that [`wait`](Self::wait) returns at once.

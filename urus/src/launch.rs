@@ -15,7 +15,8 @@ pub struct Arg<'a>(Kind<'a>);
 #[derive(Debug)]
 enum Kind<'a> {
     Value(&'a [u8]),
-    Memory(&'a Allocation),
+    /// With the address of its first element.
+    Memory(&'a Allocation, usize),
     Local(usize),
 }
 
@@ -27,12 +28,12 @@ impl<'a> Arg<'a> {
 
     /// Memory that the kernel only reads.
     pub fn input<T>(memory: &'a Memory<T>) -> Self {
-        Self(Kind::Memory(&memory.allocation))
+        Self(Kind::Memory(&memory.allocation, memory.address() as usize))
     }
 
     /// Memory that the kernel writes, and may read.
     pub fn output<T>(memory: &'a mut Memory<T>) -> Self {
-        Self(Kind::Memory(&memory.allocation))
+        Self::input(memory)
     }
 
     /// Local memory for `length` elements in each work-group.
@@ -41,7 +42,7 @@ impl<'a> Arg<'a> {
     }
 
     fn memory(&self) -> Option<&Allocation> {
-        if let Kind::Memory(memory) = self.0 { Some(memory) } else { None }
+        if let Kind::Memory(memory, _) = self.0 { Some(memory) } else { None }
     }
 
     fn to_c(&self, index: u32) -> ur_exp_kernel_arg_properties_t {
@@ -49,8 +50,8 @@ impl<'a> Arg<'a> {
             Kind::Value(bytes) => {
                 (UR_EXP_KERNEL_ARG_TYPE_VALUE, bytes.len(), bytes.as_ptr().cast())
             }
-            Kind::Memory(it) => {
-                (UR_EXP_KERNEL_ARG_TYPE_POINTER, size_of::<usize>(), it.address.cast_const())
+            Kind::Memory(_, address) => {
+                (UR_EXP_KERNEL_ARG_TYPE_POINTER, size_of::<usize>(), address as *const _)
             }
             Kind::Local(size) => (UR_EXP_KERNEL_ARG_TYPE_LOCAL, size, null()),
         };

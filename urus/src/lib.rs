@@ -45,11 +45,11 @@ mod queue;
 mod runtime;
 
 pub use bytemuck::Pod;
-pub use device::{Device, DeviceType};
+pub use device::{Device, DeviceType, Limits};
 pub use error::{Error, Result};
 pub use event::{Event, Transfer};
 pub use launch::{Arg, Range};
-pub use memory::Memory;
-pub use program::{Kernel, Program};
+pub use memory::{Memory, Place, View, ViewMut};
+pub use program::{Build, Kernel, Program};
 pub use queue::Queue;
 pub use runtime::{Adapter, Runtime, Verdict};

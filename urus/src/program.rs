@@ -9,7 +9,7 @@ use ur_sys::*;
 use crate::device::Context;
 use crate::loader::loader_call;
 use crate::owned::Owned;
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Pod, Result};
 
 /// Kernels, built for one device. A failed build's error has the compiler's log.
 #[derive(Clone, Debug)]
@@ -25,9 +25,40 @@ pub struct Kernel {
     pub(crate) context: Context,
 }
 
+/// How to build a SPIR-V module.
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    options: String,
+    constants: Vec<(u32, Vec<u8>)>,
+}
+
+impl Build {
+    /// With no option, and the module's own constants.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds options as `urProgramBuild` takes them, such as `-g`.
+    pub fn options(mut self, options: &str) -> Self {
+        self.options += &format!(" {options}");
+        self
+    }
+
+    /// Sets the specialisation constant with this id.
+    pub fn constant<T: Pod>(mut self, id: u32, value: T) -> Self {
+        self.constants.push((id, bytemuck::bytes_of(&value).into()));
+        self
+    }
+}
+
 impl Program {
     /// Builds a SPIR-V module.
     pub fn from_spirv(device: &Device, module: &[u8]) -> Result<Self> {
+        Self::from_spirv_with(device, module, &Build::new())
+    }
+
+    /// The same, with options and specialisation constants.
+    pub fn from_spirv_with(device: &Device, module: &[u8], build: &Build) -> Result<Self> {
         let (context, mut handle) = (device.context()?, null_mut());
         let (start, size) = (module.as_ptr().cast(), module.len());
         // SAFETY: the context is live, and the module has the size given.
@@ -36,7 +67,7 @@ impl Program {
                 context.loader,
                 urProgramCreateWithIL(context.handle, start, size, null(), &mut handle)
             )?;
-            Self::build(context, handle)
+            Self::build(context, handle, build)
         }
     }
 
@@ -62,26 +93,36 @@ impl Program {
                     &mut handle
                 )
             )?;
-            Self::build(context, handle)
+            Self::build(context, handle, &Build::new())
         }
     }
 
     /// # Safety
     /// `handle` is a new program of this context.
-    unsafe fn build(context: Context, handle: ur_program_handle_t) -> Result<Self> {
-        // SAFETY: the caller's promise, and the options are optional.
+    unsafe fn build(context: Context, handle: ur_program_handle_t, build: &Build) -> Result<Self> {
+        let loader = &context.loader;
+        // SAFETY: the caller's promise.
+        let program =
+            unsafe { Owned::new(loader, handle, |ur| ur.urProgramRelease, context.clone()) };
+        let options = c_text(build.options.trim())?;
+        // SAFETY: the handles are live, and each value has the size given.
         unsafe {
-            let program =
-                Owned::new(&context.loader, handle, |ur| ur.urProgramRelease, context.clone());
-            loader_call!(context.loader, urProgramBuild(context.handle, handle, null()))?;
-            Ok(Self { program, context })
+            for &(id, ref value) in &build.constants {
+                let constant = ur_specialization_constant_info_t {
+                    id,
+                    size: value.len(),
+                    pValue: value.as_ptr().cast(),
+                };
+                loader_call!(loader, urProgramSetSpecializationConstants(handle, 1, &constant))?;
+            }
+            loader_call!(loader, urProgramBuild(context.handle, handle, options.as_ptr()))?;
         }
+        Ok(Self { program, context })
     }
 
     /// The kernel of this name.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let name =
-            CString::new(name).map_err(|_| Error::Misuse(format!("{name:?} holds a NUL")))?;
+        let name = c_text(name)?;
         let (loader, mut handle) = (&self.program.loader, null_mut());
         // SAFETY: the program is live, and the new reference is ours.
         let kernel = unsafe {
@@ -90,4 +131,8 @@ impl Program {
         };
         Ok(Kernel { kernel, context: self.context.clone() })
     }
+}
+
+fn c_text(text: &str) -> Result<CString> {
+    CString::new(text).map_err(|_| Error::Misuse(format!("{text:?} holds a NUL")))
 }

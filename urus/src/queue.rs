@@ -11,7 +11,7 @@ use crate::device::Context;
 use crate::loader::loader_call;
 use crate::memory::Allocation;
 use crate::owned::Owned;
-use crate::{Device, Error, Event, Memory, Pod, Result, Transfer};
+use crate::{Device, Error, Event, Memory, Place, Pod, Result, Transfer};
 
 /// Runs commands on a device, in order. A command also waits for those of other queues that use
 /// the same [`Memory`].
@@ -30,30 +30,46 @@ pub(crate) type Order = (u32, *const ur_event_handle_t, *mut ur_event_handle_t);
 impl Queue {
     /// A new queue on `device`.
     pub fn new(device: &Device) -> Result<Self> {
+        Self::with_flags(device, 0)
+    }
+
+    /// A new queue whose events know their [duration](Event::duration). That slows each command a little.
+    pub fn timed(device: &Device) -> Result<Self> {
+        Self::with_flags(device, UR_QUEUE_FLAG_PROFILING_ENABLE)
+    }
+
+    fn with_flags(device: &Device, flags: ur_queue_flags_t) -> Result<Self> {
+        let stype = UR_STRUCTURE_TYPE_QUEUE_PROPERTIES;
+        let properties = ur_queue_properties_t { stype, flags, ..Default::default() };
         let (context, mut handle) = (device.context()?, null_mut());
         let loader = &context.loader;
         // SAFETY: the handles are live, and the new reference is ours.
         let queue = unsafe {
             loader_call!(
                 loader,
-                urQueueCreate(context.handle, device.handle(), null(), &mut handle)
+                urQueueCreate(context.handle, device.handle(), &properties, &mut handle)
             )?;
             Owned::new(loader, handle, |ur| ur.urQueueRelease, context.clone())
         };
         Ok(Self { queue, device: device.clone(), context, turn: Mutex::default() })
     }
 
-    /// New memory, full of zeros.
+    /// New device memory, full of zeros.
     pub fn zeros<T: Pod>(&self, length: usize) -> Result<Memory<T>> {
-        let mut memory = Memory::unfilled(&self.device, length)?;
+        self.zeros_in(Place::Device, length)
+    }
+
+    /// New memory in any place, full of zeros.
+    pub fn zeros_in<T: Pod>(&self, place: Place, length: usize) -> Result<Memory<T>> {
+        let mut memory = Memory::unfilled(&self.device, place, length)?;
         self.fill(&mut memory, T::zeroed())?;
         Ok(memory)
     }
 
     /// New memory with a copy of `data`.
     pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Memory<T>> {
-        let memory = Memory::unfilled(&self.device, data.len())?;
-        let (to, used) = (memory.allocation.address, [&memory.allocation]);
+        let memory = Memory::unfilled(&self.device, Place::Device, data.len())?;
+        let (to, used) = (memory.address(), [&*memory.allocation]);
         // SAFETY: both sides have this size, and the copy ends before `data` can.
         unsafe { self.move_bytes(to, data.as_ptr().cast(), memory.size(), &used, true) }?;
         Ok(memory)
@@ -71,7 +87,7 @@ impl Queue {
         host: Vec<T>,
     ) -> Result<Transfer<T>> {
         same_length(memory.len(), host.len())?;
-        let (to, used) = (memory.allocation.address, [&memory.allocation]);
+        let (to, used) = (memory.address(), [&*memory.allocation]);
         // SAFETY: both sides have this size, and the transfer keeps `host` until the copy ends.
         let event =
             unsafe { self.move_bytes(to, host.as_ptr().cast(), memory.size(), &used, false) }?;
@@ -82,7 +98,7 @@ impl Queue {
     pub fn start_download<T: Pod>(&self, memory: &Memory<T>) -> Result<Transfer<T>> {
         let mut host = vec![T::zeroed(); memory.len()];
         let sources = memory.allocation.latest_uses();
-        let (from, used) = (memory.allocation.address, [&memory.allocation]);
+        let (from, used) = (memory.address(), [&*memory.allocation]);
         // SAFETY: both sides have this size, and the transfer keeps `host` until the copy ends.
         let event = unsafe {
             self.move_bytes(host.as_mut_ptr().cast(), from, memory.size(), &used, false)
@@ -93,9 +109,9 @@ impl Queue {
     /// Starts to copy `from` over `to`, which has to be as long.
     pub fn copy<T: Pod>(&self, to: &mut Memory<T>, from: &Memory<T>) -> Result<Event> {
         same_length(to.len(), from.len())?;
-        let used = [&to.allocation, &from.allocation];
+        let used = [&*to.allocation, &*from.allocation];
         // SAFETY: both sides have this size, and each waits for the copy before it is freed.
-        unsafe { self.move_bytes(used[0].address, used[1].address, to.size(), &used, false) }
+        unsafe { self.move_bytes(to.address(), from.address(), to.size(), &used, false) }
     }
 
     /// Starts to set every element to `value`.
@@ -103,10 +119,9 @@ impl Queue {
         if memory.size() == 0 {
             return self.mark();
         }
-        let (to, size, pattern) =
-            (memory.allocation.address, memory.size(), (&raw const value).cast());
+        let (to, size, pattern) = (memory.address(), memory.size(), (&raw const value).cast());
         // SAFETY: the memory has this size, and the pattern is copied before the call returns.
-        self.submit(&[&memory.allocation], |(count, waits, event)| unsafe {
+        self.submit(&[&*memory.allocation], |(count, waits, event)| unsafe {
             let queue = self.queue.handle;
             loader_call!(
                 self.queue.loader,

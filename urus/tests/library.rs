@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use urus::{Arg, Device, DeviceType, Error, Kernel, Program, Queue, Range, Runtime};
+use urus::{Arg, Build, Device, DeviceType, Error, Kernel, Place, Program, Queue, Range, Runtime};
 
 const BASICS: &[u8] = include_bytes!("../../conformance/kernels/basics.spv");
 
@@ -91,5 +91,87 @@ fn a_misuse_never_reaches_the_device() -> urus::Result {
     assert!(matches!(other.download(&memory), Err(Error::Misuse(_))));
     assert!(matches!(queue.zeros::<u64>(usize::MAX), Err(Error::Misuse(_))));
     assert!(matches!(PROGRAM.kernel("a\0b"), Err(Error::Misuse(_))));
+    Ok(())
+}
+
+#[test]
+fn a_view_stands_for_its_part_in_every_command() -> urus::Result {
+    let queue = Queue::new(&DEVICE)?;
+    let (mut data, source) = (queue.zeros::<u32>(8)?, queue.upload(&[1, 2, 3, 4])?);
+    queue.fill(&mut *data.view_mut(6..)?, 9)?;
+    let mut middle = data.view_mut(1..=4)?;
+    queue.copy(&mut *middle.view_mut(1..3)?, &*source.view(2..)?)?;
+    // SAFETY: each work-item uses one of the four elements.
+    unsafe { queue.launch(&kernel("add"), [4], &[Arg::output(&mut middle), Arg::value(&10u32)]) }?;
+    assert_eq!(queue.download(&*middle.view(..2)?)?, [10, 13]);
+    assert_eq!(queue.download(&data)?, [0, 10, 13, 14, 10, 0, 9, 9]);
+    assert!(data.view(8..)?.is_empty());
+    assert!(data.view(2..9).unwrap_err().to_string().contains("2..9 is no part of 8"));
+    Ok(())
+}
+
+#[test]
+fn the_host_sees_pinned_and_shared_memory_once_commands_have_ended() -> urus::Result {
+    let (queue, late_fill) = (Queue::new(&DEVICE)?, kernel("late_fill"));
+    for place in [Place::Pinned, Place::Shared] {
+        let mut data = queue.zeros_in::<u32>(place, 3)?;
+        data.as_mut_slice()?[2] = 5;
+        let [count, value, spins] = [&2u32, &7, &20_000_000].map(Arg::value);
+        // SAFETY: it fills two of the three elements.
+        unsafe { queue.launch(&late_fill, [1], &[Arg::output(&mut data), count, value, spins]) }?;
+        assert_eq!(data.as_slice()?, [7, 7, 5]);
+
+        let escaped = std::mem::replace(&mut *data.view_mut(..)?, queue.zeros(1)?);
+        assert!(data.as_slice().is_err());
+        drop(escaped);
+        assert!(data.as_slice().is_ok());
+    }
+    assert!(queue.zeros::<u32>(1)?.as_slice().unwrap_err().to_string().contains("download"));
+    Ok(())
+}
+
+#[test]
+fn a_timed_queue_knows_how_long_a_command_ran() -> urus::Result {
+    let start = std::time::Instant::now();
+    let (timed, plain) = (Queue::timed(&DEVICE)?, Queue::new(&DEVICE)?);
+    let mut data = timed.zeros::<u32>(1 << 20)?;
+    let duration = timed.fill(&mut data, 1)?.duration()?;
+    assert!(!duration.is_zero() && duration < start.elapsed());
+    assert!(plain.fill(&mut data, 2)?.duration().is_err());
+    Ok(())
+}
+
+#[test]
+fn a_build_takes_options_and_constants() -> urus::Result {
+    let build = |it| {
+        Program::from_spirv_with(
+            &DEVICE,
+            include_bytes!("../../conformance/kernels/state.spv"),
+            &it,
+        )
+    };
+    let echo = build(Build::new().options("-g").options("-O0").constant(7, 5u64))?
+        .kernel("echo_constants")?;
+    let queue = Queue::new(&DEVICE)?;
+    let mut constants = queue.zeros::<u64>(2)?;
+    // SAFETY: the one work-item writes the two elements.
+    unsafe { queue.launch(&echo, [1], &[Arg::output(&mut constants)]) }?;
+    assert_eq!(queue.download(&constants)?, [11, 5]);
+    assert!(build(Build::new().options("-no-such")).unwrap_err().to_string().contains("-no-such"));
+    Ok(())
+}
+
+#[test]
+fn the_limits_are_those_that_launches_meet() -> urus::Result {
+    let (queue, limits) = (Queue::new(&DEVICE)?, DEVICE.limits()?);
+    let mut data = queue.zeros::<u32>(limits.group_size + 1)?;
+    let mut launch = |size| {
+        let range = Range { global: [size], local: Some([size]) };
+        // SAFETY: each work-item has an element.
+        unsafe { queue.launch(&kernel("add"), range, &[Arg::output(&mut data), Arg::value(&1u32)]) }
+    };
+    assert!(launch(limits.group_extent[0]).is_ok() && launch(limits.group_size + 1).is_err());
+    assert!(limits.sub_group_sizes.contains(&16));
+    assert!(queue.zeros::<u8>(limits.allocation + 1).is_err());
     Ok(())
 }
