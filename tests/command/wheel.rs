@@ -35,7 +35,8 @@ fn install(venv: &Path, requirement: &str) -> String {
     let wheels = tempfile::tempdir().unwrap();
     let mut build = clean(format!("{ROOT}/packaging/build-wheel"));
     build.env("PYTHON", packages::folder("build-tools").join("bin/python"));
-    exits(0, build.arg(wheels.path()).arg(URUS));
+    // In pip's odd spelling: use the build backend that is installed, and download none.
+    exits(0, build.arg(wheels.path()).arg(URUS).env("PIP_NO_BUILD_ISOLATION", "false"));
     let pip = ["-m", "pip", "install", "--no-index", requirement, "--find-links"];
     exits(0, python(venv, &pip).arg(wheels.path())).0
 }
@@ -56,7 +57,7 @@ fn it_adds_our_devices_with_no_variable_and_leaves_no_trace() {
 
     assert_has(&install(venv, "urus[cuda13]"), "already satisfied: nvidia-cuda-nvrtc");
     assert!(files(venv).is_superset(&before), "a file of Intel's was replaced");
-    let has_gpu = exits(0, clean(venv.join("bin/urus")).arg("ls")).0.contains(" gpu ");
+    let has_gpu = exits(0, &mut python(venv, &["-m", "urus", "ls"])).0.contains(" gpu ");
     let default = if has_gpu { "" } else { "Intel(R) OpenCL" };
     assert_has(&exits(0, &mut platforms(venv)).0, &format!("{default} True"));
 
