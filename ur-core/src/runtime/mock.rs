@@ -59,7 +59,9 @@ impl Gpu {
 pub struct MockStream {
     gpu: &'static Gpu,
     added: AtomicUsize,
-    ended: Arc<AtomicUsize>,
+    pub ended: Arc<AtomicUsize>,
+    /// How many of the next waits fail.
+    pub failing_waits: AtomicUsize,
     failures: OnceLock<Failures>,
 }
 
@@ -127,8 +129,8 @@ impl UrAdapter for Mock {
     }
 
     fn create_stream(gpu: &&'static Gpu, _: Priority) -> Result<MockStream> {
-        let (added, ended, failures) = Default::default();
-        Ok(MockStream { gpu, added, ended, failures })
+        let (added, ended, failing_waits, failures) = Default::default();
+        Ok(MockStream { gpu, added, ended, failing_waits, failures })
     }
 
     fn report_to(stream: &mut MockStream, failures: Failures) {
@@ -145,6 +147,9 @@ impl UrAdapter for Mock {
     }
 
     fn synchronize_stream(stream: &MockStream) -> Result {
+        if stream.failing_waits.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)).is_ok() {
+            return Err(Error::new(UR_RESULT_ERROR_ADAPTER_SPECIFIC, "on purpose"));
+        }
         stream.run(stream.unfinished());
         Ok(())
     }

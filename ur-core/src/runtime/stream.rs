@@ -14,6 +14,9 @@ use crate::{Error, Failures, Priority, Result, UrAdapter};
 /// How many runs of one kernel a stream remembers, to name them after a fault.
 const REMEMBERED_KERNELS: usize = 8;
 
+/// How often a stream that is being dropped tries again after a wait has failed.
+const LAST_WAITS: usize = 8;
+
 /// How far to go to learn a stream's progress. Neither way waits for its lock.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Probe {
@@ -213,8 +216,14 @@ impl<A: UrAdapter> Drop for Stream<A> {
         // Even a stream that is known to be idle may hold an event that was recorded late.
         let is_concealed = self.try_lock().is_some_and(|guard| guard.is_concealed());
         let needs_wait = !self.is_known_idle() || !is_concealed;
-        if needs_wait && driver.check().is_ok() {
-            self.synchronize(self.timeline.submitted()).unwrap_or_else(Error::report);
+        let wait = || self.synchronize(self.timeline.submitted());
+        if needs_wait
+            && driver.check().is_ok()
+            && let Err(error) = wait()
+        {
+            // Once it has gone, nothing keeps the memory that its work may still use.
+            _ = (0..LAST_WAITS).any(|_| driver.has_stopped(&error) || wait().is_ok());
+            error.report();
         }
         self.report_untold();
         driver.activity.remove(self.id);
@@ -240,6 +249,17 @@ mod tests {
         assert_eq!(bench.gpu.records(), 1);
         stream.native.run(2);
         assert!(held.is_reached().unwrap() && !stream.poll(Probe::Record).unwrap());
+    }
+
+    #[test]
+    fn a_stream_goes_only_once_a_wait_for_its_work_has_succeeded() {
+        let bench = Bench::new();
+        let stream = bench.stream();
+        bench.launch(&stream);
+        let ended = stream.native.ended.clone();
+        stream.native.failing_waits.store(3, Relaxed);
+        drop(stream);
+        assert_eq!(ended.load(Relaxed), 1);
     }
 
     #[test]
