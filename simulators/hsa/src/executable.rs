@@ -36,6 +36,8 @@ pub struct Kernel {
     metadata: Metadata,
     layout: Vec<(usize, usize)>,
     emulated: Option<EmulatedKernel>,
+    /// The address of the code object that it was loaded from, and what that started with.
+    origin: (usize, [u8; 32]),
 }
 
 /// The kernel that a packet on `device` names.
@@ -50,7 +52,12 @@ pub fn kernel(object: usize, device: &Device) -> Option<Arc<Kernel>> {
 }
 
 impl Kernel {
-    fn new(metadata: Metadata, emulated: Option<&EmulatedKernel>, device: &'static Device) -> Self {
+    fn new(
+        metadata: Metadata,
+        emulated: Option<&EmulatedKernel>,
+        device: &'static Device,
+        origin: (usize, [u8; 32]),
+    ) -> Self {
         let (emulated, layout) = (
             emulated.filter(|it| it.description().symbol == metadata.name).cloned(),
             metadata.layout(),
@@ -61,7 +68,7 @@ impl Kernel {
         if metadata.wavefront != model(device).wavefront {
             complain!("{} was built for wavefronts of {}", metadata.name, metadata.wavefront);
         }
-        Self { device, metadata, layout, emulated }
+        Self { device, metadata, layout, emulated, origin }
     }
 
     /// `grid` counts the kernel's static local memory too, as a packet does.
@@ -73,6 +80,11 @@ impl Kernel {
         // HIP's own kernels exceed the limit that they were built with.
         if self.emulated.is_some() && grid.group_size.iter().product::<u32>() > *max_group_size {
             return complain!("{name} cannot run in groups of {:?}", grid.group_size);
+        }
+        let (image, start) = self.origin;
+        // SAFETY: HSA requires a code object's bytes to outlive its reader, which HIP keeps.
+        if self.emulated.is_some() && unsafe { (image as *const [u8; 32]).read() } != start {
+            return complain!("the code object of {name} has been freed or changed");
         }
         grid.local_bytes -= static_local_bytes;
         let length = self.layout.last().map_or(0, |(offset, size)| offset + size);
@@ -103,14 +115,7 @@ unsafe extern "C" fn hsa_code_object_reader_create_from_memory(
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_code_object_reader_destroy(reader: usize) -> Status {
-    call(|| {
-        let (image, copy) = &*READERS.remove(reader).ok_or(INVALID_ARGUMENT)?;
-        // SAFETY: HSA requires the bytes to outlive their reader.
-        if unsafe { slice::from_raw_parts(*image as *const u8, copy.len()) } != copy {
-            complain!("a code object was changed or freed before its reader was destroyed");
-        }
-        Ok(())
-    })
+    call(|| READERS.remove(reader).map(drop).ok_or(INVALID_ARGUMENT))
 }
 
 #[unsafe(no_mangle)]
@@ -143,7 +148,7 @@ extern "C" fn hsa_executable_load_agent_code_object(
 ) -> Status {
     call(|| {
         let executable = EXECUTABLES.get(executable).ok_or(INVALID_EXECUTABLE)?;
-        let (device, (_, image)) = (gpu(agent)?, &*READERS.get(reader).ok_or(INVALID_ARGUMENT)?);
+        let (device, (at, image)) = (gpu(agent)?, &*READERS.get(reader).ok_or(INVALID_ARGUMENT)?);
         let CodeObject { kernels, machine } = CodeObject::read(image).ok_or(INVALID_CODE_OBJECT)?;
         if machine != model(device).machine {
             return Err(INCOMPATIBLE_ARGUMENTS);
@@ -151,10 +156,11 @@ extern "C" fn hsa_executable_load_agent_code_object(
         let emulated = EmulatedKernel::of_image(image, model(device).wavefront);
         let emulated = emulated.inspect_err(|error| complain!("{error:#}")).or(Err(ERROR))?;
 
+        let origin = (*at, *image.first_chunk().ok_or(INVALID_CODE_OBJECT)?);
         let mut executable = executable.lock();
         for metadata in kernels {
             let name = metadata.symbol.clone();
-            let kernel = Arc::new(Kernel::new(metadata, emulated.as_ref(), device));
+            let kernel = Arc::new(Kernel::new(metadata, emulated.as_ref(), device, origin));
             executable.symbols.insert(name, SYMBOLS.insert(Symbol::Kernel(kernel)));
         }
         executable.variables = Some(Variables::load(image, device).ok_or(OUT_OF_RESOURCES)?);
