@@ -94,7 +94,8 @@ impl Driver for Hip {
 
     /// HIP keeps its devices open for as long as the process lives.
     fn release_context(_: i32, _: ContextHandle) -> Result {
-        virtual_memory::free_spares()
+        virtual_memory::free_spares();
+        Ok(())
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use hip_sys::*;
 use parking_lot::Mutex;
-use ur_core::{Address, Purpose, Result, VirtualMemory};
+use ur_core::{Address, Error, Purpose, Result, VirtualMemory};
 use ur_gpu::{ask, driver_call, protection};
 
 use crate::api::{check, status};
@@ -26,24 +26,22 @@ fn reserve(near: Address, size: usize) -> Result<Address> {
     }
 }
 
-fn unreserve(at: Address, size: usize) -> Result {
+fn unreserve(at: Address, size: usize) {
     let mut spares = SPARES.lock();
-    while let Some(&(oldest, its_size)) = spares.front()
-        && (spares.len() >= MAX_SPARES
-            || spares.iter().map(|it| it.1).sum::<usize>() + size > MAX_SPARE_BYTES)
-    {
-        driver_call!(hipMemAddressFree(oldest as _, its_size))?;
-        spares.pop_front();
-    }
     spares.push_back((at, size));
-    Ok(())
+    while spares.len() > MAX_SPARES || spares.iter().map(|it| it.1).sum::<usize>() > MAX_SPARE_BYTES
+    {
+        spares.pop_front().map_or(Ok(()), free).unwrap_or_else(Error::report);
+    }
 }
 
 /// Gives all of the spare reservations back.
-pub fn free_spares() -> Result {
-    let free = |(at, size)| driver_call!(hipMemAddressFree(at as _, size));
-    // Each is tried, whatever became of the others.
-    SPARES.lock().drain(..).map(free).fold(Ok(()), Result::and)
+pub fn free_spares() {
+    SPARES.lock().drain(..).for_each(|spare| free(spare).unwrap_or_else(Error::report));
+}
+
+fn free((at, size): (Address, usize)) -> Result {
+    driver_call!(hipMemAddressFree(at as _, size))
 }
 
 pub fn carry_out(id: i32, step: VirtualMemory) -> Result<usize> {
@@ -60,7 +58,10 @@ pub fn carry_out(id: i32, step: VirtualMemory) -> Result<usize> {
             ask!(hipMemGetAllocationGranularity(_, &physical, which))
         }
         VirtualMemory::Reserve { near, size } => reserve(near, size),
-        VirtualMemory::Unreserve { at, size } => unreserve(at, size).map(nothing),
+        VirtualMemory::Unreserve { at, size } => {
+            unreserve(at, size);
+            Ok(0)
+        }
         VirtualMemory::CreatePhysical { size } => {
             Ok(ask!(hipMemCreate(_, size, &physical, 0), Purpose::DeviceMemory)? as usize)
         }

@@ -21,6 +21,7 @@ static HIP: Interposer = Interposer::new(
         ("allocation", ("hipMalloc", At(0)), ("hipFree", Is(0))),
         ("allocation", ("hipMallocManaged", At(0)), ("hipFree", Is(0))),
         ("pinned-allocation", ("hipHostMalloc", At(0)), ("hipHostFree", Is(0))),
+        ("address-range", ("hipMemAddressReserve", At(0)), ("hipMemAddressFree", Is(0))),
         ("registration", ("hipHostRegister", Is(0)), ("hipHostUnregister", Is(0))),
     ],
     Some((DEINITIALIZED, ILLEGAL_ADDRESS)),
