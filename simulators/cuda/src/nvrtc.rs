@@ -7,7 +7,7 @@ use simulated_device::interposer::Interposer;
 use crate::call::NOT_SUPPORTED;
 
 static NVRTC: Interposer = Interposer::new(
-    "libnvrtc.so.13",
+    &["libnvrtc.so.13"],
     &[("nvrtc-program", ("nvrtcCreateProgram", At(0)), ("nvrtcDestroyProgram", At(0)))],
     None,
 );

@@ -71,6 +71,7 @@ fn act(words: &[&str]) -> Result<String> {
         ["devices", count] => device::show(count.parse()?)?,
         ["memory", mebibytes] => device::set_capacity(mebibytes.parse::<u32>()?),
         ["capability", number] => device::set_compute_capability(number.parse()?),
+        ["interpret", processor] => device::set_interpreted(processor)?,
         ["units", count] => device::set_compute_units(count.parse()?),
         ["delay", milliseconds] => stream::set_delay(time(milliseconds)?),
         ["fail", name, code] => return act(&["fail", name, code, "1"]),

@@ -121,3 +121,16 @@ pub fn compute_units() -> u32 {
 pub(crate) fn set_compute_units(count: u32) {
     COMPUTE_UNITS.store(count, Relaxed);
 }
+
+static INTERPRETED: OnceLock<String> = OnceLock::new();
+
+/// The processor that every AMD GPU is, if they are to run their real machine code.
+pub fn interpreted() -> Option<&'static str> {
+    INTERPRETED.get().map(String::as_str)
+}
+
+pub(crate) fn set_interpreted(processor: &str) -> Result<()> {
+    ensure!(["gfx942", "gfx1100", "gfx1201"].contains(&processor), "it is not simulated");
+    ensure!(INTERPRETED.set(processor.into()).is_ok(), "the processor is chosen already");
+    Ok(())
+}

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use c_api::Library;
@@ -41,7 +42,7 @@ pub type Lifetime = (&'static str, (&'static str, Handle), (&'static str, Handle
 
 /// One real library.
 pub struct Interposer {
-    file: &'static str,
+    files: &'static [&'static str],
     lifetimes: &'static [Lifetime],
     /// For a library that drives devices: its codes for having shut down, and for a wild access.
     driver_codes: Option<(usize, usize)>,
@@ -64,14 +65,14 @@ impl Entry {
 }
 
 impl Interposer {
-    /// An interposer for the library `file`, in which a status of 0 is success.
+    /// An interposer for the first of these `files` that is there, in which a status of 0 is success.
     pub const fn new(
-        file: &'static str,
+        files: &'static [&'static str],
         lifetimes: &'static [Lifetime],
         driver_codes: Option<(usize, usize)>,
     ) -> Self {
         let live = Mutex::new(BTreeMap::new());
-        Self { file, lifetimes, driver_codes, library: OnceLock::new(), live }
+        Self { files, lifetimes, driver_codes, library: OnceLock::new(), live }
     }
 
     /// Passes one call on.
@@ -121,14 +122,24 @@ impl Interposer {
         }
     }
 
-    fn look_up(&self, name: &str) -> AnyFunction {
-        let library = self.library.get_or_init(|| {
+    /// The real library.
+    pub fn library(&self) -> &Library {
+        self.library.get_or_init(|| {
             let folders = c_api::env::trusted(REAL_VARIABLE).expect("URUS_SIM_REAL is not set");
-            let candidates = env::split_paths(&folders).map(|folder| folder.join(self.file));
+            let within = |folder: PathBuf| self.files.iter().map(move |file| folder.join(file));
+            let candidates = env::split_paths(&folders).flat_map(within);
             Library::open(candidates).unwrap_or_else(|error| panic!("{error}"))
-        });
+        })
+    }
+
+    /// Whether anything has been passed on.
+    pub fn is_in_use(&self) -> bool {
+        self.library.get().is_some()
+    }
+
+    fn look_up(&self, name: &str) -> AnyFunction {
         // SAFETY: see `AnyFunction`.
-        unsafe { library.function(name) }.unwrap_or_else(|error| panic!("{error}"))
+        unsafe { self.library().function(name) }.unwrap_or_else(|error| panic!("{error}"))
     }
 
     fn end(&self, kind: &'static str, handle: usize) {

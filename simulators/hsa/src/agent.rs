@@ -16,7 +16,7 @@ pub struct Model {
     chip: u32,
 }
 
-const MODELS: [Model; 2] = [
+const MODELS: [Model; 4] = [
     Model {
         processor: "gfx90a",
         features: ":sramecc+:xnack-",
@@ -25,10 +25,19 @@ const MODELS: [Model; 2] = [
         chip: 0x740F,
     },
     Model { processor: "gfx1100", features: "", machine: 0x41, wavefront: 32, chip: 0x744C },
+    Model {
+        processor: "gfx942",
+        features: ":sramecc+:xnack-",
+        machine: 0x4C,
+        wavefront: 64,
+        chip: 0x74A1,
+    },
+    Model { processor: "gfx1201", features: "", machine: 0x4E, wavefront: 32, chip: 0x7550 },
 ];
 
 pub fn model(device: &Device) -> &'static Model {
-    &MODELS[device.index()]
+    let chosen = MODELS.iter().find(|it| Some(it.processor) == simulated_device::interpreted());
+    chosen.unwrap_or(&MODELS[device.index()])
 }
 
 pub fn gpu(agent: usize) -> Outcome<&'static Device> {

@@ -19,6 +19,7 @@ pub const OUT_OF_RESOURCES: Status = 0x1008;
 pub const INCOMPATIBLE_ARGUMENTS: Status = 0x100D;
 pub const INVALID_CODE_OBJECT: Status = 0x1010;
 pub const INVALID_EXECUTABLE: Status = 0x1011;
+pub const FROZEN_EXECUTABLE: Status = 0x1012;
 pub const INVALID_SYMBOL_NAME: Status = 0x1013;
 
 /// Runs the body of an entry point. HIP's exit handlers still need the runtime after a test has

@@ -24,6 +24,12 @@ pub struct Metadata {
     pub symbol: String,
     #[serde(rename = ".group_segment_fixed_size")]
     pub static_local_bytes: usize,
+    #[serde(rename = ".private_segment_fixed_size")]
+    pub private_bytes: usize,
+    #[serde(rename = ".uses_dynamic_stack", default)]
+    pub has_dynamic_stack: bool,
+    #[serde(rename = ".kernarg_segment_size")]
+    pub argument_bytes: usize,
     #[serde(rename = ".wavefront_size")]
     pub wavefront: u32,
     #[serde(rename = ".max_flat_workgroup_size")]
@@ -48,12 +54,14 @@ impl CodeObject {
         let header =
             Some(file.elf_header()).filter(|it| it.e_machine(LittleEndian) == elf::EM_AMDGPU)?;
         let sections = file.elf_section_table().iter();
-        let mut notes = sections.filter_map(|section| section.notes(LittleEndian, image).ok()?);
-        let note = notes.find_map(|notes| {
-            notes.map_while(Result::ok).find(|note| note.n_type(LittleEndian) == METADATA_NOTE)
-        })?;
-        let machine = header.e_flags(LittleEndian) & 0xFF;
-        Some(Self { machine, ..rmp_serde::from_slice(note.desc()).ok()? })
+        let notes = sections.filter_map(|section| section.notes(LittleEndian, image).ok()?);
+        let notes = notes.flat_map(|notes| notes.map_while(Result::ok));
+        // Linking leaves one note for each object that went in.
+        let mut kernels = Vec::new();
+        for note in notes.filter(|note| note.n_type(LittleEndian) == METADATA_NOTE) {
+            kernels.extend(rmp_serde::from_slice::<Self>(note.desc()).ok()?.kernels);
+        }
+        Some(Self { machine: header.e_flags(LittleEndian) & 0xFF, kernels })
     }
 }
 

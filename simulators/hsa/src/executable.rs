@@ -6,13 +6,12 @@ use std::slice;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use simulated_device::{Device, EmulatedKernel, Handles, Out, Variables, complain};
-use urus_compiler::Grid;
+use simulated_device::{Device, Handles, Out, breach, complain};
 
 use crate::agent::{gpu, model};
-use crate::blit;
 use crate::call::*;
-use crate::code_object::{CodeObject, Metadata};
+use crate::code_object::CodeObject;
+use crate::kernel::{Kernel, Loaded};
 
 /// Where each code object is, and a copy of it.
 static READERS: Handles<(usize, Vec<u8>)> = Handles::new("reader");
@@ -23,21 +22,13 @@ static SYMBOLS: Handles<Symbol> = Handles::new("symbol");
 #[derive(Default)]
 struct Executable {
     symbols: BTreeMap<String, usize>,
-    variables: Option<Variables>,
+    loaded: Option<Arc<Loaded>>,
+    is_frozen: bool,
 }
 
 enum Symbol {
     Kernel(Arc<Kernel>),
     Variable { address: usize, size: usize },
-}
-
-pub struct Kernel {
-    device: &'static Device,
-    metadata: Metadata,
-    layout: Vec<(usize, usize)>,
-    emulated: Option<EmulatedKernel>,
-    /// The address of the code object that it was loaded from, and what that started with.
-    origin: (usize, [u8; 32]),
 }
 
 /// The kernel that a packet on `device` names.
@@ -47,54 +38,6 @@ pub fn kernel(object: usize, device: &Device) -> Option<Arc<Kernel>> {
         _ => {
             complain!("{object:#x} is not a kernel of device {}", device.index());
             None
-        }
-    }
-}
-
-impl Kernel {
-    fn new(
-        metadata: Metadata,
-        emulated: Option<&EmulatedKernel>,
-        device: &'static Device,
-        origin: (usize, [u8; 32]),
-    ) -> Self {
-        let (emulated, layout) = (
-            emulated.filter(|it| it.description().symbol == metadata.name).cloned(),
-            metadata.layout(),
-        );
-        if let Some(emulated) = &emulated {
-            emulated.check_layout(&layout);
-        }
-        if metadata.wavefront != model(device).wavefront {
-            complain!("{} was built for wavefronts of {}", metadata.name, metadata.wavefront);
-        }
-        Self { device, metadata, layout, emulated, origin }
-    }
-
-    /// `grid` counts the kernel's static local memory too, as a packet does.
-    ///
-    /// # Safety
-    /// `arguments` must point at the kernel's arguments, which may lead to any host memory.
-    pub unsafe fn run(&self, mut grid: Grid, arguments: *const u8, is_cooperative: bool) {
-        let Metadata { name, static_local_bytes, max_group_size, .. } = &self.metadata;
-        // HIP's own kernels exceed the limit that they were built with.
-        if self.emulated.is_some() && grid.group_size.iter().product::<u32>() > *max_group_size {
-            return complain!("{name} cannot run in groups of {:?}", grid.group_size);
-        }
-        let (image, start) = self.origin;
-        // SAFETY: HSA requires a code object's bytes to outlive its reader, which HIP keeps.
-        if self.emulated.is_some() && unsafe { (image as *const [u8; 32]).read() } != start {
-            return complain!("the code object of {name} has been freed or changed");
-        }
-        grid.local_bytes -= static_local_bytes;
-        let length = self.layout.last().map_or(0, |(offset, size)| offset + size);
-        // SAFETY: the caller vouches for the arguments, and for what they lead to.
-        unsafe {
-            let block = slice::from_raw_parts(arguments, length);
-            match &self.emulated {
-                Some(emulated) => emulated.run(&grid, block, is_cooperative),
-                None => blit::run(name, &self.layout, block),
-            }
         }
     }
 }
@@ -153,17 +96,25 @@ extern "C" fn hsa_executable_load_agent_code_object(
         if machine != model(device).machine {
             return Err(INCOMPATIBLE_ARGUMENTS);
         }
-        let emulated = EmulatedKernel::of_image(image, model(device).wavefront);
-        let emulated = emulated.inspect_err(|error| complain!("{error:#}")).or(Err(ERROR))?;
-
-        let origin = (*at, *image.first_chunk().ok_or(INVALID_CODE_OBJECT)?);
+        let loaded = Arc::new(Loaded::new(image, *at, device)?);
         let mut executable = executable.lock();
+        if executable.is_frozen {
+            return Err(breach!(FROZEN_EXECUTABLE, "the executable is frozen"));
+        }
         for metadata in kernels {
             let name = metadata.symbol.clone();
-            let kernel = Arc::new(Kernel::new(metadata, emulated.as_ref(), device, origin));
+            let kernel = Arc::new(Kernel::new(metadata, &loaded));
             executable.symbols.insert(name, SYMBOLS.insert(Symbol::Kernel(kernel)));
         }
-        executable.variables = Some(Variables::load(image, device).ok_or(OUT_OF_RESOURCES)?);
+        executable.loaded = Some(loaded);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_executable_freeze(executable: usize) -> Status {
+    call(|| {
+        EXECUTABLES.get(executable).ok_or(INVALID_EXECUTABLE)?.lock().is_frozen = true;
         Ok(())
     })
 }
@@ -179,9 +130,12 @@ unsafe extern "C" fn hsa_executable_get_symbol_by_name(
         // SAFETY: the caller passes a C string.
         let name = unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned();
         let executable = EXECUTABLES.get(executable).ok_or(INVALID_EXECUTABLE)?;
-        let Executable { symbols, variables } = &mut *executable.lock();
+        let Executable { symbols, loaded, is_frozen } = &mut *executable.lock();
+        if !*is_frozen {
+            return Err(breach!(INVALID_EXECUTABLE, "no symbol has an address before the freeze"));
+        }
         if !symbols.contains_key(&name) {
-            let variable = variables.as_ref().and_then(|variables| variables.get(&name));
+            let variable = loaded.as_ref().and_then(|loaded| loaded.variable(&name));
             let (address, size) = variable.ok_or(INVALID_SYMBOL_NAME)?;
             symbols.insert(name.clone(), SYMBOLS.insert(Symbol::Variable { address, size }));
         }
@@ -204,7 +158,7 @@ extern "C" fn hsa_executable_symbol_get_info(
     call(|| match (attribute, &*SYMBOLS.get(symbol).ok_or(INVALID_ARGUMENT)?) {
         (TYPE, symbol) => answer.is(u32::from(matches!(symbol, Symbol::Kernel(_)))),
         (KERNEL_OBJECT, Symbol::Kernel(_)) => answer.is(symbol),
-        (DYNAMIC_CALL_STACK, Symbol::Kernel(_)) => answer.is(false),
+        (DYNAMIC_CALL_STACK, Symbol::Kernel(it)) => answer.is(it.metadata.has_dynamic_stack),
         (VARIABLE_SIZE, Symbol::Variable { size, .. }) => answer.is(*size as u32),
         (VARIABLE_ADDRESS, Symbol::Variable { address, .. }) => answer.is(*address),
         _ => unknown(attribute),

@@ -6,8 +6,8 @@ use simulated_device::interposer::Interposer;
 const DEINITIALIZED: usize = 4;
 const ILLEGAL_ADDRESS: usize = 700;
 
-static HIP: Interposer = Interposer::new(
-    "libamdhip64.so.6",
+pub static HIP: Interposer = Interposer::new(
+    &["libamdhip64.so.6", "libamdhip64.so.7"],
     &[
         ("stream", ("hipStreamCreateWithPriority", At(0)), ("hipStreamDestroy", Is(0))),
         ("event", ("hipEventCreateWithFlags", At(0)), ("hipEventDestroy", Is(0))),
@@ -27,8 +27,8 @@ static HIP: Interposer = Interposer::new(
     Some((DEINITIALIZED, ILLEGAL_ADDRESS)),
 );
 
-static COMGR: Interposer = Interposer::new(
-    "libamd_comgr.so.2",
+pub static COMGR: Interposer = Interposer::new(
+    &["libamd_comgr.so.2", "libamd_comgr.so.3"],
     &[
         ("comgr-data", ("amd_comgr_create_data", At(1)), ("amd_comgr_release_data", Is(0))),
         (

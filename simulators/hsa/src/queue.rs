@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use parking_lot::Mutex;
+use simulated_amdgcn::Packet;
 use simulated_device::audit::Live;
 use simulated_device::{Out, Stream, calls, complain};
-use urus_compiler::Grid;
 
 use crate::agent::gpu;
 use crate::call::*;
@@ -87,21 +87,15 @@ impl Queue {
     }
 
     fn dispatch(&self, packet: [usize; 8]) -> Option<impl FnOnce() + Send + use<>> {
-        let half = |word: usize, index: u32| (packet[word] >> (16 * index)) as u16 as u32;
-        let whole = |word: usize, index: u32| (packet[word] >> (32 * index)) as u32;
-        let group_size = [half(0, 2), half(0, 3), half(1, 0)];
-        let items = [whole(1, 1), whole(2, 0), whole(2, 1)];
-        let (local_bytes, kernel, arguments) = (whole(3, 1) as usize, packet[4], packet[5]);
-
-        let groups = [0, 1, 2].map(|axis| items[axis].div_ceil(group_size[axis].max(1)));
-        let grid = Grid { groups, group_size, local_bytes };
+        // SAFETY: a packet is 64 bytes of plain numbers.
+        let packet: Packet = unsafe { std::mem::transmute(packet) };
         let (device, is_cooperative) = (self.stream.device(), self.kind == COOPERATIVE);
         // The kernel is looked up as it runs, so that one unloaded too early shows.
         Some(move || {
-            if let Some(kernel) = executable::kernel(kernel, device) {
+            if let Some(kernel) = executable::kernel(packet.kernel, device) {
                 // SAFETY: HIP keeps the arguments until the packet completes, and its caller
                 // vouches for what the kernel touches.
-                unsafe { kernel.run(grid, arguments as *const u8, is_cooperative) }
+                unsafe { kernel.run(packet, is_cooperative) }
             }
         })
     }

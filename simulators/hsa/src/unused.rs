@@ -20,7 +20,7 @@ fn accept(_: &str) -> Status {
 exports! { accept:
     hsa_amd_agents_allow_access hsa_amd_memory_unlock hsa_amd_profiling_async_copy_enable
     hsa_amd_profiling_set_profiler_enabled hsa_amd_queue_set_priority
-    hsa_executable_freeze hsa_executable_iterate_symbols hsa_shut_down
+    hsa_executable_iterate_symbols hsa_shut_down
 }
 
 /// Extensions that HIP does without.
