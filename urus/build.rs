@@ -15,11 +15,12 @@ fn main() -> io::Result<()> {
     let links = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join("lib");
     let _ = fs::remove_dir_all(&links);
     fs::create_dir(&links)?;
-    let adapters = ["cuda", "hip", "level_zero", "native_cpu"].map(|it| format!("ur_adapter_{it}"));
+    let adapters =
+        ["cuda", "hip", "hsa", "level_zero", "native_cpu"].map(|it| format!("ur_adapter_{it}"));
     for name in adapters.iter().map(String::as_str).chain(["ur_loader", "urus_onemkl"]) {
         // From PROFILE/build/PACKAGE/out/lib. A relative link stays right in a copied checkout.
         let built = format!("../../../../deps/lib{name}.so");
         std::os::unix::fs::symlink(built, links.join(format!("lib{name}.so.0")))?;
     }
-    Ok(())
+    std::os::unix::fs::symlink("libur_adapter_hsa.so.0", links.join("libur_adapter_offload.so.0"))
 }

@@ -19,3 +19,8 @@ pub fn folder(group: &str) -> PathBuf {
     );
     folder
 }
+
+/// The headers of HSA and comgr, in ROCm 6 and 7.
+pub fn rocm_headers() -> [PathBuf; 2] {
+    [folder("rocm").join("include"), folder("rocm7").join("usr/include")]
+}

@@ -74,7 +74,15 @@ impl Options {
             ),
             Target::Cuda => (&["--std=c++17", "-w", "--fmad=false"], None, None, "-lineinfo"),
             Target::Hip { .. } => (
-                &["-std=c++17", "-w", "-nogpuinc", "-ffp-contract=off", "-fno-strict-aliasing"],
+                &[
+                    "-std=c++17",
+                    "-w",
+                    "-nogpuinc",
+                    "-ffp-contract=off",
+                    "-fno-strict-aliasing",
+                    // Unless told, comgr 2.8 links libraries that seek hidden arguments as in version 4.
+                    "-mcode-object-version=5",
+                ],
                 Some("-O3"),
                 Some("-O1"),
                 "-gline-tables-only",

@@ -14,7 +14,7 @@ pub struct Args {
     /// Leave out the cases whose names contain this
     #[arg(long, value_name = "FILTER")]
     pub(crate) skip: Vec<String>,
-    /// Judge these adapters: host, cuda, hip, level_zero or a path, with commas between. Each must have a device
+    /// Judge these adapters: host, cuda, hip, hsa, level_zero or a path, with commas between. Each must have a device
     #[arg(long = "adapter", value_name = "ADAPTER")]
     pub(crate) adapters: Vec<String>,
     /// Use this loader and, unless --adapter is given, the adapters that it finds

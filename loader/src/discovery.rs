@@ -14,9 +14,10 @@ use crate::selector::Selector;
 
 /// The adapters that are looked for by name, with the backends that their platforms may report and
 /// the one type of their devices, if they have only one. Our portable platforms report OpenCL.
-const KNOWN: [(&str, &[ur_backend_t], Option<ur_device_type_t>); 7] = [
+const KNOWN: [(&str, &[ur_backend_t], Option<ur_device_type_t>); 8] = [
     ("cuda", &[UR_BACKEND_CUDA, UR_BACKEND_OPENCL], Some(UR_DEVICE_TYPE_GPU)),
     ("hip", &[UR_BACKEND_HIP, UR_BACKEND_OPENCL], Some(UR_DEVICE_TYPE_GPU)),
+    ("hsa", &[UR_BACKEND_HIP, UR_BACKEND_OPENCL], Some(UR_DEVICE_TYPE_GPU)),
     ("level_zero", &[UR_BACKEND_LEVEL_ZERO], None),
     ("level_zero_v2", &[UR_BACKEND_LEVEL_ZERO], None),
     ("native_cpu", &[UR_BACKEND_NATIVE_CPU, UR_BACKEND_OPENCL], Some(UR_DEVICE_TYPE_CPU)),
@@ -44,14 +45,8 @@ fn force(files: &[PathBuf]) -> Vec<Outcome> {
     let mut outcomes: Vec<Outcome> = Vec::new();
     for file in files {
         // A bare name here is a file in the current folder, and is not searched for.
-        let adapter = Adapter::open(&Path::new(".").join(file)).and_then(|adapter| {
-            let mut earlier = outcomes.iter().flat_map(|outcome| &outcome.adapter);
-            match earlier.any(|earlier| earlier.is(&adapter)) {
-                true => Err(Refusal::Repeated(file.clone())),
-                false => Ok(Arc::new(adapter)),
-            }
-        });
-        outcomes.push(Outcome { name: name_of(file), adapter });
+        let adapter = Adapter::open(&Path::new(".").join(file)).map(Arc::new);
+        add(&mut outcomes, name_of(file), adapter);
     }
     outcomes
 }
@@ -74,9 +69,21 @@ fn search() -> Vec<Outcome> {
             true => first_usable(name, &folders),
             false => vec![Err(Refusal::Deselected(selector.to_string()))],
         };
-        outcomes.extend(results.into_iter().map(|adapter| Outcome { name: name.into(), adapter }));
+        results.into_iter().for_each(|adapter| add(&mut outcomes, name.into(), adapter));
     }
     outcomes
+}
+
+/// One library may go by several names, and counts only under the first.
+fn add(outcomes: &mut Vec<Outcome>, name: String, adapter: Result<Arc<Adapter>, Refusal>) {
+    let adapter = adapter.and_then(|adapter| {
+        let mut earlier = outcomes.iter().flat_map(|outcome| &outcome.adapter);
+        match earlier.any(|earlier| earlier.is(&adapter)) {
+            true => Err(Refusal::Repeated(adapter.path.clone())),
+            false => Ok(adapter),
+        }
+    });
+    outcomes.push(Outcome { name, adapter });
 }
 
 const PRELOAD_FILTER: &str = "UR_LOADER_PRELOAD_FILTER";

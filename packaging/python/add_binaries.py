@@ -13,7 +13,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 STAND_IN = "liburus_onemkl.so.0"
 # libsycl looks for adapters in its own folder, which is the environment's lib. Intel's wheels have
 # a loader and a Level Zero adapter there, so ours stay inside the command.
-ADAPTERS = [f"libur_adapter_{name}.so.0" for name in ["cuda", "hip", "native_cpu"]]
+# It does not look for "hsa", so that one takes a name that it has no use for.
+ADAPTERS = {"cuda": "cuda", "hip": "hip", "hsa": "offload", "native_cpu": "native_cpu"}
 
 
 def run(*command: str | Path) -> str:
@@ -38,7 +39,10 @@ class AddBinaries(BuildHookInterface[Any]):
         run(command, "install", "--prefix", prefix)
 
         build_data["shared_scripts"] = {str(command): "urus"}
-        build_data["shared_data"] = {str(lib / name): f"lib/{name}" for name in ADAPTERS}
+        build_data["shared_data"] = {
+            str(lib / f"libur_adapter_{ours}.so.0"): f"lib/libur_adapter_{theirs}.so.0"
+            for ours, theirs in ADAPTERS.items()
+        }
         build_data["force_include"][str(lib / STAND_IN)] = f"urus.libs/{STAND_IN}"
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{platform_tag([command, *lib.glob('*.so.0')])}"

@@ -9,7 +9,10 @@ pub const LOADER: &str = "libur_loader.so.0";
 pub const ONEMKL: &str = "liburus_onemkl.so.0";
 
 /// Our adapters, by the names in their files. `native_cpu` is the host adapter.
-pub const ADAPTERS: [&str; 4] = ["cuda", "hip", "level_zero", "native_cpu"];
+pub const ADAPTERS: [&str; 5] = ["cuda", "hip", "hsa", "level_zero", "native_cpu"];
+
+/// The HSA adapter's second name. Intel's loader looks for this one, and has no use for it.
+pub const HSA_ALIAS: &str = "offload";
 
 /// The file of the adapter `name` in `folder`.
 pub fn adapter(folder: &Path, name: &str) -> PathBuf {

@@ -69,13 +69,13 @@ impl<D: Driver> Device<D> {
         architecture: D::Architecture,
         facts: Facts,
     ) -> (Self, DeviceProperties) {
-        let properties = facts.clone().into_properties();
+        let properties = facts.clone().into_properties(D::HAS_NATIVE_OBJECTS);
         (Self { id, architecture, facts }, properties)
     }
 }
 
 impl Facts {
-    fn into_properties(self) -> DeviceProperties {
+    fn into_properties(self, has_native_objects: bool) -> DeviceProperties {
         let mut numbers = vec![
             (UR_DEVICE_INFO_MEMORY_CLOCK_RATE, self.memory_clock_khz / 1000),
             (UR_DEVICE_INFO_MEMORY_BUS_WIDTH, self.memory_bus_width),
@@ -129,8 +129,8 @@ impl Facts {
                 host_tasks: true,
                 cooperative_launch: self.cooperative_launch,
                 work_group_memory: true,
-                native_handles: true,
-                draft_graphs: true,
+                native_handles: has_native_objects,
+                draft_graphs: has_native_objects,
                 host_registration: self.host_registration,
                 peer_access: true,
                 ipc_memory: !self.integrated,

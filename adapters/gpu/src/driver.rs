@@ -25,6 +25,9 @@ use crate::{
 /// - the context that a call works in is current, in all methods from
 ///   [`priority_range`](Self::priority_range) on.
 ///
+/// A method that fails as unsupported by default is called only if the device's facts, or the
+/// constants here, say that the driver has it.
+///
 /// # Safety
 /// The `unsafe` methods take addresses. Those must be as the [`UrAdapter`](ur_core::UrAdapter)
 /// method that leads to them demands.
@@ -39,6 +42,9 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// Whether destroying an idle stream may wait for other streams' host tasks. If so, a queue's
     /// streams are kept for the next queue, and destroyed with the context.
     const KEEPS_STREAMS: bool = false;
+    /// Whether its streams, events and modules are the vendor's own. If not, none is handed out or
+    /// taken over, and there are no graphs: command buffers are replayed.
+    const HAS_NATIVE_OBJECTS: bool = true;
 
     /// A status from one of the vendor's libraries.
     type Status: NativeError;
@@ -93,9 +99,15 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// The kind of memory at any address.
     fn locate(at: Address) -> Result<Place>;
     /// Pins the user's memory.
-    unsafe fn register_host(at: Address, size: usize) -> Result;
+    unsafe fn register_host(at: Address, size: usize) -> Result {
+        let _ = (at, size);
+        Err(Error::unsupported("pinning"))
+    }
     /// Unpins it.
-    fn unregister_host(at: Address) -> Result;
+    fn unregister_host(at: Address) -> Result {
+        let _ = at;
+        Err(Error::unsupported("pinning"))
+    }
     /// The handle by which another process opens an allocation.
     fn export_memory(at: Address) -> Result<IpcHandle>;
     /// Opens another process's allocation.
@@ -103,9 +115,15 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// Closes it.
     fn close_imported_memory(at: Address) -> Result;
     /// One step of virtual memory management for the device `id`.
-    unsafe fn virtual_memory(id: i32, step: VirtualMemory) -> Result<usize>;
+    unsafe fn virtual_memory(id: i32, step: VirtualMemory) -> Result<usize> {
+        let _ = (id, step);
+        Err(Error::unsupported("virtual memory"))
+    }
     /// Tells the driver how shared memory will be used, by the device `id` or by the host.
-    unsafe fn advise(at: Address, size: usize, advice: Advice, id: Option<i32>) -> Result;
+    unsafe fn advise(at: Address, size: usize, advice: Advice, id: Option<i32>) -> Result {
+        let _ = (at, size, advice, id);
+        Err(Error::unsupported("advice"))
+    }
 
     /// Creates a stream that does not wait for the default stream.
     fn create_stream(priority: i32) -> Result<StreamHandle>;
@@ -124,7 +142,10 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// Repeats a pattern over `size` bytes.
     unsafe fn fill(stream: StreamHandle, to: Address, pattern: Pattern, size: usize) -> Result;
     /// Moves shared memory to the device `id` or to the host.
-    unsafe fn prefetch(stream: StreamHandle, at: Address, size: usize, id: Option<i32>) -> Result;
+    unsafe fn prefetch(stream: StreamHandle, at: Address, size: usize, id: Option<i32>) -> Result {
+        let _ = (stream, at, size, id);
+        Err(Error::unsupported("prefetching"))
+    }
     /// Launches a kernel, with a pointer to the value of each of its parameters.
     unsafe fn launch(
         stream: StreamHandle,
@@ -150,13 +171,25 @@ pub trait Driver: Sized + Send + Sync + 'static {
     fn elapsed(from: EventHandle, to: EventHandle) -> Result<f32>;
 
     /// Starts to capture a stream's work, with no effect on other threads' calls.
-    fn begin_capture(stream: StreamHandle) -> Result;
+    fn begin_capture(stream: StreamHandle) -> Result {
+        let _ = stream;
+        Err(Error::unsupported("a native graph"))
+    }
     /// Ends the capture.
-    fn end_capture(stream: StreamHandle) -> Result<GraphHandle>;
+    fn end_capture(stream: StreamHandle) -> Result<GraphHandle> {
+        let _ = stream;
+        Err(Error::unsupported("a native graph"))
+    }
     /// Readies a graph to be launched.
-    fn instantiate(graph: GraphHandle) -> Result<ExecutableHandle>;
+    fn instantiate(graph: GraphHandle) -> Result<ExecutableHandle> {
+        let _ = graph;
+        Err(Error::unsupported("a native graph"))
+    }
     /// Launches it.
-    unsafe fn launch_graph(stream: StreamHandle, graph: ExecutableHandle) -> Result;
+    unsafe fn launch_graph(stream: StreamHandle, graph: ExecutableHandle) -> Result {
+        let _ = (stream, graph);
+        Err(Error::unsupported("a native graph"))
+    }
 
     /// Loads an image that [`Compiler`](Self::Compiler) made.
     fn load_compiled(image: &[u8], log: &mut String) -> Result<ModuleHandle>;
@@ -183,7 +216,10 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// A number that the driver knows of a kernel.
     fn function_attribute(function: FunctionHandle, attribute: Attribute) -> Result<usize>;
     /// Lets a kernel be launched with up to `bytes` of dynamic local memory.
-    fn allow_local_memory(function: FunctionHandle, bytes: usize) -> Result;
+    fn allow_local_memory(function: FunctionHandle, bytes: usize) -> Result {
+        let _ = (function, bytes);
+        Ok(())
+    }
     /// How many groups of this size run at once on one compute unit.
     fn occupancy(function: FunctionHandle, group_size: usize, local_bytes: usize) -> Result<u32>;
 }

@@ -28,6 +28,9 @@ impl<D: Driver> Graph<D> {
         context: &Arc<Context<D>>,
         nodes: &[Node<'_, Gpu<D>>],
     ) -> Result<Option<Self>> {
+        if !D::HAS_NATIVE_OBJECTS {
+            return Ok(None);
+        }
         context.enter()?;
         for node in nodes {
             if !can_capture(&node.command)? {

@@ -1,4 +1,4 @@
-//! Everything that the CUDA and HIP adapters share.
+//! Everything that the CUDA, HIP and HSA adapters share.
 //!
 //! [`Gpu`] implements [`UrAdapter`](ur_core::UrAdapter) for any [`Driver`], and a driver is little
 //! more than a list of the vendor's calls. All that takes a decision is here, so that the lines

@@ -2,41 +2,23 @@
 
 use std::ffi::{CStr, c_char};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use c_api::{Library, LoadError};
 use comgr_sys::amd_comgr_status_t;
 use hip_sys::*;
-use hsa_sys::hsa_status_t;
 use ur_core::{Error, NativeError, Purpose, Result, VendorLibrary};
 
 use crate::{Adapter, codes};
 
 static API: OnceLock<Hip> = OnceLock::new();
-static HAS_SHUT_DOWN: AtomicBool = AtomicBool::new(false);
 
 pub fn load(library: &Library) -> std::result::Result<(), LoadError> {
     let loaded = Hip::load(library)?;
     API.get_or_init(|| {
-        watch_for_exit();
+        ur_rocm::exit::watch();
         loaded
     });
     Ok(())
-}
-
-/// At exit HIP destroys its state, and then crashes or hangs where CUDA would refuse the call.
-/// libsycl releases its objects later than that. Handlers run newest first, so ours precedes HIP's.
-fn watch_for_exit() {
-    extern "C" fn at_exit() {
-        HAS_SHUT_DOWN.store(true, Relaxed);
-    }
-    // SAFETY: the handler only sets a flag, and the library is never unloaded.
-    unsafe { libc::atexit(at_exit) };
-}
-
-#[inline]
-pub fn has_shut_down() -> bool {
-    HAS_SHUT_DOWN.load(Relaxed)
 }
 
 #[inline]
@@ -47,7 +29,7 @@ pub fn api() -> &'static Hip {
 /// The status of a call to HIP.
 macro_rules! status {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        if $crate::api::has_shut_down() {
+        if ur_rocm::exit::has_begun() {
             hip_sys::hipErrorDeinitialized
         } else {
             // SAFETY: outputs go to locals of the declared types. For handles and addresses, see
@@ -80,16 +62,20 @@ pub fn forget_failure() {
 pub enum Status {
     Hip(hipError_t),
     Comgr(amd_comgr_status_t),
-    Hsa(hsa_status_t),
     Maths(&'static VendorLibrary, u32),
+}
+
+impl From<amd_comgr_status_t> for Status {
+    fn from(status: amd_comgr_status_t) -> Self {
+        Self::Comgr(status)
+    }
 }
 
 impl NativeError for Status {
     fn library(self) -> &'static VendorLibrary {
         match self {
             Self::Hip(_) => &codes::HIP,
-            Self::Comgr(_) => &codes::COMGR,
-            Self::Hsa(_) => &codes::HSA,
+            Self::Comgr(_) => &ur_rocm::COMGR,
             Self::Maths(library, _) => library,
         }
     }
@@ -98,7 +84,6 @@ impl NativeError for Status {
         match self {
             Self::Hip(hipError_t(value))
             | Self::Comgr(amd_comgr_status_t(value))
-            | Self::Hsa(hsa_status_t(value))
             | Self::Maths(_, value) => value.into(),
         }
     }

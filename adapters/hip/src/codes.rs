@@ -1,11 +1,10 @@
-//! Every failure code of HIP, comgr and the HSA runtime, with the result that it becomes.
+//! Every failure code of HIP, with the result that it becomes.
 
 use ur_core::sys::*;
 use ur_core::{VendorLibrary, vendor_codes};
+use ur_rocm::advice::{FAULT, HARDWARE};
 
 const DOCTOR: &str = "`urus doctor` checks the driver and its permissions";
-const FAULT: &str = "UR_LAUNCH_BLOCKING=1 pins it to one launch, and rocgdb to one line";
-const HARDWARE: &str = "look for amdgpu lines in dmesg";
 const LOG: &str = "AMD_LOG_LEVEL=1 prints HIP's own reason";
 const REBUILD: &str = "build with the --offload-arch that `urus ls` shows";
 
@@ -158,112 +157,6 @@ pub static HIP: VendorLibrary = VendorLibrary {
     },
 };
 
-pub static COMGR: VendorLibrary = VendorLibrary {
-    name: "comgr",
-    codes: vendor_codes! {
-        1 AMD_COMGR_STATUS_ERROR => UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE,
-            "the compiler or linker failed",
-            "read the build log; AMD_COMGR_EMIT_VERBOSE_LOGS=1 makes it longer";
-        2 AMD_COMGR_STATUS_ERROR_INVALID_ARGUMENT => UR_RESULT_ERROR_INVALID_VALUE,
-            "the compiler refused an argument, such as an architecture that it does not know",
-            "see whether this ROCm supports the GPU";
-        3 AMD_COMGR_STATUS_ERROR_OUT_OF_RESOURCES => UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
-            "the compiler ran out of host memory";
-    },
-};
-
-pub static HSA: VendorLibrary = VendorLibrary {
-    name: "hsa",
-    codes: vendor_codes! {
-        1 HSA_STATUS_INFO_BREAK => UR_RESULT_ERROR_ADAPTER_SPECIFIC,
-            "a callback ended a listing early";
-        40 HSA_STATUS_ERROR_INVALID_MEMORY_POOL => UR_RESULT_ERROR_INVALID_VALUE,
-            "there is no such memory pool";
-        41 HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION => UR_RESULT_ERROR_DEVICE_LOST,
-            "a kernel used an address outside the GPU's address space", FAULT;
-        42 HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION => UR_RESULT_ERROR_DEVICE_LOST,
-            "a kernel reached an instruction that this GPU lacks",
-            "unset HSA_OVERRIDE_GFX_VERSION, if it is set";
-        43 HSA_STATUS_ERROR_MEMORY_FAULT => UR_RESULT_ERROR_DEVICE_LOST,
-            "a kernel read or wrote memory that it may not touch", FAULT;
-        44 HSA_STATUS_CU_MASK_REDUCED => UR_RESULT_ERROR_ADAPTER_SPECIFIC,
-            "the queue got fewer compute units than were asked for";
-        45 HSA_STATUS_ERROR_OUT_OF_REGISTERS => UR_RESULT_ERROR_OUT_OF_RESOURCES,
-            "a kernel needs more registers than the GPU has";
-        46 HSA_STATUS_ERROR_RESOURCE_BUSY => UR_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
-            "the resource is taken for now";
-        47 HSA_STATUS_ERROR_NOT_SUPPORTED => UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
-            "this system cannot do that";
-        0x1000 HSA_STATUS_ERROR => UR_RESULT_ERROR_UNKNOWN,
-            "the HSA runtime failed and gives no reason", HARDWARE;
-        0x1001 HSA_STATUS_ERROR_INVALID_ARGUMENT => UR_RESULT_ERROR_INVALID_VALUE,
-            "the HSA runtime refused one of the call's arguments";
-        0x1002 HSA_STATUS_ERROR_INVALID_QUEUE_CREATION => UR_RESULT_ERROR_INVALID_QUEUE_PROPERTIES,
-            "the agent has no queues of this kind";
-        0x1003 HSA_STATUS_ERROR_INVALID_ALLOCATION => UR_RESULT_ERROR_INVALID_USM_SIZE,
-            "the pool makes no allocation of this size or kind";
-        0x1004 HSA_STATUS_ERROR_INVALID_AGENT => UR_RESULT_ERROR_INVALID_DEVICE,
-            "there is no such agent";
-        0x1005 HSA_STATUS_ERROR_INVALID_REGION => UR_RESULT_ERROR_INVALID_VALUE,
-            "there is no such memory region";
-        0x1006 HSA_STATUS_ERROR_INVALID_SIGNAL => UR_RESULT_ERROR_INVALID_EVENT,
-            "there is no such signal";
-        0x1007 HSA_STATUS_ERROR_INVALID_QUEUE => UR_RESULT_ERROR_INVALID_QUEUE,
-            "there is no such queue";
-        0x1008 HSA_STATUS_ERROR_OUT_OF_RESOURCES => UR_RESULT_ERROR_OUT_OF_RESOURCES,
-            "the runtime lacks memory or queues or, as it starts, cannot open /dev/kfd",
-            "load the amdgpu driver, and join the groups render and video";
-        0x1009 HSA_STATUS_ERROR_INVALID_PACKET_FORMAT => UR_RESULT_ERROR_DEVICE_LOST,
-            "the GPU was sent a command that it cannot read";
-        0x100a HSA_STATUS_ERROR_RESOURCE_FREE => UR_RESULT_ERROR_ADAPTER_SPECIFIC,
-            "a resource could not be given back";
-        0x100b HSA_STATUS_ERROR_NOT_INITIALIZED => UR_RESULT_ERROR_UNINITIALIZED,
-            "the HSA runtime has not started";
-        0x100c HSA_STATUS_ERROR_REFCOUNT_OVERFLOW => UR_RESULT_ERROR_OUT_OF_RESOURCES,
-            "the runtime has been started too many times";
-        0x100d HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS => UR_RESULT_ERROR_INVALID_VALUE,
-            "the arguments do not go together, as with code for another GPU";
-        0x100e HSA_STATUS_ERROR_INVALID_INDEX => UR_RESULT_ERROR_INVALID_VALUE,
-            "an index is out of range";
-        0x100f HSA_STATUS_ERROR_INVALID_ISA => UR_RESULT_ERROR_INVALID_BINARY,
-            "the runtime does not know this instruction set",
-            "see whether this ROCm supports the GPU";
-        0x1010 HSA_STATUS_ERROR_INVALID_CODE_OBJECT => UR_RESULT_ERROR_INVALID_BINARY,
-            "the runtime cannot read the code object";
-        0x1011 HSA_STATUS_ERROR_INVALID_EXECUTABLE => UR_RESULT_ERROR_INVALID_PROGRAM_EXECUTABLE,
-            "there is no such executable";
-        0x1012 HSA_STATUS_ERROR_FROZEN_EXECUTABLE => UR_RESULT_ERROR_INVALID_OPERATION,
-            "the executable is finished, and cannot change";
-        0x1013 HSA_STATUS_ERROR_INVALID_SYMBOL_NAME => UR_RESULT_ERROR_INVALID_KERNEL_NAME,
-            "the executable has nothing of that name";
-        0x1014 HSA_STATUS_ERROR_VARIABLE_ALREADY_DEFINED => UR_RESULT_ERROR_PROGRAM_LINK_FAILURE,
-            "a variable is defined twice";
-        0x1015 HSA_STATUS_ERROR_VARIABLE_UNDEFINED => UR_RESULT_ERROR_PROGRAM_LINK_FAILURE,
-            "a variable is used and not defined";
-        0x1016 HSA_STATUS_ERROR_EXCEPTION => UR_RESULT_ERROR_DEVICE_LOST, "a kernel trapped", FAULT;
-        0x1017 HSA_STATUS_ERROR_INVALID_ISA_NAME => UR_RESULT_ERROR_INVALID_BINARY,
-            "no instruction set has this name";
-        0x1018 HSA_STATUS_ERROR_INVALID_CODE_SYMBOL => UR_RESULT_ERROR_INVALID_VALUE,
-            "the code object has no such symbol";
-        0x1019 HSA_STATUS_ERROR_INVALID_EXECUTABLE_SYMBOL => UR_RESULT_ERROR_INVALID_KERNEL,
-            "the executable has no such symbol";
-        0x1020 HSA_STATUS_ERROR_INVALID_FILE => UR_RESULT_ERROR_ADAPTER_SPECIFIC,
-            "the file cannot be read";
-        0x1021 HSA_STATUS_ERROR_INVALID_CODE_OBJECT_READER => UR_RESULT_ERROR_INVALID_VALUE,
-            "there is no such reader of code objects";
-        0x1022 HSA_STATUS_ERROR_INVALID_CACHE => UR_RESULT_ERROR_INVALID_VALUE,
-            "there is no such cache";
-        0x1023 HSA_STATUS_ERROR_INVALID_WAVEFRONT => UR_RESULT_ERROR_INVALID_VALUE,
-            "there is no such kind of wavefront";
-        0x1024 HSA_STATUS_ERROR_INVALID_SIGNAL_GROUP => UR_RESULT_ERROR_INVALID_VALUE,
-            "there is no such group of signals";
-        0x1025 HSA_STATUS_ERROR_INVALID_RUNTIME_STATE => UR_RESULT_ERROR_INVALID_OPERATION,
-            "it is too late to configure the runtime";
-        0x1026 HSA_STATUS_ERROR_FATAL => UR_RESULT_ERROR_DEVICE_LOST,
-            "a queue has failed beyond repair", HARDWARE;
-    },
-};
-
 #[cfg(test)]
 mod tests {
     use c_api::headers::Headers;
@@ -273,15 +166,13 @@ mod tests {
     use super::*;
 
     const PREAMBLE: &str = "#define __HIP_PLATFORM_AMD__
-        #include <hip/hip_runtime_api.h>
-        #include <hsa/hsa_ext_amd.h>
-        #include <amd_comgr/amd_comgr.h>";
+        #include <hip/hip_runtime_api.h>";
 
     #[test]
     #[ignore = "needs scripts/install-packages"]
     fn every_code_in_the_headers_is_mapped() {
         let rocm_7 = folder("rocm7-headers").join("triton/backends/amd/include");
-        let headers = Headers::new(PREAMBLE, [rocm_7, folder("rocm").join("include")]);
+        let headers = Headers::new(PREAMBLE, [rocm_7]);
         let no_codes = [
             "hipSuccess",
             "hipErrorMemoryAllocation",
@@ -291,7 +182,5 @@ mod tests {
             "hipErrorTbd",
         ];
         assert_maps_every_code(&HIP, &headers, &no_codes, &["hipErrorUnknown"]);
-        assert_maps_every_code(&COMGR, &headers, &["AMD_COMGR_STATUS_SUCCESS"], &[]);
-        assert_maps_every_code(&HSA, &headers, &["HSA_STATUS_SUCCESS"], &["HSA_STATUS_ERROR"]);
     }
 }

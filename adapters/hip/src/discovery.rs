@@ -8,56 +8,25 @@ use c_api::{Library, LoadError};
 use hip_sys::*;
 use ur_core::sys::*;
 use ur_core::{DeviceProperties, Error, Findings, Purpose, Result};
-use ur_gpu::{Device, Facts, ask, driver_call, no_device_findings, node_findings, text_of};
-use urus_comgr::{Comgr, rocm};
+use ur_gpu::{Device, Facts, ask, driver_call, no_device_findings, text_of};
+use ur_rocm::advice::INSTALL_ROCM;
+use ur_rocm::{claim, compiler, has_amd_gpu};
+use urus_comgr::rocm;
 
+use crate::Adapter;
 use crate::api::{self, Status, check, status};
 use crate::driver::Hip;
-use crate::{Adapter, hsa};
 
 const LIBRARIES: [&str; 2] = ["libamdhip64.so.7", "libamdhip64.so.6"];
 /// These are tried so that a release that we cannot use can be named.
 const OTHER_LIBRARIES: [&str; 2] = ["libamdhip64.so.5", "libamdhip64.so"];
-const DEVICE_NODE: &str = "/dev/kfd";
-pub const INSTALL_ROCM: &str = "on a machine with an AMD GPU, install ROCm 6 or 7; if it is not \
-    in /opt/rocm, set ROCM_PATH";
 
 /// HIP's major and minor version, once it is known.
 pub static VERSION: OnceLock<(u32, u32)> = OnceLock::new();
 
-fn find_comgr() -> &'static std::result::Result<Comgr, LoadError> {
-    static COMGR: OnceLock<std::result::Result<Comgr, LoadError>> = OnceLock::new();
-    COMGR.get_or_init(|| Comgr::find(VERSION.get().copied()))
-}
-
-pub fn comgr() -> Result<&'static Comgr> {
-    let failed =
-        |error: &LoadError| comgr_error(error.clone().into(), Purpose::General, &mut String::new());
-    find_comgr().as_ref().map_err(failed)
-}
-
-/// Turns comgr's failure into ours, and adds its output to `log`.
-#[track_caller]
-pub fn comgr_error(error: urus_comgr::Error, purpose: Purpose, log: &mut String) -> Error {
-    match error {
-        urus_comgr::Error::Load(_) => {
-            Error::new(UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, error).advise(INSTALL_ROCM)
-        }
-        urus_comgr::Error::Call { function, status, log: output } => {
-            log.push_str(&output);
-            Error::native::<Adapter>(Status::Comgr(status), function, purpose)
-        }
-    }
-}
-
 /// HIP writes its version as `major * 10^7 + minor * 10^5 + patch`.
 fn split_version(number: c_int) -> (u32, u32) {
     (number as u32 / 10_000_000, number as u32 / 100_000 % 100)
-}
-
-/// Whether the kernel has a driver for an AMD GPU running.
-pub fn has_amd_gpu() -> bool {
-    std::path::Path::new(DEVICE_NODE).exists()
 }
 
 type Loaded = std::result::Result<String, LoadError>;
@@ -94,12 +63,15 @@ fn adopt(library: &Library, findings: &mut Findings) -> Loaded {
     }
     api::load(library)?;
     rocm::prefer_beside(library.path());
-    VERSION.get_or_init(|| (major, minor));
+    compiler::match_hip(*VERSION.get_or_init(|| (major, minor)));
     findings.good(format!("{} is {name}", library.path().display()));
     Ok(name)
 }
 
 pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Hip>, DeviceProperties)>> {
+    if claim::is_taken(findings) {
+        return Ok(Vec::new());
+    }
     // An old HIP that came with some package is not worth loading, or a warning, without a GPU.
     let others = if has_amd_gpu() { &OTHER_LIBRARIES[..] } else { &[] };
     // One that the program has loaded comes first, since a process cannot have two. An old one
@@ -122,7 +94,9 @@ pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Hip>, DevicePrope
         return Ok(Vec::new());
     }
     check(counted, "hipGetDeviceCount", Purpose::General)?;
-    (0..count).map(|id| describe(id, &driver)).collect()
+    let devices = (0..count).map(|id| describe(id, &driver)).collect::<Result<_>>()?;
+    claim::take();
+    Ok(devices)
 }
 
 fn describe(id: c_int, driver: &str) -> Result<(Device<Hip>, DeviceProperties)> {
@@ -161,7 +135,7 @@ fn describe(id: c_int, driver: &str) -> Result<(Device<Hip>, DeviceProperties)> 
         memory_clock_khz: device.memoryClockRate as u32,
         memory_bus_width: device.memoryBusWidth as u32,
 
-        has_compiler: find_comgr().is_ok(),
+        has_compiler: compiler::is_installed(),
         // A GPU that cannot migrate pages gets managed memory too: HIP keeps it on the host.
         shared_memory: true,
         concurrent_shared_access: device.concurrentManagedAccess != 0,
@@ -180,21 +154,7 @@ pub fn investigate(findings: &mut Findings) {
     {
         findings.absent(error, INSTALL_ROCM);
     }
-    node_findings(
-        findings,
-        DEVICE_NODE,
-        "load the amdgpu driver; in a container, pass /dev/kfd and /dev/dri in",
-        "join the groups render and video, and log in again",
-    );
-    hsa::investigate(findings);
-    let what = "comgr, which builds SPIR-V,";
-    match find_comgr() {
-        Ok(comgr) => {
-            let (path, (major, minor)) = (comgr.path().display(), comgr.version());
-            findings.good(format!("{what} is {path}, version {major}.{minor}"));
-        }
-        Err(error) => findings.unusable(what, error, INSTALL_ROCM),
-    }
+    ur_rocm::investigate(findings);
     if VERSION.get().is_some() {
         crate::maths::MATHS.investigate(findings);
     }

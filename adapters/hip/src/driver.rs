@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use std::{ptr, thread};
 
 use hip_sys::*;
-use ur_core::sys::{UR_BACKEND_HIP, UR_RESULT_ERROR_INVALID_VALUE};
+use ur_core::sys::UR_BACKEND_HIP;
 use ur_core::*;
 use ur_gpu::*;
+use ur_rocm::{compiler, kernel};
 use urus_comgr::KernelMetadata;
 use urus_compiler::Grid;
 
@@ -23,16 +24,6 @@ fn device_of(context: ContextHandle) -> c_int {
     context.get::<()>().addr() as c_int
 }
 
-/// A dispatch packet counts work-items in 32 bits. HIP 7 would run what is left after wrapping.
-#[cold]
-fn too_many_items(axis: usize, items: u64) -> Error {
-    let description = format!(
-        "an AMD GPU runs under 2^32 work-items in a dimension, and dimension {axis} has {items}"
-    );
-    Error::new(UR_RESULT_ERROR_INVALID_VALUE, description)
-        .advise("use a second dimension, or give each work-item several elements")
-}
-
 impl Driver for Hip {
     const IDENTITY: Identity = Identity {
         name: "HIP",
@@ -41,8 +32,7 @@ impl Driver for Hip {
         portable_platform: Some("Urus SPIR-V on HIP"),
         libraries: &[
             &codes::HIP,
-            &codes::COMGR,
-            &codes::HSA,
+            &ur_rocm::COMGR,
             &maths::HIPBLAS,
             &maths::HIPSOLVER,
             &maths::HIPFFT,
@@ -73,15 +63,15 @@ impl Driver for Hip {
     }
 
     fn check_image(architecture: &String, image: &[u8]) -> Result {
-        image::select(discovery::comgr()?, architecture, image).map(drop)
+        ur_rocm::image::check::<Self>(architecture, image)
     }
 
     fn compiler(architecture: &String) -> Result<Self::Compiler> {
-        Ok(discovery::comgr()?.for_architecture(architecture))
+        Ok(compiler::comgr::<Self>()?.for_architecture(architecture))
     }
 
     fn compiler_error(error: urus_comgr::Error, purpose: Purpose, log: &mut String) -> Error {
-        discovery::comgr_error(error, purpose, log)
+        compiler::comgr_error::<Self>(error, purpose, log)
     }
 
     fn maths() -> Option<&'static ur_gpu::maths::Maths<Status>> {
@@ -272,18 +262,16 @@ impl Driver for Hip {
     unsafe fn launch(
         stream: StreamHandle,
         function: FunctionHandle,
-        &Grid { groups: [gx, gy, gz], group_size: [x, y, z], local_bytes }: &Grid,
+        grid: &Grid,
         values: *mut *mut c_void,
         cooperative: bool,
     ) -> Result {
+        // HIP 7 would run what is left after wrapping.
+        kernel::items(grid)?;
+        let &Grid { groups: [gx, gy, gz], group_size: [x, y, z], local_bytes } = grid;
         let (f, local, on, none) =
             (function.get(), local_bytes as _, stream.get(), ptr::null_mut());
         let purpose = Purpose::Launch;
-        for (axis, (groups, side)) in [(gx, x), (gy, y), (gz, z)].into_iter().enumerate() {
-            if groups.checked_mul(side).is_none() {
-                return Err(too_many_items(axis, u64::from(groups) * u64::from(side)));
-            }
-        }
         match cooperative {
             false => driver_call!(
                 hipModuleLaunchKernel(f, gx, gy, gz, x, y, z, local, on, values, none),
@@ -367,7 +355,8 @@ impl Driver for Hip {
         purpose: Purpose,
         log: &mut String,
     ) -> Result<(ModuleHandle, Self::Metadata)> {
-        image::link_and_load(architecture, images, purpose, log)
+        let (linked, kernels) = ur_rocm::image::link::<Self>(architecture, images, purpose, log)?;
+        Ok((image::load(&linked, purpose)?, kernels))
     }
 
     fn kernel_names(_: ModuleHandle, kernels: &Self::Metadata) -> Result<Vec<String>> {
@@ -386,11 +375,7 @@ impl Driver for Hip {
     }
 
     fn signature(_: FunctionHandle, name: &CStr, kernels: &Self::Metadata) -> Result<Signature> {
-        let kernel = kernels.iter().find(|kernel| kernel.name.as_bytes() == name.to_bytes());
-        Ok(kernel.map_or_else(Signature::default, |kernel| Signature {
-            parameter_sizes: Some(kernel.parameters.iter().map(|it| it.size).collect()),
-            required_group_size: kernel.required_group_size,
-        }))
+        Ok(kernel::signature(name, kernels))
     }
 
     fn function_attribute(function: FunctionHandle, attribute: Attribute) -> Result<usize> {
@@ -401,11 +386,6 @@ impl Driver for Hip {
             Attribute::Registers => HIP_FUNC_ATTRIBUTE_NUM_REGS,
         };
         Ok(ask!(hipFuncGetAttribute(_, attribute, function.get()))? as usize)
-    }
-
-    /// Every kernel may use all of it.
-    fn allow_local_memory(_: FunctionHandle, _: usize) -> Result {
-        Ok(())
     }
 
     fn occupancy(function: FunctionHandle, group_size: usize, local_bytes: usize) -> Result<u32> {

@@ -1,12 +1,9 @@
 //! The adapter for AMD GPUs: `libamdhip64` as a [`ur_gpu::Driver`].
 
 mod api;
-mod architecture;
-mod bundle;
 mod codes;
 mod discovery;
 mod driver;
-mod hsa;
 mod image;
 mod maths;
 mod seams;

@@ -42,10 +42,71 @@ extern "C" DEVICE void __ockl_grid_sync();
 #define memory_fence(reach, sequential) \
   ((reach) <= WORK_GROUP_REACH ? FENCE("workgroup") : (reach) == DEVICE_REACH ? FENCE("agent") : FENCE(""))
 
+// Clang's numbers for the device's scope and the system's.
+#define SCOPE(reach) ((reach) == DEVICE_REACH ? 4 : 5)
+#define atomic_load_T(address, reach) __hip_atomic_load((T *)(address), __ATOMIC_RELAXED, SCOPE(reach))
+#define atomic_store_T(address, reach, value) __hip_atomic_store((T *)(address), value, __ATOMIC_RELAXED, SCOPE(reach))
+#define atomic_swap_T(address, reach, value) __hip_atomic_exchange((T *)(address), value, __ATOMIC_RELAXED, SCOPE(reach))
+#define atomic_add_T(address, reach, value) __hip_atomic_fetch_add((T *)(address), value, __ATOMIC_RELAXED, SCOPE(reach))
+
+ROUTINE T atomic_compare_swap_T(ptr address, u32 reach, T expected, T value) {
+  __hip_atomic_compare_exchange_strong((T *)address, &expected, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED, SCOPE(reach));
+  return expected;
+}
+
+// PCIe carries only the atomics above, and any global memory may be the host's.
+RETRYING_T(retrying_and_T, bit_and)
+RETRYING_T(retrying_or_T, bit_or)
+RETRYING_T(retrying_xor_T, bit_xor)
+#define atomic_and_T(address, reach, value) \
+  (is_local(address) ? __atomic_fetch_and((T *)(address), value, __ATOMIC_RELAXED) : retrying_and_T(address, reach, value))
+#define atomic_or_T(address, reach, value) \
+  (is_local(address) ? __atomic_fetch_or((T *)(address), value, __ATOMIC_RELAXED) : retrying_or_T(address, reach, value))
+#define atomic_xor_T(address, reach, value) \
+  (is_local(address) ? __atomic_fetch_xor((T *)(address), value, __ATOMIC_RELAXED) : retrying_xor_T(address, reach, value))
+
 #define widen_f16(half) (f32)__builtin_bit_cast(_Float16, (f16)(half))
-#define narrow_f16(value) __builtin_bit_cast(f16, (_Float16)(value))
+
+// LLVM narrows a product by a multiply-add with +0, which loses -0.
+ROUTINE f16 narrow_f16(f32 value) {
+  flag is_minus_zero = __builtin_amdgcn_classf(value, 1 << 5);
+  return is_minus_zero ? 0x8000 : __builtin_bit_cast(f16, (_Float16)value);
+}
+
+// LLVM before 22 miscounts the sign bits of a 64-bit multiply-add, and then drops shifts of its low
+// half (llvm-project 155452). A product that is put together from halves never becomes one.
+ROUTINE u64 mul_u64(u64 a, u64 b) {
+  #if __clang_major__ < 22
+  u32 high = ((u64)(u32)a * (u32)b >> 32) + (u32)(a >> 32) * (u32)b + (u32)a * (u32)(b >> 32);
+  if (!__builtin_constant_p(b) || b & b - 1) return (u64)high << 32 | fixed_product(a, b, 0);
+  #endif
+  return a * b;
+}
+
+// With no fraction bits it is the plain product, but LLVM does not widen it again.
+extern "C" DEVICE u32 fixed_product(u32, u32, u32) __asm("llvm.umul.fix.i32");
 
 #define NAME_T(name) __ocml_##name##_T
 #define LIBRARY(ours, result, theirs, parameters, arguments)    \
   extern "C" DEVICE result theirs parameters __attribute__((const)); \
   ROUTINE result ours parameters { return theirs arguments; }
+
+// AMD's functions get the sign of some zeros wrong.
+UNARY_T(amd_expm1_T, expm1)
+UNARY_T(amd_log1p_T, log1p)
+UNARY_T(amd_sinpi_T, sinpi)
+UNARY_T(amd_cospi_T, cospi)
+UNARY_T(amd_tgamma_T, tgamma)
+ROUTINE T expm1_T(T a) { return copysign_T(amd_expm1_T(a), a); }
+ROUTINE T log1p_T(T a) { return a == 0 ? a : amd_log1p_T(a); }
+#define cospi_T(a) (amd_cospi_T(a) + (T)0)
+
+ROUTINE T sinpi_T(T a) {
+  T sine = amd_sinpi_T(a);
+  return sine == 0 ? copysign_T(0, a) : sine;
+}
+
+ROUTINE T tgamma_T(T a) {
+  T gamma = amd_tgamma_T(a);
+  return gamma == 0 ? copysign_T(0, amd_sinpi_T(a)) : gamma;
+}

@@ -11,6 +11,7 @@ cases! {
     halves_load_and_store_as_vectors,
     generic_pointers_know_their_space,
     atomics_lose_no_update,
+    atomics_on_shared_memory_lose_no_update[SHARED_USM],
     long_atomics_lose_no_update[ATOMIC64],
     float_atomics_lose_no_update[FP64],
     atomics_publish_plain_writes,
@@ -82,7 +83,7 @@ fn generic_pointers_know_their_space(rig: &Rig) {
 }
 
 /// Runs the kernel of `atomics.h`, on integers that have this many words of 32 bits.
-fn check_atomics(rig: &Rig, spirv: &[u8], words_in_each: usize) {
+fn check_atomics(rig: &Rig, spirv: &[u8], words_in_each: usize, kind: ur_usm_type_t) {
     const ITEMS: u32 = 50 * 96;
     let widen = |word: u32| [0, word][2 - words_in_each..].to_vec();
     let top_words = |memory: &Usm| {
@@ -90,7 +91,8 @@ fn check_atomics(rig: &Rig, spirv: &[u8], words_in_each: usize) {
             rig.read::<u32>(memory).chunks(words_in_each).map(|it| it[words_in_each - 1]),
         )
     };
-    let words = rig.upload(&[0, 0, 0, 0, 0, 0, 0, 0, u32::MAX, u32::MAX].map(widen).concat());
+    let words =
+        rig.upload_to(kind, &[0, 0, 0, 0, 0, 0, 0, 0, u32::MAX, u32::MAX].map(widen).concat());
     let signed = rig.zeros(2 * words_in_each);
     launch(rig, &rig.kernel_of(spirv, "atomics"), [ITEMS as usize, 96], args![&words, &signed]);
     let (found, sum) = (top_words(&words), (0..ITEMS).sum::<u32>());
@@ -102,11 +104,16 @@ fn check_atomics(rig: &Rig, spirv: &[u8], words_in_each: usize) {
 }
 
 fn atomics_lose_no_update(rig: &Rig) {
-    check_atomics(rig, language_module!("atomics"), 1);
+    check_atomics(rig, language_module!("atomics"), 1, UR_USM_TYPE_DEVICE);
+}
+
+/// It may lie across PCIe, which carries only some atomics.
+fn atomics_on_shared_memory_lose_no_update(rig: &Rig) {
+    check_atomics(rig, language_module!("atomics"), 1, UR_USM_TYPE_SHARED);
 }
 
 fn long_atomics_lose_no_update(rig: &Rig) {
-    check_atomics(rig, language_module!("atomics_long"), 2);
+    check_atomics(rig, language_module!("atomics_long"), 2, UR_USM_TYPE_DEVICE);
 }
 
 fn float_atomics_lose_no_update(rig: &Rig) {

@@ -17,6 +17,7 @@ const REPORT_VARIABLE: &str = "URUS_SIM_REPORT";
 
 static COMPLAINTS: AtomicUsize = AtomicUsize::new(0);
 static LEAKS_ALLOWED: AtomicBool = AtomicBool::new(false);
+static NOTES: Mutex<BTreeMap<&'static str, String>> = Mutex::new(BTreeMap::new());
 static TALLIES: Mutex<BTreeMap<&'static str, Tally>> = Mutex::new(BTreeMap::new());
 
 /// Reports a breach of the vendor's rules, with `format!`'s arguments. The process then exits
@@ -88,6 +89,15 @@ pub(crate) fn live() -> String {
     let tallies = TALLIES.lock();
     let live = tallies.iter().filter(|(_, tally)| tally.live > 0 && !tally.overlooked);
     live.map(|(kind, tally)| format!("{} {kind}", tally.live)).collect::<Vec<_>>().join(", ")
+}
+
+/// Keeps an account of the latest thing of its kind, for a test to ask for.
+pub fn note(kind: &'static str, account: String) {
+    NOTES.lock().insert(kind, account);
+}
+
+pub(crate) fn last(kind: &str) -> String {
+    NOTES.lock().get(kind).cloned().unwrap_or_default()
 }
 
 /// Never reports objects of this kind as live: a vendor's library keeps some for itself.

@@ -52,6 +52,7 @@ fn obey(command: &str) -> String {
 fn answer(words: &[&str]) -> Option<String> {
     let count = match *words {
         ["live"] => return Some(audit::live()),
+        ["last", kind] => return Some(audit::last(kind)),
         ["live", kind] => audit::tally(kind).live,
         ["peak", kind] => audit::tally(kind).peak,
         ["made", kind] => audit::tally(kind).made,
@@ -72,6 +73,7 @@ fn act(words: &[&str]) -> Result<String> {
         ["memory", mebibytes] => device::set_capacity(mebibytes.parse::<u32>()?),
         ["capability", number] => device::set_compute_capability(number.parse()?),
         ["interpret", processor] => device::set_interpreted(processor)?,
+        ["packets", count] => device::set_queue_packets(count.parse()?),
         ["units", count] => device::set_compute_units(count.parse()?),
         ["delay", milliseconds] => stream::set_delay(time(milliseconds)?),
         ["fail", name, code] => return act(&["fail", name, code, "1"]),

@@ -134,3 +134,14 @@ pub(crate) fn set_interpreted(processor: &str) -> Result<()> {
     ensure!(INTERPRETED.set(processor.into()).is_ok(), "the processor is chosen already");
     Ok(())
 }
+
+static QUEUE_PACKETS: AtomicU32 = AtomicU32::new(4096);
+
+/// How many packets an AMD GPU's queue can hold.
+pub fn queue_packets() -> u32 {
+    QUEUE_PACKETS.load(Relaxed)
+}
+
+pub(crate) fn set_queue_packets(count: u32) {
+    QUEUE_PACKETS.store(count, Relaxed);
+}

@@ -22,7 +22,7 @@ mod trap;
 mod variables;
 
 pub use codes::Codes;
-pub use device::{Device, Fault, compute_capability, compute_units, interpreted};
+pub use device::{Device, Fault, compute_capability, compute_units, interpreted, queue_packets};
 pub use emulation::{EmulatedKernel, EmulatedModule, Layout};
 pub use handles::Handles;
 pub use out::{Out, padded};

@@ -76,7 +76,9 @@ const COOPERATIVE_COMPUTE_UNIT_COUNT: u32 = 0xA014;
 const MEMORY_AVAIL: u32 = 0xA015;
 const TIMESTAMP_FREQUENCY: u32 = 0xA016;
 const NUM_SDMA_ENG: u32 = 0xA10A;
+const NUM_XCC: u32 = 0xA111;
 const MEMORY_PROPERTIES: u32 = 0xA114;
+const SCRATCH_LIMIT_MAX: u32 = 0xA116;
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_iterate_agents(visitor: Visitor, data: usize) -> Status {
@@ -104,7 +106,8 @@ fn describe(device: &Device, attribute: u32, answer: Answer) -> Outcome {
         BDFID => answer.is((0x2A + index) << 8),
         MEMORY_AVAIL => answer.is(device.free_bytes()),
         WORKGROUP_MAX_DIM => answer.is([1024_u16; 3]),
-        WORKGROUP_MAX_SIZE | QUEUE_MAX_SIZE => answer.is(1024_u32),
+        WORKGROUP_MAX_SIZE => answer.is(1024_u32),
+        QUEUE_MAX_SIZE => answer.is(simulated_device::queue_packets()),
         CACHE_SIZE => answer.is([16_u32 << 10, 8 << 20, 0, 0]),
         VERSION_MAJOR | VERSION_MINOR => answer.is(1_u16),
         CACHELINE_SIZE => answer.is(64_u32),
@@ -112,6 +115,7 @@ fn describe(device: &Device, attribute: u32, answer: Answer) -> Outcome {
             answer.is(simulated_device::compute_units())
         }
         NUM_SDMA_ENG => answer.is(2_u32),
+        NUM_XCC => answer.is(1_u32),
         MAX_CLOCK_FREQUENCY | MEMORY_MAX_FREQUENCY => answer.is(1600_u32),
         MEMORY_WIDTH => answer.is(4096_u32),
         MAX_WAVES_PER_CU => answer.is(32_u32),
@@ -124,6 +128,7 @@ fn describe(device: &Device, attribute: u32, answer: Answer) -> Outcome {
         EXTENSIONS => answer.is([0_u8; 128]),
         HDP_FLUSH => answer.is([0_usize; 2]),
         MEMORY_PROPERTIES => answer.is([0_u8; 8]),
+        SCRATCH_LIMIT_MAX => answer.is(4_u64 << 30),
         _ => unknown(attribute),
     }
 }

@@ -5,17 +5,21 @@ use std::ffi::{c_char, c_void};
 use simulated_device::calls::{self, Refusal};
 use simulated_device::{Out, audit, breach, padded};
 
+use crate::interposers::HIP;
+
 pub type Status = u32;
 pub type Outcome<T = ()> = Result<T, Status>;
 
 pub const SUCCESS: Status = 0;
 pub const ERROR: Status = 0x1000;
 pub const INVALID_ARGUMENT: Status = 0x1001;
+pub const INVALID_QUEUE_CREATION: Status = 0x1002;
 pub const INVALID_AGENT: Status = 0x1004;
 pub const INVALID_REGION: Status = 0x1005;
 pub const INVALID_SIGNAL: Status = 0x1006;
 pub const INVALID_QUEUE: Status = 0x1007;
 pub const OUT_OF_RESOURCES: Status = 0x1008;
+pub const NOT_INITIALIZED: Status = 0x100B;
 pub const INCOMPATIBLE_ARGUMENTS: Status = 0x100D;
 pub const INVALID_CODE_OBJECT: Status = 0x1010;
 pub const INVALID_EXECUTABLE: Status = 0x1011;
@@ -23,10 +27,11 @@ pub const FROZEN_EXECUTABLE: Status = 0x1012;
 pub const INVALID_SYMBOL_NAME: Status = 0x1013;
 
 /// Runs the body of an entry point. HIP's exit handlers still need the runtime after a test has
-/// shut the driver down, so only an injected failure stops a call.
+/// shut the driver down, so beneath HIP only an injected failure stops a call.
 pub fn call<F: FnOnce() -> Outcome>(body: F) -> Status {
     match calls::enter(calls::name_around::<F>()) {
         Err(Refusal::Injected(code)) => code as Status,
+        Err(_) if !HIP.is_in_use() => NOT_INITIALIZED,
         _call => body().err().unwrap_or(SUCCESS),
     }
 }
@@ -61,8 +66,9 @@ pub fn visit(items: impl IntoIterator<Item = usize>, visitor: Visitor, data: usi
 extern "C" fn hsa_init() -> Status {
     call(|| {
         // HIP keeps some of each for itself. What its caller leaks is counted by the interposer.
-        let own = ["signal", "executable", "symbol", "reader", "device-memory", "host-memory"];
-        own.into_iter().for_each(audit::overlook);
+        let own =
+            ["queue", "signal", "executable", "symbol", "reader", "device-memory", "host-memory"];
+        own.into_iter().filter(|_| HIP.is_in_use()).for_each(audit::overlook);
         Ok(())
     })
 }

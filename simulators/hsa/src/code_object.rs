@@ -28,8 +28,6 @@ pub struct Metadata {
     pub private_bytes: usize,
     #[serde(rename = ".uses_dynamic_stack", default)]
     pub has_dynamic_stack: bool,
-    #[serde(rename = ".kernarg_segment_size")]
-    pub argument_bytes: usize,
     #[serde(rename = ".wavefront_size")]
     pub wavefront: u32,
     #[serde(rename = ".max_flat_workgroup_size")]
@@ -66,6 +64,11 @@ impl CodeObject {
 }
 
 impl Metadata {
+    /// The kind, offset and size of every argument, hidden or not.
+    pub fn arguments(&self) -> impl Iterator<Item = (&str, usize, usize)> {
+        self.arguments.iter().map(|it| (&*it.kind, it.offset, it.size))
+    }
+
     /// The offset and size of each parameter that the kernel declares.
     pub fn layout(&self) -> Vec<(usize, usize)> {
         let declared = self.arguments.iter().filter(|it| !it.kind.starts_with("hidden_"));

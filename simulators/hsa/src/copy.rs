@@ -4,11 +4,12 @@ use std::slice;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use simulated_device::memory::{Rows, Transfer};
-use simulated_device::{Device, Out, Stream, as_device};
+use simulated_device::memory::{self, Rows, Transfer};
+use simulated_device::{Device, Out, Stream, as_device, breach};
 
 use crate::agent::gpu;
 use crate::call::*;
+use crate::interposers::HIP;
 use crate::signal::{self, Condition, Signal};
 
 /// There are as many engines as there are chains of copies, so none waits behind a stranger's.
@@ -87,6 +88,13 @@ unsafe extern "C" fn hsa_amd_memory_async_copy(
     completion: usize,
 ) -> Status {
     call(|| {
+        if (count == 0) != after.is_null() {
+            return Err(breach!(INVALID_ARGUMENT, "it has {count} signals at {after:?}"));
+        }
+        // HIP locks memory first, which leaves no trace here.
+        if !HIP.is_in_use() && [to, from].iter().any(|&at| memory::find(at).is_none()) {
+            return Err(breach!(INVALID_ARGUMENT, "a copy engine cannot reach pageable memory"));
+        }
         let device = gpu(to_agent).or(gpu(from_agent)).unwrap_or(&Device::all()[0]);
         // SAFETY: the caller passes `count` signals.
         unsafe { Order::new(count, after, completion) }
@@ -144,8 +152,11 @@ unsafe extern "C" fn hsa_amd_svm_prefetch_async(
     after: *const usize,
     completion: usize,
 ) -> Status {
-    // SAFETY: both functions ask the same of their caller.
-    unsafe { hsa_amd_memory_async_copy(at, agent, at, agent, 0, count, after, completion) }
+    // SAFETY: the caller passes `count` signals.
+    call(|| {
+        unsafe { Order::new(count, after, completion) }
+            .submit(gpu(agent).unwrap_or(&Device::all()[0]), Transfer::linear(at, at, 0))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -156,4 +167,13 @@ extern "C" fn hsa_amd_memory_copy_engine_status(
 ) -> Status {
     free.set(0b11);
     SUCCESS
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_amd_memory_get_preferred_copy_engine(
+    to: usize,
+    from: usize,
+    engines: Out<u32>,
+) -> Status {
+    hsa_amd_memory_copy_engine_status(to, from, engines)
 }

@@ -78,7 +78,9 @@ extern "C" fn hsa_executable_create_alt(
 extern "C" fn hsa_executable_destroy(executable: usize) -> Status {
     call(|| {
         let executable = EXECUTABLES.remove(executable).ok_or(INVALID_EXECUTABLE)?;
-        executable.lock().symbols.values().for_each(|&symbol| drop(SYMBOLS.remove(symbol)));
+        let Executable { symbols, loaded, .. } = &*executable.lock();
+        symbols.values().for_each(|&symbol| drop(SYMBOLS.remove(symbol)));
+        loaded.iter().for_each(|loaded| loaded.unload());
         Ok(())
     })
 }

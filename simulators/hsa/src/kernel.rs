@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use simulated_amdgcn::{Disassembler, Dispatch, Image, Packet, Program};
 use simulated_device::memory::{self, Kind, Origin, PAGE};
-use simulated_device::{Device, EmulatedKernel, as_device, breach, complain, interpreted};
+use simulated_device::{Device, EmulatedKernel, as_device, audit, breach, complain, interpreted};
 use urus_compiler::{Grid, dump};
 
 use crate::agent::model;
@@ -62,10 +62,9 @@ impl Loaded {
     pub fn variable(&self, name: &str) -> Option<(usize, usize)> {
         self.image.symbol(name).map(|symbol| (self.base + symbol.offset, symbol.size))
     }
-}
 
-impl Drop for Loaded {
-    fn drop(&mut self) {
+    /// Frees its memory, whatever may still be running there.
+    pub fn unload(&self) {
         memory::release(self.base, Origin::Allocated);
     }
 }
@@ -96,6 +95,8 @@ impl Kernel {
         if let Err(mistake) = self.check(&packet) {
             return complain!("{name} {mistake}");
         }
+        // SAFETY: the caller vouches for the arguments.
+        audit::note("dispatch", unsafe { self.account(&packet) });
         let length = self.layout.last().map_or(0, |(offset, size)| offset + size);
         // SAFETY: the caller vouches for the arguments, and for what they lead to.
         unsafe {
@@ -116,6 +117,30 @@ impl Kernel {
                 Runner::Blit => blit::run(name, &self.layout, block()),
             }
         }
+    }
+
+    /// What a launch asks for, without the addresses that its runtime chose. A line has a name and
+    /// a value.
+    unsafe fn account(&self, packet: &Packet) -> String {
+        let Packet { header, setup, group_size, items, private_bytes, local_bytes, .. } = *packet;
+        let mut text = format!(
+            "type {}\nbarrier {}\nsetup {setup}\ngroup {group_size:?}\nitems {items:?}\n\
+             private {private_bytes}\nlocal {local_bytes}\nreserved {:?}\nfences {:?}\n",
+            header & 0xFF,
+            header >> 8 & 1,
+            (header >> 13, packet.reserved0, packet.reserved2),
+            [9, 11].map(|at| header >> at & 3),
+        );
+        for (kind, offset, size) in self.metadata.arguments().filter(|it| it.0 != "global_buffer") {
+            // SAFETY: the caller vouches for the arguments.
+            let bytes =
+                unsafe { slice::from_raw_parts((packet.arguments + offset) as *const u8, size) };
+            text += &match kind {
+                "hidden_multigrid_sync_arg" => format!("{kind} {}\n", bytes != [0; 8]),
+                _ => format!("{kind} {bytes:?}\n"),
+            };
+        }
+        text
     }
 
     fn check(&self, packet: &Packet) -> Result<(), String> {

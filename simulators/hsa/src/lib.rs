@@ -11,6 +11,7 @@ mod call;
 mod code_object;
 mod copy;
 mod executable;
+mod faults;
 mod interposers;
 mod kernel;
 mod maths;

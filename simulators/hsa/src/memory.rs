@@ -194,8 +194,35 @@ extern "C" fn hsa_amd_vmem_address_reserve(
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn hsa_amd_vmem_address_reserve_align(
+    at: Out<usize>,
+    size: usize,
+    near: usize,
+    alignment: usize,
+    flags: u64,
+) -> Status {
+    const NO_REGISTER: u64 = 1;
+    call(|| {
+        let made = match (flags, Device::get(0)) {
+            // These addresses are the host's memory at once, which is how HIP 7 gets managed memory.
+            (NO_REGISTER, Some(device)) => {
+                memory::allocate(Kind::Shared, device, size, alignment.max(PAGE))
+            }
+            _ => check_pages(near, size).map(|()| ranges::reserve(size, alignment.max(PAGE)))?,
+        };
+        made.map(|address| at.set(address)).ok_or(OUT_OF_RESOURCES)
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn hsa_amd_vmem_address_free(at: usize, size: usize) -> Status {
-    call(|| ranges::free(at, size).ok_or(INVALID_ARGUMENT))
+    call(|| {
+        match memory::find(at).map(|region| region.kind) {
+            Some(Kind::Shared) => memory::release(at, Origin::Allocated).map(drop),
+            _ => ranges::free(at, size),
+        }
+        .ok_or(INVALID_ARGUMENT)
+    })
 }
 
 #[unsafe(no_mangle)]

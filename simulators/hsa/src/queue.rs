@@ -1,4 +1,4 @@
-//! Queues: rings of 64-byte packets that HIP writes, and a stream that runs them.
+//! Queues: rings of 64-byte packets that a caller writes, and a stream that runs them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use parking_lot::Mutex;
 use simulated_amdgcn::Packet;
 use simulated_device::audit::Live;
-use simulated_device::{Out, Stream, calls, complain};
+use simulated_device::{Out, Stream, breach, calls, complain};
 
 use crate::agent::gpu;
 use crate::call::*;
-use crate::executable;
 use crate::signal::{self, Condition, Signal};
+use crate::{executable, faults};
 
 /// The live queues by address, which is also the handle of a queue's doorbell.
 static QUEUES: Mutex<BTreeMap<usize, Arc<Queue>>> = Mutex::new(BTreeMap::new());
@@ -44,7 +44,10 @@ pub struct Queue {
     ring: Vec<Slot>,
     written: AtomicU64,
     taken: Mutex<u64>,
+    /// How many packets have been reached. Only their slots may be written again.
+    read: Arc<AtomicU64>,
     stream: Stream,
+    _live: Live,
 }
 
 impl Queue {
@@ -63,9 +66,15 @@ impl Queue {
             if words[0].load(Acquire) as u8 == EMPTY {
                 return;
             }
-            self.submit(words.each_ref().map(|word| word.load(Relaxed)));
+            if *taken - self.read.load(Acquire) >= self.size.into() {
+                complain!("packet {taken} has overwritten one that has not been reached");
+            }
+            let packet = words.each_ref().map(|word| word.load(Relaxed));
             words[0].store(EMPTY.into(), Release);
             *taken += 1;
+            let read = self.read.clone();
+            self.stream.call(move || _ = read.fetch_add(1, Release));
+            self.submit(packet);
         }
     }
 
@@ -106,14 +115,18 @@ extern "C" fn hsa_queue_create(
     agent: usize,
     size: u32,
     kind: u32,
-    _on_error: usize,
-    _data: usize,
+    on_error: Option<faults::OnQueueError>,
+    data: usize,
     _private_bytes: u32,
     _group_bytes: u32,
     queue: Out<usize>,
 ) -> Status {
     call(|| {
+        if !size.is_power_of_two() || size > simulated_device::queue_packets() {
+            return Err(breach!(INVALID_QUEUE_CREATION, "a queue cannot have {size} packets"));
+        }
         let stream = Stream::new(gpu(agent)?);
+        faults::watch_queue(stream.device(), on_error, data);
         // HIP has no contexts. A device is open from its first queue on.
         drop(Live::new(stream.device().context_kind()));
         let empty = |_| Slot([EMPTY; 8].map(|word| AtomicUsize::new(word.into())));
@@ -129,7 +142,9 @@ extern "C" fn hsa_queue_create(
             ring,
             written: AtomicU64::new(0),
             taken: Mutex::new(0),
+            read: Arc::default(),
             stream,
+            _live: Live::new("queue"),
         });
         queue.set(made.doorbell);
         QUEUES.lock().insert(made.doorbell, made);
@@ -154,10 +169,10 @@ extern "C" fn hsa_queue_load_write_index_relaxed(queue: &Queue) -> u64 {
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_queue_load_read_index_relaxed(queue: &Queue) -> u64 {
-    *queue.taken.lock()
+    queue.read.load(Acquire)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_queue_load_read_index_scacquire(queue: &Queue) -> u64 {
-    *queue.taken.lock()
+    queue.read.load(Acquire)
 }

@@ -9,6 +9,7 @@ use parking_lot::{Condvar, Mutex};
 use simulated_device::{Handles, Out, Stream, as_host, calls, now};
 
 use crate::call::*;
+use crate::faults;
 use crate::queue::Queue;
 
 static SIGNALS: Handles<Signal> = Handles::new("signal");
@@ -116,8 +117,9 @@ pub fn submit(
     }
     work.into_iter().for_each(|work| stream.run(work));
     if let Some(completion) = completion {
-        let signal = completion.clone();
+        let (signal, device) = (completion.clone(), stream.device());
         stream.call(move || {
+            faults::announce(device);
             signal.change(|state| {
                 state.times[1] = now();
                 state.value -= 1;
@@ -146,6 +148,18 @@ extern "C" fn hsa_signal_create(
     })
 }
 
+/// Its attributes only say that a signal can do with less.
+#[unsafe(no_mangle)]
+extern "C" fn hsa_amd_signal_create(
+    value: i64,
+    count: u32,
+    consumers: usize,
+    _attributes: u64,
+    signal: Out<usize>,
+) -> Status {
+    hsa_signal_create(value, count, consumers, signal)
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn hsa_signal_destroy(signal: usize) -> Status {
     call(|| SIGNALS.remove(signal).map(drop).ok_or(INVALID_SIGNAL))
@@ -154,6 +168,11 @@ extern "C" fn hsa_signal_destroy(signal: usize) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn hsa_signal_load_relaxed(signal: usize) -> i64 {
     hsa_signal_wait_scacquire(signal, 0, 0, 0, 0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_signal_load_scacquire(signal: usize) -> i64 {
+    hsa_signal_load_relaxed(signal)
 }
 
 #[unsafe(no_mangle)]

@@ -18,6 +18,7 @@ fn accept(_: &str) -> Status {
 }
 
 exports! { accept:
+    hsa_amd_agent_set_async_scratch_limit hsa_amd_enable_logging
     hsa_amd_agents_allow_access hsa_amd_memory_unlock hsa_amd_profiling_async_copy_enable
     hsa_amd_profiling_set_profiler_enabled hsa_amd_queue_set_priority
     hsa_executable_iterate_symbols hsa_shut_down
@@ -37,11 +38,12 @@ fn refuse(name: &str) -> Status {
 exports! { refuse:
     hsa_agent_extension_supported hsa_amd_coherency_set_type hsa_amd_image_create
     hsa_amd_interop_map_buffer hsa_amd_interop_unmap_buffer
-    hsa_amd_queue_cu_set_mask hsa_amd_signal_create hsa_amd_signal_value_pointer
+    hsa_amd_queue_cu_set_mask hsa_amd_signal_value_pointer
     hsa_amd_svm_attributes_get hsa_amd_vmem_export_shareable_handle hsa_amd_vmem_get_access
     hsa_amd_vmem_import_shareable_handle hsa_executable_agent_global_variable_define
     hsa_ext_image_create hsa_ext_image_create_with_layout hsa_ext_image_data_get_info
     hsa_ext_image_destroy hsa_ext_image_export hsa_ext_image_import hsa_ext_sampler_create
     hsa_ext_sampler_destroy hsa_memory_deregister hsa_memory_register
-    hsa_system_extension_supported
+    hsa_system_extension_supported hsa_amd_ais_file_read hsa_amd_ais_file_write
+    hsa_amd_portable_export_dmabuf hsa_amd_vmem_retain_alloc_handle hsa_ext_sampler_create_v2
 }

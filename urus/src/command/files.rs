@@ -6,8 +6,9 @@
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::ErrorKind;
 use std::io::Write;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use crate::libraries;
@@ -47,7 +48,7 @@ macro_rules! carry {
 
 #[cfg(carries_libraries)]
 carry!(
-    libur_loader libur_adapter_cuda libur_adapter_hip libur_adapter_level_zero
+    libur_loader libur_adapter_cuda libur_adapter_hip libur_adapter_hsa libur_adapter_level_zero
     libur_adapter_native_cpu liburus_onemkl
 );
 #[cfg(not(carries_libraries))]
@@ -102,7 +103,11 @@ fn unpack(files: &[(&str, &[u8])], folder: PathBuf) -> Result<PathBuf> {
             write(&file, bytes, 0o755)?;
         }
     }
-    Ok(folder)
+    let hsa = libraries::adapter("".as_ref(), "hsa");
+    match symlink(hsa, libraries::adapter(&folder, libraries::HSA_ALIAS)) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error.into()),
+        _ => Ok(folder),
+    }
 }
 
 /// Replaces a file in one step, so that a program which has the old one loaded is not hurt.

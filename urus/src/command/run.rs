@@ -18,7 +18,7 @@ use super::{exit, files};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  urus run -- python -c 'import dpctl; dpctl.lsplatform()'")]
 pub struct Args {
-    /// Give the program only these adapters of ours, and no other device: cuda, hip, level_zero, host
+    /// Give the program only these adapters of ours, and no other device: cuda, hip, hsa, level_zero, host
     #[arg(long, value_name = "NAME,...", value_parser = Adapters::parse)]
     adapter: Vec<Adapters>,
     /// The program and its arguments
@@ -31,6 +31,7 @@ pub struct Args {
 enum Adapter {
     Cuda,
     Hip,
+    Hsa,
     #[value(alias = "level-zero")]
     LevelZero,
     #[value(alias = "native_cpu")]
@@ -43,6 +44,7 @@ impl Adapter {
         match self {
             Self::Cuda => "cuda",
             Self::Hip => "hip",
+            Self::Hsa => "hsa",
             Self::LevelZero => "level_zero",
             Self::Host => "native_cpu",
         }
@@ -58,7 +60,7 @@ impl Adapters {
         let adapters: Option<Vec<_>> =
             names.map(|name| Adapter::from_str(name, true).ok()).collect();
         let adapters = adapters.filter(|adapters| !adapters.is_empty());
-        adapters.map(Self).ok_or_else(|| "an adapter is cuda, hip, level_zero or host".into())
+        adapters.map(Self).ok_or_else(|| "an adapter is cuda, hip, hsa, level_zero or host".into())
     }
 }
 

@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 
 use c_api::{env, site_packages};
 
-/// The folder of the HIP that is in use.
+/// The folder of the runtime that is in use.
 static HOME: OnceLock<PathBuf> = OnceLock::new();
 
-/// Has the other libraries looked for beside this HIP first, so that all are of one release.
-pub fn prefer_beside(hip: &Path) {
-    HOME.get_or_init(|| hip.parent().unwrap_or(hip).to_owned());
+/// Has the other libraries looked for beside this runtime first, so that all are of one release.
+pub fn prefer_beside(runtime: &Path) {
+    HOME.get_or_init(|| runtime.parent().unwrap_or(runtime).to_owned());
 }
 
 /// The places for a library of one of these names, the most wanted first. A bare name stands for

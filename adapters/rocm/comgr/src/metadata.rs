@@ -18,6 +18,18 @@ pub struct KernelMetadata {
     pub required_group_size: Option<[usize; 3]>,
     /// The wavefront size that it was compiled for.
     pub wavefront: usize,
+    /// The parameters that the runtime adds, by kind: `block_count_x`, `grid_dims`.
+    pub hidden: Vec<(String, ParameterMetadata)>,
+    /// The size of all its arguments, hidden ones included.
+    pub argument_bytes: usize,
+    /// The local memory that it declares.
+    pub local_bytes: usize,
+    /// The private memory of one work-item, without any stack of unknown depth.
+    pub private_bytes: usize,
+    /// The most work-items in a group.
+    pub max_group_size: usize,
+    /// The vector registers of one work-item.
+    pub registers: usize,
 }
 
 /// Where a parameter is among a kernel's arguments, in bytes.
@@ -53,21 +65,29 @@ struct Node<'a> {
 
 impl Node<'_> {
     fn kernel(&self) -> Result<KernelMetadata> {
-        let mut parameters = Vec::new();
+        let (mut parameters, mut hidden) = (Vec::new(), Vec::new());
         for argument in self.list(c".args")? {
-            if !argument.get(c".value_kind")?.text()?.starts_with("hidden_") {
-                let offset = argument.get(c".offset")?.number()?;
-                parameters
-                    .push(ParameterMetadata { offset, size: argument.get(c".size")?.number()? });
+            let offset = argument.get(c".offset")?.number()?;
+            let place = ParameterMetadata { offset, size: argument.get(c".size")?.number()? };
+            match argument.get(c".value_kind")?.text()?.strip_prefix("hidden_") {
+                Some(kind) => hidden.push((kind.to_owned(), place)),
+                None => parameters.push(place),
             }
         }
+        let number = |key| self.get(key)?.number();
         let required = self.list(c".reqd_workgroup_size")?;
         let required: Vec<_> = required.iter().map(Node::number).collect::<Result<_>>()?;
         Ok(KernelMetadata {
             name: self.get(c".name")?.text()?,
             parameters,
             required_group_size: required.try_into().ok(),
-            wavefront: self.get(c".wavefront_size")?.number()?,
+            wavefront: number(c".wavefront_size")?,
+            hidden,
+            argument_bytes: number(c".kernarg_segment_size")?,
+            local_bytes: number(c".group_segment_fixed_size")?,
+            private_bytes: number(c".private_segment_fixed_size")?,
+            max_group_size: number(c".max_flat_workgroup_size")?,
+            registers: number(c".vgpr_count")?,
         })
     }
 
