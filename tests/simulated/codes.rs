@@ -4,12 +4,12 @@ use std::env;
 use std::ffi::{CStr, c_void};
 
 use c_api::Library;
-use ur_sys::urus::{Introspection, urus_finding_t, urus_vendor_code_t};
+use ur_sys::urus::{Introspection, urus_vendor_code_t};
 use ur_sys::*;
 
 use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, mentions};
-use crate::simulated::vendors::{HIP, Vendor};
+use crate::simulated::vendors::Vendor;
 
 for_each_vendor!(
     every_code_of_the_driver,
@@ -87,7 +87,8 @@ fn every_code_of_the_driver(vendor: &'static Vendor) {
             let provoke = || client.free_memory(0).err();
             let result = code.inject((vendor, &client), vendor.query_free_memory, provoke);
             assert_eq!(result, code.result, "{}", code.name);
-            let is_generic = code.name.to_lowercase().ends_with("unknown");
+            let is_generic =
+                code.name.to_lowercase().ends_with("unknown") || code.name == "HSA_STATUS_ERROR";
             assert_eq!(result == UR_RESULT_ERROR_UNKNOWN, is_generic, "{}", code.name);
         }
     });
@@ -113,27 +114,6 @@ fn every_code_of_the_compiler(vendor: &'static Vendor) {
         }
     });
     machine.without_cache().steer(vendor.interpose_on_compiler).run_child().well();
-}
-
-/// Only the doctor's questions go straight to the HSA runtime.
-#[test]
-#[ignore = "needs scripts/install-packages"]
-fn every_code_of_hsa() {
-    unsafe extern "C" fn add(finding: *const urus_finding_t, report: *mut c_void) {
-        // SAFETY: `report` is the string below, and a finding's text is a C string.
-        unsafe { *report.cast::<String>() += &CStr::from_ptr((*finding).text).to_string_lossy() };
-    }
-    let machine = Machine::with_child(&HIP, || {
-        let _client = Client::start();
-        for Code { name, value, .. } in codes(&HIP, "hsa") {
-            HIP.control(&format!("fail hsa_iterate_agents {value}"));
-            let mut report = String::new();
-            // SAFETY: `add` takes this string.
-            unsafe { (introspect(&HIP).urusListFindings)(true, add, (&raw mut report).cast()) };
-            mentions(&report, &[&format!("hsa_iterate_agents gave {name} ({value})")]);
-        }
-    });
-    machine.run_child().well();
 }
 
 fn a_code_newer_than_the_table(vendor: &'static Vendor) {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::simulated::machine::{Ended, Machine, mentions};
-use crate::simulated::vendors::{HIP, Vendor, loader_file};
+use crate::simulated::vendors::{HIP, HSA, Vendor, loader_file};
 
 for_each_vendor!(
     a_healthy_machine,
@@ -11,14 +11,20 @@ for_each_vendor!(
     no_device_is_no_error,
     a_driver_that_fails_to_start,
     a_driver_that_lacks_a_symbol,
+    a_selector_that_hides_the_devices;
     a_driver_that_is_too_old,
-    a_selector_that_hides_the_devices,
 );
 
 /// A machine on which every adapter is loaded, so that the host's stands beside the vendor's.
 fn machine(vendor: &'static Vendor) -> Machine {
     let mut machine = Machine::new(vendor);
     machine.unset("UR_ADAPTERS_FORCE_LOAD");
+    // But for the one that would take over from HIP.
+    if vendor.name == HIP.name {
+        let host = ::urus::libraries::adapter(::urus::libraries::folder(), "native_cpu");
+        let both = format!("{},{}", HIP.adapter_file().display(), host.display());
+        machine.set("UR_ADAPTERS_FORCE_LOAD", both);
+    }
     machine
 }
 
@@ -86,7 +92,7 @@ fn a_driver_that_lacks_a_symbol(vendor: &'static Vendor) {
 }
 
 fn a_driver_that_is_too_old(vendor: &'static Vendor) {
-    let (call, version, name) = vendor.too_old;
+    let (call, version, name) = vendor.too_old.unwrap();
     let (_, report) =
         only_the_host_works(machine(vendor).steer(&format!("answer {call} {version}")));
     mentions(&report.stdout, &["PROBLEM", "too old", name]);
@@ -97,7 +103,10 @@ fn a_selector_that_hides_the_devices(vendor: &'static Vendor) {
     let report = machine.set("ONEAPI_DEVICE_SELECTOR", "*:cpu").urus(&["doctor"]).well();
     mentions(
         &report.stdout,
-        &["ONEAPI_DEVICE_SELECTOR=*:cpu hides", &format!("{}:0", vendor.name)],
+        &[
+            "ONEAPI_DEVICE_SELECTOR=*:cpu hides",
+            &format!("{}:0", vendor.name.replace("hsa", "hip")),
+        ],
     );
     for selector in ["!*:cpu", "!opencl:fpga"] {
         let listing = machine.set("ONEAPI_DEVICE_SELECTOR", selector).urus(&["ls"]).well();
@@ -108,6 +117,6 @@ fn a_selector_that_hides_the_devices(vendor: &'static Vendor) {
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn the_doctor_asks_hsa_for_agents_and_isas() {
-    let report = machine(&HIP).steer("devices 2").urus(&["doctor"]).well();
+    let report = machine(&HSA).steer("devices 2").urus(&["doctor"]).well();
     mentions(&report.stdout, &["amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-", "amdhsa--gfx1100"]);
 }

@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 use tempfile::TempDir;
 
 use crate::simulated::vendors::Vendor;
-use crate::support::URUS;
+use crate::support::{URUS, exits};
 
 /// Set in a process that is to run a test's child, and not the test.
 const IS_CHILD: &str = "URUS_TEST_CHILD";
@@ -20,6 +20,7 @@ const LIMIT: &str = "600";
 pub struct Machine {
     pub vendor: &'static Vendor,
     folder: TempDir,
+    urus: PathBuf,
     variables: BTreeMap<String, OsString>,
 }
 
@@ -37,7 +38,7 @@ impl Machine {
     /// A machine with the test driver alone, which needs no outside package.
     pub fn bare(vendor: &'static Vendor) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut machine = Self { vendor, folder, variables: BTreeMap::new() };
+        let mut machine = Self { vendor, folder, urus: URUS.into(), variables: BTreeMap::new() };
         fs::create_dir(machine.path("lib")).unwrap();
         machine.install_driver_as(vendor.driver);
         // Kernels that were built once serve every later test.
@@ -80,6 +81,20 @@ impl Machine {
         self.append("URUS_SIM_REAL", c_api::packages::folder("cpu-maths").join("lib"))
     }
 
+    /// Replaces ROCm 6 by 7, for [`urus`](Self::urus) alone. That release needs a newer C library
+    /// than the system may have, so a copy of the command is bound to the one that came with it.
+    pub fn upgrade_rocm(&mut self) -> &mut Self {
+        let real = c_api::packages::folder("rocm7").join("usr/lib/x86_64-linux-gnu");
+        self.urus = self.path("urus");
+        let mut bind = Command::new(c_api::packages::folder("patchelf").join("bin/patchelf"));
+        bind.arg("--set-interpreter").arg(real.join("ld-linux-x86-64.so.2"));
+        bind.args(["--force-rpath", "--set-rpath"]).arg(&real).arg("--output").arg(&self.urus);
+        exits(0, bind.arg(URUS));
+        self.install_driver_as("libamdhip64.so.7");
+        // The real libraries now come before the library path, and this comes before them.
+        self.set("ROCM_PATH", self.path("")).set("URUS_SIM_REAL", real)
+    }
+
     pub fn set(&mut self, variable: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.variables.insert(variable.to_owned(), value.as_ref().to_owned());
         self
@@ -115,7 +130,7 @@ impl Machine {
     }
 
     pub fn urus(&self, arguments: &[&str]) -> Ended {
-        let mut command = self.command(URUS.as_ref());
+        let mut command = self.command(&self.urus);
         command.args(arguments);
         self.run(command)
     }

@@ -13,7 +13,7 @@ for_each_vendor!(
     freed_memory_is_reused,
     the_cache_can_be_turned_off,
     the_cache_is_given_back,
-    an_idle_process_gives_it_back,
+    an_idle_process_gives_it_back;
     physical_memory_can_have_it,
     an_advised_block_is_not_reused
 );

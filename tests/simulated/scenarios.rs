@@ -17,8 +17,8 @@ for_each_vendor!(
     sixteen_threads_meet_slow_stream_creation,
     a_new_thread_can_ask_for_free_memory,
     an_unused_device_is_never_opened,
+    a_kernel_keeps_to_the_largest_group_that_it_declares;
     live_events_stay_bounded,
-    a_kernel_keeps_to_the_largest_group_that_it_declares,
 );
 
 fn two_threads_keep_their_own_last_errors(vendor: &'static Vendor) {

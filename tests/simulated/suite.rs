@@ -11,9 +11,9 @@ use crate::simulated::vendors::Vendor;
 for_each_vendor!(passes, survives_the_failure_of_every_call_path);
 
 /// The cases with this in their names exit with things live, on purpose.
-const LEAKING: &str = "without_releasing";
+pub const LEAKING: &str = "without_releasing";
 /// These cases take long to build, and call the driver as any launch does.
-const KERNEL_LANGUAGE: [&str; 9] = [
+pub const KERNEL_LANGUAGE: [&str; 9] = [
     "language.",
     "collective.",
     "integer.",

@@ -27,7 +27,7 @@ pub struct Vendor {
     pub allocate: &'static str,
     pub query_free_memory: &'static str,
     /// The call that gives the driver's version, a version that is too old, and its name.
-    pub too_old: (&'static str, i32, &'static str),
+    pub too_old: Option<(&'static str, i32, &'static str)>,
     /// A function that the adapter cannot do without, and one that it can.
     pub required: &'static str,
     pub optional: Option<&'static str>,
@@ -58,7 +58,7 @@ pub static CUDA: Vendor = Vendor {
     create_stream: "cuStreamCreateWithPriority",
     allocate: "cuMemAlloc_v2",
     query_free_memory: "cuMemGetInfo_v2",
-    too_old: ("cuDriverGetVersion", 11_080, "CUDA 11.8"),
+    too_old: Some(("cuDriverGetVersion", 11_080, "CUDA 11.8")),
     required: "cuStreamWaitEvent",
     optional: Some("cuFuncGetParamInfo"),
     compiler: ("nvrtc", "nvrtcCompileProgram"),
@@ -82,7 +82,7 @@ pub static HIP: Vendor = Vendor {
     create_stream: "hipStreamCreateWithPriority",
     allocate: "hipMalloc",
     query_free_memory: "hipMemGetInfo",
-    too_old: ("hipDriverGetVersion", 50_731_921, "HIP 5.7"),
+    too_old: Some(("hipDriverGetVersion", 50_731_921, "HIP 5.7")),
     required: "hipStreamWaitEvent",
     optional: None,
     compiler: ("comgr", "amd_comgr_do_action"),
@@ -90,6 +90,26 @@ pub static HIP: Vendor = Vendor {
     interpose_on_compiler: "answer hipDriverGetVersion 60400000",
     out_of_memory: 2,
     adapter_specific: [304, 301],
+};
+
+pub static HSA: Vendor = Vendor {
+    name: "hsa",
+    driver: "libhsa-runtime64.so.1",
+    install: |machine| {
+        machine.install_driver_as("libamd_comgr.so.3");
+        machine.set("URUS_SIM_REAL", packages::folder("rocm").join("lib"));
+    },
+    maths: &[],
+    initialize: "hsa_init",
+    create_stream: "hsa_queue_create",
+    allocate: "hsa_amd_memory_pool_allocate",
+    query_free_memory: "hsa_agent_get_info",
+    too_old: None,
+    required: "hsa_executable_freeze",
+    interpose_on_compiler: "",
+    out_of_memory: 0x1008,
+    adapter_specific: [0x100A, 0x1020],
+    ..HIP
 };
 
 pub static LEVEL_ZERO: Vendor = Vendor {
@@ -114,7 +134,7 @@ pub static LEVEL_ZERO: Vendor = Vendor {
     create_stream: "zeCommandListCreateImmediate",
     allocate: "zeMemAllocDevice",
     query_free_memory: "zeDeviceGetProperties",
-    too_old: ("zeDriverGetApiVersion", 0x1_0003, "Level Zero 1.3"),
+    too_old: Some(("zeDriverGetApiVersion", 0x1_0003, "Level Zero 1.3")),
     required: "zeCommandListHostSynchronize",
     optional: Some("zeCommandListAppendHostFunction"),
     compiler: ("level_zero", "zeModuleCreate"),

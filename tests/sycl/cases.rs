@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use c_api::packages;
 
 use crate::simulated::machine::{Ended, Machine, mentions};
-use crate::simulated::vendors::{CUDA, HIP, LEVEL_ZERO, Vendor};
+use crate::simulated::vendors::{CUDA, HIP, HSA, LEVEL_ZERO, Vendor};
 use crate::support::*;
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -31,6 +31,7 @@ struct Target {
 const ON_HOST: Target = Target { vendor: &CUDA, selector: "opencl:*", device_type: "cpu" };
 const ON_CUDA: Target = Target { vendor: &CUDA, selector: "opencl:*", device_type: "gpu" };
 const ON_HIP: Target = Target { vendor: &HIP, selector: "opencl:*", device_type: "gpu" };
+const ON_HSA: Target = Target { vendor: &HSA, ..ON_HIP };
 const ON_LEVEL_ZERO: Target =
     Target { vendor: &LEVEL_ZERO, selector: "level_zero:*", device_type: "gpu" };
 
@@ -53,7 +54,7 @@ impl Target {
         let python = packages::folder("sycl").join("bin/python");
         let script = format!("{ROOT}/tests/clients/dpnp_fork.py");
         let mut machine = self.machine();
-        if self.vendor.name == HIP.name {
+        if self.vendor.built_as == HIP.built_as {
             // Python would load the system's first, which is too old for ROCm.
             machine.set("LD_PRELOAD", packages::folder("rocm").join("lib/libstdc++.so.6"));
         }
@@ -80,6 +81,8 @@ on! {
     cuda ON_CUDA: device_globals_are_shared_with_kernels, a_constant_table_is_only_read,
         an_assertion_aborts_after_its_message, a_child_forked_after_listing_is_told_why_not;
     hip ON_HIP: device_globals_are_shared_with_kernels, a_constant_table_is_only_read,
+        an_assertion_aborts_after_its_message, a_child_forked_after_listing_is_told_why_not;
+    hsa ON_HSA: device_globals_are_shared_with_kernels, a_constant_table_is_only_read,
         an_assertion_aborts_after_its_message, a_child_forked_after_listing_is_told_why_not;
     level_zero ON_LEVEL_ZERO: device_globals_are_shared_with_kernels;
 }

@@ -1,4 +1,5 @@
-//! A few random kernels, and every kernel that was once wrong, on the host adapter.
+//! A few random kernels, and every kernel that was once wrong, on the host adapter and as AMD's
+//! machine code.
 
 use std::fs;
 use std::process::Command;
@@ -29,6 +30,24 @@ fn random_kernels_give_their_native_answers() {
     let batch = tempfile::tempdir().unwrap();
     prints(random_kernels("make").arg(batch.path()).args(["--count", "300"]), &[" 0 left out"]);
     prints(random_kernels("check").arg(batch.path()), &["300 kernels are right, 0 wrong"]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn amds_machine_code_gives_them_too() {
+    let [batch, lib] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let driver = std::env::current_exe().unwrap().with_file_name("libsimulated_hsa.so");
+    for name in ["libhsa-runtime64.so.1", "libamd_comgr.so.3"] {
+        std::os::unix::fs::symlink(&driver, lib.path().join(name)).unwrap();
+    }
+    prints(random_kernels("make").arg(batch.path()).args(["--count", "60"]), &[" 0 left out"]);
+    for processor in ["gfx942", "gfx1100", "gfx1201"] {
+        let mut check = random_kernels("check");
+        check.env("ONEAPI_DEVICE_SELECTOR", "opencl:gpu").env("LD_LIBRARY_PATH", lib.path());
+        check.env("URUS_SIM_REAL", c_api::packages::folder("rocm").join("lib"));
+        check.env("URUS_SIM", format!("interpret {processor}; allow-leaks"));
+        prints(check.arg(batch.path()), &["60 kernels are right, 0 wrong"]);
+    }
 }
 
 #[test]

@@ -106,7 +106,10 @@ ROUTINE T sinpi_T(T a) {
   return sine == 0 ? copysign_T(0, a) : sine;
 }
 
-ROUTINE T tgamma_T(T a) {
-  T gamma = amd_tgamma_T(a);
-  return gamma == 0 ? copysign_T(0, amd_sinpi_T(a)) : gamma;
+ROUTINE f64 tgamma_f64(f64 a) {
+  f64 gamma = amd_tgamma_f64(a);
+  return gamma == 0 ? copysign_f64(0, amd_sinpi_f64(a)) : gamma;
 }
+
+// That of ROCm 6.3 is 30 ULP out at -15.037.
+#define tgamma_f32(a) (f32)tgamma_f64(a)

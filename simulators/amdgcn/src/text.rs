@@ -106,6 +106,7 @@ impl Operand {
             .or_else(|| Some(Self { is_negated: true, ..inside("-", "").or(inside("neg(", ")"))? }))
             .or_else(|| Some(Self { is_absolute: true, ..inside("|", "|")? }))
             .or_else(|| Some(Self { is_sign_extended: true, ..inside("sext(", ")")? }))
+            .or_else(|| inside("lit(", ")"))
             .or_else(|| Some(Self { half: Some(0), ..inside("", ".l")? }))
             .or_else(|| Some(Self { half: Some(16), ..inside("", ".h")? }))
     }

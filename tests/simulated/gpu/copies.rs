@@ -10,7 +10,7 @@ use crate::simulated::client::Client;
 use crate::simulated::machine::Machine;
 use crate::simulated::vendors::{CUDA, Vendor};
 
-for_cuda_and_hip!(
+for_cuda_hip_and_hsa!(
     a_staged_copy_keeps_its_place_and_every_byte,
     copies_behind_a_host_task_neither_block_nor_run_early,
 );

@@ -1,6 +1,6 @@
-//! What is particular to the CUDA and HIP adapters.
+//! What is particular to the adapters that are built on `adapters/gpu`.
 
-/// Like `for_each_vendor!`, for the two that share an implementation.
+/// Like `for_each_vendor!`, for CUDA and HIP.
 macro_rules! for_cuda_and_hip {
     ($($test:ident),* $(,)?) => {
         for_each_vendor!(@vendor cuda CUDA $($test)*);
@@ -8,10 +8,17 @@ macro_rules! for_cuda_and_hip {
     };
 }
 
+/// The same, with the HSA adapter, which shares most of it.
+macro_rules! for_cuda_hip_and_hsa {
+    ($($test:ident),* $(,)?) => {
+        for_cuda_and_hip!($($test),*);
+        for_each_vendor!(@vendor hsa HSA $($test)*);
+    };
+}
+
 mod bench;
 mod copies;
 mod events;
-mod hip;
 mod linking;
 mod native_commands;
 mod native_images;

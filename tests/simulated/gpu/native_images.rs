@@ -9,7 +9,7 @@ use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::Vendor;
 
-for_cuda_and_hip!(relocatable_images_link, an_image_for_another_gpu_is_refused);
+for_cuda_hip_and_hsa!(relocatable_images_link, an_image_for_another_gpu_is_refused);
 
 const PRELUDE: &str = r#"
 #define KERNEL extern "C" __attribute__((global)) void

@@ -1,0 +1,112 @@
+//! Real code objects, run by the interpreter beneath real ROCm.
+
+use std::process::Command;
+
+use c_api::packages;
+
+use crate::simulated::machine::{Machine, mentions};
+use crate::simulated::suite::{KERNEL_LANGUAGE, LEAKING};
+use crate::simulated::vendors::{HIP, HSA, Vendor};
+use crate::support::{ROOT, exits};
+
+/// Each processor has one adapter beneath ROCm 6, and the other beneath ROCm 7. Each pair of an
+/// adapter and a release runs the whole suite once, and otherwise just the kernels' cases.
+macro_rules! on {
+    ($($processor:ident: $six:ident $cases_on_six:ident, $seven:ident $cases_on_seven:ident;)*) => {$(
+        mod $processor {
+            use super::*;
+
+            const PROCESSOR: &str = stringify!($processor);
+
+            #[test]
+            #[ignore = "needs scripts/install-packages"]
+            fn the_suite_passes_on_rocm_6() {
+                conform(&machine(&$six, PROCESSOR, ""), $cases_on_six, "version 2.");
+            }
+
+            #[test]
+            #[ignore = "needs scripts/install-packages"]
+            fn the_suite_passes_on_rocm_7() {
+                conform(machine(&$seven, PROCESSOR, "").upgrade_rocm(), $cases_on_seven, "version 3.");
+            }
+
+            #[test]
+            #[ignore = "needs scripts/install-packages"]
+            fn a_spread_of_dpnps_tensor_tests_passes() {
+                dpnp(&$six, PROCESSOR);
+            }
+
+            #[test]
+            #[ignore = "needs scripts/install-packages"]
+            fn a_program_that_icpx_built_for_it_runs() {
+                native_program(PROCESSOR);
+            }
+        }
+    )*};
+}
+
+on! {
+    gfx942: HSA ALL, HIP KERNELS;
+    gfx1100: HIP ALL, HSA ALL;
+    gfx1201: HSA KERNELS, HIP ALL;
+}
+
+const ALL: &[&[&str]] = &[&["--skip", LEAKING]];
+const KERNELS: &[&[&str]] = &[&KERNEL_LANGUAGE, &["launch.", "--skip", LEAKING]];
+
+fn machine(vendor: &'static Vendor, processor: &str, commands: &str) -> Machine {
+    let mut machine = Machine::new(vendor);
+    machine.steer(&format!("interpret {processor}; devices 2; {commands}"));
+    machine
+}
+
+fn conform(machine: &Machine, cases: &[&[&str]], comgr: &str) {
+    let report = machine.urus(&["doctor"]).well().stdout;
+    mentions(&report, &[comgr]);
+    let (name, device) = (machine.vendor.name, format!("{}:2", machine.vendor.name));
+    let arguments = [&["conform", "--adapter", name, "--device", &device], &cases.concat()[..]];
+    println!("{report}{}", machine.urus(&arguments.concat()).well().stdout);
+}
+
+fn dpnp(vendor: &'static Vendor, processor: &str) {
+    let mut machine = machine(vendor, processor, "allow-leaks");
+    machine
+        .set("ONEAPI_DEVICE_SELECTOR", "opencl:gpu")
+        .set("PYTHONPATH", format!("{ROOT}/tests/clients"));
+    // Python would load the system's first, which is too old for ROCm.
+    machine.set("LD_PRELOAD", packages::folder("rocm").join("lib/libstdc++.so.6"));
+    let python = packages::folder("sycl").join("bin/python");
+    let run = ["run", "--adapter", vendor.name, "--", python.to_str().unwrap()];
+    let pytest =
+        "-B -m pytest -q -p no:cacheprovider -p spread --spread 60 --pyargs dpnp.tests.tensor";
+    let stdout =
+        machine.urus(&Vec::from_iter(run.into_iter().chain(pytest.split(' ')))).well().stdout;
+    let passed = stdout.lines().last().and_then(|line| line.split_once(" passed")?.0.parse().ok());
+    assert!(passed >= Some(58), "{stdout}");
+}
+
+fn native_program(processor: &str) {
+    let (icpx, folder) = (packages::folder("icpx"), tempfile::tempdir().unwrap());
+    let program = folder.path().join("program");
+    for compression in ["--no-offload-compress", "--offload-compress"] {
+        let mut build = Command::new(icpx.join("bin/icpx"));
+        build.args([
+            "-fsycl",
+            "-nogpulib",
+            compression,
+            &format!("-fsycl-targets=amd_gpu_{processor}"),
+        ]);
+        exits(
+            0,
+            build.arg(format!("{ROOT}/tests/clients/sycl_native.cpp")).arg("-o").arg(&program),
+        );
+        for vendor in [&HIP, &HSA] {
+            let mut machine = machine(vendor, processor, "allow-leaks");
+            machine
+                .append("LD_LIBRARY_PATH", icpx.join("lib"))
+                .set("ONEAPI_DEVICE_SELECTOR", "hip:gpu");
+            let run = ["run", "--adapter", vendor.name, "--", program.to_str().unwrap()];
+            assert_eq!(machine.urus(&run).well().stdout, "715 30000 7863040\n");
+        }
+    }
+}
