@@ -45,6 +45,8 @@ fn remove_symbol(machine: &Machine, symbol: &str) {
     let name = format!("\0{symbol}\0");
     let place = library.windows(name.len()).position(|bytes| bytes == name.as_bytes()).unwrap();
     library[place + 1] = b'_';
+    // Through this name the whole driver could be loaded after all.
+    _ = fs::remove_file(machine.path("lib/libamd_comgr.so.3"));
     fs::remove_file(&file).unwrap();
     fs::write(file, library).unwrap();
 }

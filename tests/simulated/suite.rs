@@ -25,11 +25,12 @@ pub const KERNEL_LANGUAGE: [&str; 9] = [
     "divergence.",
 ];
 /// Clean-ups whose failure the adapters do not report: HIP's own last error, and compilers' scratch.
-const OPTIONAL: [&str; 5] = [
+const OPTIONAL: [&str; 6] = [
     "hipGetLastError",
     "nvrtcDestroyProgram",
     "amd_comgr_destroy_action_info",
     "amd_comgr_destroy_data_set",
+    "amd_comgr_destroy_metadata",
     "amd_comgr_release_data",
 ];
 /// What the runner reports in place of any case, when it cannot open the device.

@@ -5,13 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use hsa_sys::*;
 use parking_lot::Mutex;
-use ur_core::{Error, Result};
-use ur_gpu::driver_call;
 
-use crate::api::{check, status};
 use crate::fault::Fault;
 use crate::memory::Allocation;
 use crate::queue::Queue;
+use crate::signal;
 
 pub static SYSTEM: OnceLock<System> = OnceLock::new();
 
@@ -37,7 +35,8 @@ pub struct Gpu {
     pub max_packets: u32,
     pub fault: OnceLock<Fault>,
     pub queues: Mutex<Vec<Arc<Queue>>>,
-    pub spare_signals: Mutex<Vec<hsa_signal_t>>,
+    /// `None` while the GPU is closed, when another's stream may still drop a signal of ours.
+    pub spare_signals: Mutex<Option<Vec<hsa_signal_t>>>,
     pub spare_chunks: Mutex<Vec<Allocation>>,
 }
 
@@ -62,14 +61,14 @@ impl Gpu {
         other.users.iter().any(|user| user.handle == self.agent.handle)
     }
 
+    pub fn open(&self) {
+        self.spare_signals.lock().get_or_insert_default();
+    }
+
     /// Gives back all that is kept. No stream or event of the GPU is left.
     pub fn close(&self) {
         self.queues.lock().clear();
         self.spare_chunks.lock().clear();
-        let destroy = |signal| -> Result { driver_call!(hsa_signal_destroy(signal)) };
-        self.spare_signals
-            .lock()
-            .drain(..)
-            .for_each(|it| destroy(it).unwrap_or_else(Error::report));
+        self.spare_signals.lock().take().into_iter().flatten().for_each(signal::destroy);
     }
 }

@@ -98,6 +98,7 @@ impl Driver for Hsa {
     }
 
     fn retain_context(id: i32) -> Result<ContextHandle> {
+        system().gpus[id as usize].open();
         Ok(ContextHandle::new(ptr::without_provenance_mut::<()>(id as usize)))
     }
 

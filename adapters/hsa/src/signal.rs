@@ -4,7 +4,8 @@ use std::ptr::null;
 use std::sync::Arc;
 
 use hsa_sys::*;
-use ur_core::Result;
+use ur_core::{Error, Result};
+use ur_gpu::driver_call;
 
 use crate::agent::{Gpu, system};
 use crate::api::{api, check, get, status};
@@ -21,7 +22,7 @@ pub struct Signal {
 impl Signal {
     pub fn new(gpu: &'static Gpu) -> Result<Arc<Self>> {
         gpu.check()?;
-        let spare = gpu.spare_signals.lock().pop();
+        let spare = gpu.spare_signals.lock().as_mut().and_then(Vec::pop);
         let handle =
             spare.map_or_else(|| get!(hsa_signal_t, hsa_signal_create(1, 0, null())), Ok)?;
         // SAFETY: the signal is live, and nothing waits for it.
@@ -65,6 +66,13 @@ impl Signal {
 
 impl Drop for Signal {
     fn drop(&mut self) {
-        self.gpu.spare_signals.lock().push(self.handle);
+        match &mut *self.gpu.spare_signals.lock() {
+            Some(spares) => spares.push(self.handle),
+            None => destroy(self.handle),
+        }
     }
+}
+
+pub fn destroy(signal: hsa_signal_t) {
+    driver_call!(hsa_signal_destroy(signal)).unwrap_or_else(Error::report);
 }

@@ -29,8 +29,21 @@ pub const INVALID_SYMBOL_NAME: Status = 0x1013;
 /// Runs the body of an entry point. HIP's exit handlers still need the runtime after a test has
 /// shut the driver down, so beneath HIP only an injected failure stops a call.
 pub fn call<F: FnOnce() -> Outcome>(body: F) -> Status {
-    match calls::enter(calls::name_around::<F>()) {
-        Err(Refusal::Injected(code)) => code as Status,
+    run(calls::name_around::<F>(), body, || ())
+}
+
+/// Like [`call`], for an entry point that ends an object. It ends even if a test fails the call,
+/// since its caller can do no more about it.
+pub fn release<F: Fn() -> Outcome>(body: F) -> Status {
+    run(calls::name_around::<F>(), &body, || _ = body())
+}
+
+fn run(name: &'static str, body: impl FnOnce() -> Outcome, if_failed: impl FnOnce()) -> Status {
+    match calls::enter(name) {
+        Err(Refusal::Injected(code)) => {
+            if_failed();
+            code as Status
+        }
         Err(_) if !HIP.is_in_use() => NOT_INITIALIZED,
         _call => body().err().unwrap_or(SUCCESS),
     }

@@ -58,7 +58,7 @@ unsafe extern "C" fn hsa_code_object_reader_create_from_memory(
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_code_object_reader_destroy(reader: usize) -> Status {
-    call(|| READERS.remove(reader).map(drop).ok_or(INVALID_ARGUMENT))
+    release(|| READERS.remove(reader).map(drop).ok_or(INVALID_ARGUMENT))
 }
 
 #[unsafe(no_mangle)]
@@ -76,7 +76,7 @@ extern "C" fn hsa_executable_create_alt(
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_executable_destroy(executable: usize) -> Status {
-    call(|| {
+    release(|| {
         let executable = EXECUTABLES.remove(executable).ok_or(INVALID_EXECUTABLE)?;
         let Executable { symbols, loaded, .. } = &*executable.lock();
         symbols.values().for_each(|&symbol| drop(SYMBOLS.remove(symbol)));

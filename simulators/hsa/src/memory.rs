@@ -105,7 +105,7 @@ extern "C" fn hsa_amd_memory_pool_allocate(
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_amd_memory_pool_free(at: usize) -> Status {
-    call(|| match at {
+    release(|| match at {
         0 => Ok(()),
         _ => memory::release(at, Origin::Allocated).map(drop).ok_or(INVALID_ARGUMENT),
     })
@@ -173,7 +173,7 @@ unsafe extern "C" fn hsa_amd_ipc_memory_attach(
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_amd_ipc_memory_detach(at: usize) -> Status {
-    call(|| memory::release(at, Origin::Imported).map(drop).ok_or(INVALID_ARGUMENT))
+    release(|| memory::release(at, Origin::Imported).map(drop).ok_or(INVALID_ARGUMENT))
 }
 
 fn check_pages(address: usize, size: usize) -> Outcome {

@@ -154,7 +154,7 @@ extern "C" fn hsa_queue_create(
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_queue_destroy(queue: usize) -> Status {
-    call(|| QUEUES.lock().remove(&queue).map(drop).ok_or(INVALID_QUEUE))
+    release(|| QUEUES.lock().remove(&queue).map(drop).ok_or(INVALID_QUEUE))
 }
 
 #[unsafe(no_mangle)]

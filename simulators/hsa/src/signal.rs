@@ -162,7 +162,7 @@ extern "C" fn hsa_amd_signal_create(
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_signal_destroy(signal: usize) -> Status {
-    call(|| SIGNALS.remove(signal).map(drop).ok_or(INVALID_SIGNAL))
+    release(|| SIGNALS.remove(signal).map(drop).ok_or(INVALID_SIGNAL))
 }
 
 #[unsafe(no_mangle)]
@@ -238,7 +238,7 @@ extern "C" fn hsa_amd_profiling_get_dispatch_time(
     of: usize,
     to: Out<[u64; 2]>,
 ) -> Status {
-    hsa_amd_profiling_get_async_copy_time(of, to)
+    call(|| Signal::get(of).map(|signal| to.set(signal.state.lock().times)))
 }
 
 #[unsafe(no_mangle)]

@@ -87,15 +87,13 @@ fn dpnp(vendor: &'static Vendor, processor: &str) {
 
 fn native_program(processor: &str) {
     let (icpx, folder) = (packages::folder("icpx"), tempfile::tempdir().unwrap());
+    let bitcode = packages::folder("rocm-device-libs").join("lib/amdgcn/bitcode");
+    let libraries = format!("--rocm-device-lib-path={}", bitcode.display());
     let program = folder.path().join("program");
-    for compression in ["--no-offload-compress", "--offload-compress"] {
+    for compression in [None, Some("--offload-compress")] {
         let mut build = Command::new(icpx.join("bin/icpx"));
-        build.args([
-            "-fsycl",
-            "-nogpulib",
-            compression,
-            &format!("-fsycl-targets=amd_gpu_{processor}"),
-        ]);
+        build.args(["-fsycl", &libraries, &format!("-fsycl-targets=amd_gpu_{processor}")]);
+        build.args(compression);
         exits(
             0,
             build.arg(format!("{ROOT}/tests/clients/sycl_native.cpp")).arg("-o").arg(&program),
