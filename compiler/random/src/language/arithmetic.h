@@ -25,9 +25,10 @@ template <class T> bool traps(T a, T b) { return b == 0 || (LEAST<T> && a == LEA
 #define CHECKED(name, builtin, Type) \
     template <class T> T name(T a, T b) { Type c; return builtin(Type(a), Type(b), &c) ? T(~c) : T(c); }
 
-UNARY(negate, -wrapping(a))
+// DPC++ 2025.3 may test `a > 0` for the sign of a negation that it can see, though the least wraps.
+template <class T> T negate(T a) { volatile u64 hidden = -wrapping(a); return T(hidden); }
 UNARY(invert, ~a)
-UNARY(magnitude, a < 0 ? negate(a) : a)
+UNARY(magnitude, a < 0 ? T(-wrapping(a)) : a)
 UNARY(ones, __builtin_popcountg(Unsigned<T>(a)))
 UNARY(leading_zeros, __builtin_clzg(Unsigned<T>(a), int(BITS<T>)))
 UNARY(trailing_zeros, __builtin_ctzg(Unsigned<T>(a), int(BITS<T>)))
