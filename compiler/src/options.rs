@@ -82,8 +82,6 @@ impl Options {
                     "-fno-strict-aliasing",
                     // Unless told, comgr 2.8 links libraries that seek hidden arguments as in version 4.
                     "-mcode-object-version=5",
-                    // LLVM 19 narrows an unsigned division there if its operands are sign-extended.
-                    "-mllvm=-amdgpu-codegenprepare-disable-idiv-expansion",
                 ],
                 Some("-O3"),
                 Some("-O1"),

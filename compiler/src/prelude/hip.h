@@ -83,6 +83,19 @@ ROUTINE u64 mul_u64(u64 a, u64 b) {
   return a * b;
 }
 
+// Those also narrow an unsigned division if its operands are sign-extended, so the top of the
+// dividend is hidden from them.
+ROUTINE u64 dividend(u64 a, u32 bits, flag is_by_constant) {
+  #if __clang_major__ < 22
+  if (bits == 32 && !is_by_constant) return fixed_product(a, 1, 0);
+  if (bits == 64 && !is_by_constant) return (u64)fixed_product(a >> 32, 1, 0) << 32 | (u32)a;
+  #endif
+  return a;
+}
+
+#define u_div_T(a, b) (T)((T)dividend(a, 8 * sizeof(T), __builtin_constant_p(b)) / (T)(b))
+#define u_rem_T(a, b) (T)((T)dividend(a, 8 * sizeof(T), __builtin_constant_p(b)) % (T)(b))
+
 // With no fraction bits it is the plain product, but LLVM does not widen it again.
 extern "C" DEVICE u32 fixed_product(u32, u32, u32) __asm("llvm.umul.fix.i32");
 

@@ -56,11 +56,8 @@ impl Compiler<'_> {
         let source = comgr.set_of(AMD_COMGR_DATA_KIND_SOURCE, "hip", &[source.as_bytes()])?;
         let bitcode =
             self.act(comgr.numbering.compile_with_device_libraries, &source, flags, &mut log)?;
-        let mut late_flags: Vec<_> = flags
-            .iter()
-            .copied()
-            .filter(|flag| flag.starts_with("-O") || flag.starts_with("-mllvm="))
-            .collect();
+        let mut late_flags: Vec<_> =
+            flags.iter().copied().filter(|flag| flag.starts_with("-O")).collect();
         if flags.contains(&"-fgpu-rdc") {
             // Otherwise the functions that only other objects call are dropped.
             late_flags.extend(["-mllvm", "-amdgpu-internalize-symbols=0"]);
