@@ -194,6 +194,7 @@ fn it_takes_lists_and_the_names_that_ls_prints_and_gives_json_on_stdout() {
     for device in [&host["id"], &host["name"]].map(|it| it.as_str().unwrap()) {
         let report = json_of(&["conform", "usm.a", "--adapter", "host, ", "--device", device]);
         assert_eq!(report["devices"][0]["label"], "host:0");
+        assert_eq!(report["devices"][0]["driver"], host["driver"]);
     }
 }
 

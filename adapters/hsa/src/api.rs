@@ -41,8 +41,8 @@ macro_rules! get {
     ($type:ty, $function:ident($($argument:expr),*) $(, $purpose:expr)?) => {{
         // SAFETY: every output is made of numbers and pointers.
         let mut output: $type = unsafe { std::mem::zeroed() };
-        let call = ur_gpu::driver_call!($function($($argument,)* (&raw mut output).cast()) $(, $purpose)?);
-        call.map(|()| output)
+        let to = (&raw mut output).cast();
+        ur_gpu::driver_call!($function($($argument,)* to) $(, $purpose)?).map(|()| output)
     }};
 }
 
@@ -50,8 +50,8 @@ macro_rules! get {
 macro_rules! list {
     ($type:ty, $function:ident($($argument:expr),*)) => {{
         let mut items = Vec::<$type>::new();
-        let visit = $crate::api::collect::<$type>;
-        ur_gpu::driver_call!($function($($argument,)* visit, (&raw mut items).cast())).map(|()| items)
+        let (visit, to) = ($crate::api::collect::<$type>, (&raw mut items).cast());
+        ur_gpu::driver_call!($function($($argument,)* visit, to)).map(|()| items)
     }};
 }
 

@@ -66,7 +66,8 @@ pub struct Dispatch<'a> {
 }
 
 impl Queue {
-    /// The queue for a stream's next packet. `last` is that of its last packet, and where that went.
+    /// The queue for a stream's next packet, and its number. `last` has the signal of the stream's
+    /// last packet, and the number of that one's queue.
     pub fn choose(
         gpu: &'static Gpu,
         kind: Kind,

@@ -29,15 +29,20 @@ struct State {
     after: Signals,
     /// The signal of the last packet, and the number of its queue.
     last_packet: Option<(Arc<Signal>, usize)>,
-    /// Each command, with what the GPU may use until it has finished.
-    unfinished: VecDeque<(Arc<Signal>, (Signals, Option<Arc<Chunk>>))>,
+    unfinished: VecDeque<(Arc<Signal>, Held)>,
+}
+
+/// What the GPU may use until a command has finished.
+struct Held {
+    _after: Signals,
+    _chunk: Option<Arc<Chunk>>,
 }
 
 impl State {
     /// Makes a command that has been submitted the stream's last.
     fn append(&mut self, done: Arc<Signal>, chunk: Option<Arc<Chunk>>) {
         let after = std::mem::replace(&mut self.after, vec![done.clone()]);
-        self.unfinished.push_back((done, (after, chunk)));
+        self.unfinished.push_back((done, Held { _after: after, _chunk: chunk }));
     }
 
     /// Leaves out what has finished, and gives a signal for a new command.

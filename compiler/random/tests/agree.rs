@@ -2,6 +2,7 @@
 //! machine code.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 fn random_kernels(command: &str) -> Command {
@@ -16,6 +17,11 @@ fn output(command: &mut Command) -> (bool, String) {
         output.status.success(),
         String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into(),
     )
+}
+
+fn findings() -> Vec<PathBuf> {
+    let findings = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/findings")).unwrap();
+    findings.map(|file| file.unwrap().path()).collect()
 }
 
 #[track_caller]
@@ -40,13 +46,15 @@ fn amds_machine_code_gives_them_too() {
     for name in ["libhsa-runtime64.so.1", "libamd_comgr.so.3"] {
         std::os::unix::fs::symlink(&driver, lib.path().join(name)).unwrap();
     }
-    prints(random_kernels("make").arg(batch.path()).args(["--count", "60"]), &[" 0 left out"]);
+    let (mut make, files) = (random_kernels("make"), findings());
+    prints(make.arg(batch.path()).args(["--count", "60", "--with"]).args(&files), &[" 0 left out"]);
+    let summary = format!("{} kernels are right, 0 wrong", 60 + files.len());
     for processor in ["gfx942", "gfx1100", "gfx1201"] {
         let mut check = random_kernels("check");
         check.env("ONEAPI_DEVICE_SELECTOR", "opencl:gpu").env("LD_LIBRARY_PATH", lib.path());
         check.env("URUS_SIM_REAL", c_api::packages::folder("rocm").join("lib"));
         check.env("URUS_SIM", format!("interpret {processor}; allow-leaks"));
-        prints(check.arg(batch.path()), &["60 kernels are right, 0 wrong"]);
+        prints(check.arg(batch.path()), &[&summary]);
     }
 }
 
@@ -62,8 +70,7 @@ fn intels_device_agrees_on_kernels_with_collectives() {
 #[ignore = "needs scripts/install-packages"]
 fn kernels_that_were_once_wrong_are_right() {
     let batch = tempfile::tempdir().unwrap();
-    let findings = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/findings")).unwrap();
-    let files: Vec<_> = findings.map(|file| file.unwrap().path()).collect();
+    let files = findings();
     let mut make = random_kernels("make");
     prints(make.arg(batch.path()).args(["--count", "0", "--with"]).args(&files), &[" 0 left out"]);
     let summary = format!("{} kernels are right, 0 wrong", files.len());

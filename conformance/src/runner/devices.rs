@@ -9,7 +9,7 @@ use super::results::{CaseResult, DeviceResults, NO_DEVICE, Verdict};
 use super::terminal::Terminal;
 use super::tidy;
 use crate::ur::{Libraries, Subject};
-use crate::worker::{FoundAdapter, Reply, Request, Worker};
+use crate::worker::{FoundAdapter, FoundDevice, Reply, Request, Worker};
 use crate::{Args, Installation};
 
 /// A device to judge, with its results, which are still empty.
@@ -71,11 +71,18 @@ pub fn find(
             for (number, device) in devices.into_iter().enumerate() {
                 let label = format!("{name}:{number}");
                 terminal.say(&format!("{label:14}{} ({})", device.name, device.platform));
-                let (name, platform) = (device.name, device.platform);
+                let FoundDevice { name, platform, version, driver, .. } = device;
                 let libraries = libraries.clone();
                 targets.push(Target {
                     subject: Subject { libraries, device: device.index, seed: args.seed },
-                    results: DeviceResults { label, name, platform, ..<_>::default() },
+                    results: DeviceResults {
+                        label,
+                        name,
+                        platform,
+                        version,
+                        driver,
+                        ..<_>::default()
+                    },
                     opencl: device.is_opencl.then(|| opencl_numbers.next()).flatten(),
                 });
             }

@@ -23,6 +23,9 @@ pub struct DeviceResults {
     pub label: String,
     pub name: String,
     pub platform: String,
+    /// For an AMD GPU, its processor and features.
+    pub version: String,
+    pub driver: String,
     /// The rows of the feature matrix, or none if the device did not open.
     #[serde(serialize_with = "as_map")]
     pub features: Vec<(&'static str, bool)>,

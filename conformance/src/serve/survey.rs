@@ -20,7 +20,16 @@ pub fn survey(libraries: &Libraries) -> Vec<FoundAdapter> {
         let is_opencl =
             platform.info::<ur_backend_t>(UR_PLATFORM_INFO_BACKEND) == UR_BACKEND_OPENCL;
         let platform = platform.info(UR_PLATFORM_INFO_NAME);
-        adapters[adapter].devices.push(FoundDevice { index, name, platform, is_opencl });
+        let [version, driver] =
+            [UR_DEVICE_INFO_VERSION, UR_DEVICE_INFO_DRIVER_VERSION].map(|it| device.info(it));
+        adapters[adapter].devices.push(FoundDevice {
+            index,
+            name,
+            platform,
+            version,
+            driver,
+            is_opencl,
+        });
     }
     let Some(file) = &libraries.adapter else { return adapters };
     // A loader may have an adapter built in, and lists the one that it was told to load after it.

@@ -50,6 +50,8 @@ pub struct FoundDevice {
     pub index: usize,
     pub name: String,
     pub platform: String,
+    pub version: String,
+    pub driver: String,
     pub is_opencl: bool,
 }
 

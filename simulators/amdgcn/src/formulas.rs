@@ -1,5 +1,5 @@
-//! What each operation computes. One row serves all of an operation's types, and its scalar, vector,
-//! packed and atomic forms: integers are worked on in 128 bits, and floats in 64.
+//! What each operation computes. One row serves all of an operation's types, and its scalar,
+//! vector, packed and atomic forms: integers are worked on in 128 bits, and floats in 64.
 
 use std::cmp::Ordering;
 use std::f64::consts::TAU;
@@ -26,7 +26,9 @@ pub struct Formula {
 
 /// Each row is `names: sources |values| result`.
 macro_rules! table {
-    ($name:ident: $domain:ident; $($stem:pat => $sources:literal, |$($value:ident),*; $kind:pat_param| $result:expr;)*) => {
+    ($name:ident: $domain:ident; $(
+        $stem:pat => $sources:literal, |$($value:ident),*; $kind:pat_param| $result:expr;
+    )*) => {
         pub fn $name(stem: &str) -> Option<Formula> {
             Some(match stem {
                 $($stem => Formula {

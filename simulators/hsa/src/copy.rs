@@ -152,8 +152,8 @@ unsafe extern "C" fn hsa_amd_svm_prefetch_async(
     after: *const usize,
     completion: usize,
 ) -> Status {
-    // SAFETY: the caller passes `count` signals.
     call(|| {
+        // SAFETY: the caller passes `count` signals.
         unsafe { Order::new(count, after, completion) }
             .submit(gpu(agent).unwrap_or(&Device::all()[0]), Transfer::linear(at, at, 0))
     })

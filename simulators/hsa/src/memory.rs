@@ -204,7 +204,7 @@ extern "C" fn hsa_amd_vmem_address_reserve_align(
     const NO_REGISTER: u64 = 1;
     call(|| {
         let made = match (flags, Device::get(0)) {
-            // These addresses are the host's memory at once, which is how HIP 7 gets managed memory.
+            // These addresses are memory at once, which is how HIP 7 gets managed memory.
             (NO_REGISTER, Some(device)) => {
                 memory::allocate(Kind::Shared, device, size, alignment.max(PAGE))
             }

@@ -138,7 +138,8 @@ fn dpnp_finds_it_unasked_where_there_is_no_hip() {
     let python = packages::folder("sycl").join("bin/python");
     let script = "import dpctl, dpnp
 x = dpnp.arange(10)
-print(x.sycl_device.sycl_platform.name, len(dpctl.get_devices('opencl', 'gpu')), dpnp.dot(x / 2, x / 2))";
+gpus = dpctl.get_devices('opencl', 'gpu')
+print(x.sycl_device.sycl_platform.name, len(gpus), dpnp.dot(x / 2, x / 2))";
     for (vendor, name) in [(&HSA, "HSA"), (&HIP, "HIP")] {
         let mut machine = Machine::new(vendor);
         machine

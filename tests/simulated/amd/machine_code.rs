@@ -9,10 +9,10 @@ use crate::simulated::suite::{KERNEL_LANGUAGE, LEAKING};
 use crate::simulated::vendors::{HIP, HSA, Vendor};
 use crate::support::{ROOT, exits};
 
-/// Each processor has one adapter beneath ROCm 6, and the other beneath ROCm 7. Each pair of an
-/// adapter and a release runs the whole suite once, and otherwise just the kernels' cases.
+/// A row gives a processor, and then the adapter and the cases for ROCm 6 and for ROCm 7. Each
+/// adapter runs the whole suite beneath each release.
 macro_rules! on {
-    ($($processor:ident: $six:ident $cases_on_six:ident, $seven:ident $cases_on_seven:ident;)*) => {$(
+    ($($processor:ident: $six:ident $on_six:ident, $seven:ident $on_seven:ident;)*) => {$(
         mod $processor {
             use super::*;
 
@@ -21,13 +21,13 @@ macro_rules! on {
             #[test]
             #[ignore = "needs scripts/install-packages"]
             fn the_suite_passes_on_rocm_6() {
-                conform(&machine(&$six, PROCESSOR, ""), $cases_on_six, "version 2.");
+                conform(&machine(&$six, PROCESSOR, ""), $on_six, "version 2.");
             }
 
             #[test]
             #[ignore = "needs scripts/install-packages"]
             fn the_suite_passes_on_rocm_7() {
-                conform(machine(&$seven, PROCESSOR, "").upgrade_rocm(), $cases_on_seven, "version 3.");
+                conform(machine(&$seven, PROCESSOR, "").upgrade_rocm(), $on_seven, "version 3.");
             }
 
             #[test]

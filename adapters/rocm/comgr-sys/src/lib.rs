@@ -1,7 +1,7 @@
 //! The parts of comgr, AMD's compiler library, that Urus uses, under their C names.
 //!
 //! Nothing is linked: [`Comgr`] is looked up in a library at run time. `tests/headers.rs` holds
-//! the declarations against comgr 2's header. Version 3 renumbers two enums: see [`Numbering`].
+//! the declarations against both versions' headers. comgr 3 renumbers two enums: see [`Numbering`].
 
 #![allow(missing_docs, non_camel_case_types, non_snake_case, reason = "AMD's own names")]
 
