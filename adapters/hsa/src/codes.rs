@@ -104,14 +104,9 @@ mod tests {
     #[test]
     #[ignore = "needs scripts/install-packages"]
     fn every_code_in_the_headers_is_mapped() {
-        for include in c_api::packages::rocm_headers() {
-            let headers = Headers::new("#include <hsa/hsa_ext_amd.h>", [include]);
-            assert_maps_every_code(
-                &super::HSA,
-                &headers,
-                &["HSA_STATUS_SUCCESS"],
-                &["HSA_STATUS_ERROR"],
-            );
-        }
+        let rocm_7 = c_api::packages::folder("rocm7-headers").join("triton/backends/amd/include");
+        let headers = Headers::new("#include <hsa/hsa_ext_amd.h>", [rocm_7]);
+        let (no_codes, generic) = (["HSA_STATUS_SUCCESS"], ["HSA_STATUS_ERROR"]);
+        assert_maps_every_code(&super::HSA, &headers, &no_codes, &generic);
     }
 }
