@@ -25,6 +25,13 @@ fn the_program_keeps_its_arguments_its_paths_and_its_exit_code() {
     let (text, _) = exits(7, plain.env("UR_ADAPTERS_FORCE_LOAD", theirs));
     assert!(text.ends_with(&format!("native_cpu.so.0,{theirs}\n")), "{text}");
     assert_eq!(text.matches("libur_adapter_cuda").count(), 1);
+
+    // Whichever of AMD's two came first would take the GPUs from the one that was asked for.
+    for (named, other) in [("hip", "adapter_hsa"), ("hsa", "adapter_hip")] {
+        let theirs = format!("/theirs/libur_adapter_{named}.so.0");
+        let (text, _) = exits(7, plain.env("UR_ADAPTERS_FORCE_LOAD", &theirs));
+        assert!(text.contains(&theirs) && !text.contains(other), "{text}");
+    }
 }
 
 #[test]

@@ -49,6 +49,14 @@ impl Adapter {
             Self::Host => "native_cpu",
         }
     }
+
+    /// Its name, and those of the adapters that would serve the same devices.
+    fn names_for_its_devices(self) -> Vec<&'static str> {
+        match self {
+            Self::Hip | Self::Hsa => vec![Self::Hip.name(), Self::Hsa.name()],
+            _ => vec![self.name()],
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -84,12 +92,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         command
             .env(FORCE_LOAD, list(args.adapter.iter().flat_map(|it| &it.0).map(file), ",", None)?);
     } else if let Some(theirs) = env::trusted(FORCE_LOAD) {
-        // Nothing is searched for then, so ours are named too, unless their names are taken.
-        let is_new = |ours: &PathBuf| {
-            let name = ours.file_stem().unwrap_or_default().to_string_lossy();
-            !theirs.to_string_lossy().contains(&*name)
-        };
-        let ours = Adapter::value_variants().iter().map(file).filter(is_new);
+        // Nothing is searched for then, so ours are named too, unless their devices are taken.
+        let is_named =
+            |name: &&str| theirs.to_string_lossy().contains(&format!("libur_adapter_{name}.so"));
+        let is_new = |ours: &&Adapter| !ours.names_for_its_devices().iter().any(is_named);
+        let ours = Adapter::value_variants().iter().filter(is_new).map(file);
         command.env(FORCE_LOAD, list(ours, ",", Some(theirs.clone()))?);
     }
 
