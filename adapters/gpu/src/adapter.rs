@@ -23,6 +23,7 @@ pub struct Gpu<D>(PhantomData<D>);
 impl<D: Driver> UrAdapter for Gpu<D> {
     const IDENTITY: Identity = D::IDENTITY;
     const HAS_MATHS: bool = true;
+    const MAY_EXIT_WHILE_BUSY: bool = D::MAY_EXIT_WHILE_BUSY;
 
     type NativeError = D::Status;
     type Device = Device<D>;

@@ -42,6 +42,8 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// Whether destroying an idle stream may wait for other streams' host tasks. If so, a queue's
     /// streams are kept for the next queue, and destroyed with the context.
     const KEEPS_STREAMS: bool = false;
+    /// See [`UrAdapter::MAY_EXIT_WHILE_BUSY`](ur_core::UrAdapter::MAY_EXIT_WHILE_BUSY).
+    const MAY_EXIT_WHILE_BUSY: bool = true;
     /// Whether its streams, events and modules are the vendor's own. If not, none is handed out or
     /// taken over, and there are no graphs: command buffers are replayed.
     const HAS_NATIVE_OBJECTS: bool = true;

@@ -41,6 +41,9 @@ impl Driver for Hip {
     const HAS_NATIVE_CONTEXTS: bool = false;
     const DEFAULT_LOCAL_MEMORY: usize = usize::MAX;
     const KEEPS_STREAMS: bool = true;
+    // The thread that completes commands uses what the exit handlers destroy. A program built by
+    // `hipcc` is safe only because it waits for its streams as it unregisters its code.
+    const MAY_EXIT_WHILE_BUSY: bool = false;
 
     type Status = Status;
     /// The processor and its features.

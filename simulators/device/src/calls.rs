@@ -134,6 +134,7 @@ pub(crate) fn count(name: &str) -> usize {
 }
 
 pub(crate) fn shut_down() {
+    crate::stream::synchronize_all();
     audit::allow_leaks();
     SHUT_DOWN.store(true, Relaxed);
 }

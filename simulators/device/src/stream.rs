@@ -4,8 +4,8 @@
 //! Work that should have waited and did not then overtakes it, and a correct program loses no time.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -19,6 +19,13 @@ const CAPACITY: usize = 4096;
 static DELAY_MILLISECONDS: AtomicU64 = AtomicU64::new(0);
 /// The streams that are in the middle of device work.
 static WORKING: Mutex<Vec<Arc<Queue>>> = Mutex::new(Vec::new());
+static ALL: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
+
+/// Blocks until the work so far of every stream has finished.
+pub(crate) fn synchronize_all() {
+    let all: Vec<_> = ALL.lock().iter().filter_map(Weak::upgrade).collect();
+    all.iter().for_each(|queue| queue.synchronize());
+}
 
 pub(crate) fn set_delay(delay: Duration) {
     DELAY_MILLISECONDS.store(delay.as_millis() as u64, Relaxed);
@@ -70,6 +77,9 @@ impl Stream {
         let (wake_worker, wake_host) = Default::default();
         let queue = Arc::new(Queue { device, state: Mutex::default(), wake_worker, wake_host });
         queue.clone().start_worker(0);
+        let mut all = ALL.lock();
+        all.retain(|other| other.strong_count() > 0);
+        all.push(Arc::downgrade(&queue));
         Self(queue)
     }
 
@@ -118,9 +128,7 @@ impl Stream {
 
     /// Blocks until the work so far has finished.
     pub fn synchronize(&self) {
-        let mut state = self.0.state.lock();
-        let submitted = state.submitted;
-        self.0.finish(&mut state, submitted);
+        self.0.synchronize();
     }
 
     fn submit(&self, job: Job) -> Place {
@@ -158,6 +166,12 @@ impl Queue {
     fn finish(&self, state: &mut MutexGuard<'_, State>, jobs: u64) {
         self.hurry(state, jobs);
         self.wake_host.wait_while(state, |state| state.finished < jobs);
+    }
+
+    fn synchronize(&self) {
+        let mut state = self.state.lock();
+        let submitted = state.submitted;
+        self.finish(&mut state, submitted);
     }
 
     fn start_worker(self: Arc<Self>, worker: u32) {

@@ -82,6 +82,8 @@ extern "C" fn hsa_init() -> Status {
         let own =
             ["queue", "signal", "executable", "symbol", "reader", "device-memory", "host-memory"];
         own.into_iter().filter(|_| HIP.is_in_use()).for_each(audit::overlook);
+        // SAFETY: the library is never unloaded.
+        unsafe { libc::atexit(crate::signal::finish_due_handlers) };
         Ok(())
     })
 }

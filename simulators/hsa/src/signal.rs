@@ -23,10 +23,22 @@ static DUE_HANDLERS: LazyLock<Sender<(Arc<Signal>, Handler)>> = LazyLock::new(||
             if as_host(|| (handler.function)(value, handler.data)) {
                 signal.change(|state| state.handlers.push(handler));
             }
+            *DUE_COUNT.lock() -= 1;
+            HANDLED.notify_all();
         }
     });
     sender
 });
+static DUE_COUNT: Mutex<usize> = Mutex::new(0);
+static HANDLED: Condvar = Condvar::new();
+
+/// The real runtime calls a handler within microseconds. On a busy machine ours could still be
+/// waiting for a core when HIP's exit handlers destroy what it uses.
+pub extern "C" fn finish_due_handlers() {
+    if !calls::is_forked() {
+        HANDLED.wait_while_for(&mut DUE_COUNT.lock(), |due| *due > 0, Duration::from_secs(1));
+    }
+}
 
 #[derive(Default)]
 pub struct Signal {
@@ -86,6 +98,7 @@ impl Signal {
         change(&mut state);
         let value = state.value;
         for handler in state.handlers.extract_if(.., |handler| handler.condition.holds(value)) {
+            *DUE_COUNT.lock() += 1;
             DUE_HANDLERS.send((self.clone(), handler)).expect("the handlers' thread never ends");
         }
         self.changed.notify_all();

@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
 
 use ur_sys::*;
 
@@ -53,6 +54,34 @@ fn freed_addresses_serve_again_and_go_back_to_hip_only_when_old() {
         assert_eq!(calls(), [70, 6]);
     });
     machine.run_child().well();
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn work_that_is_running_at_exit_ends_before_hips_handlers_run() {
+    static WORDS: OnceLock<usize> = OnceLock::new();
+    const LAUNCHES: usize = 8;
+    extern "C" fn after_our_handler() {
+        // SAFETY: it is pinned memory that is never freed.
+        let words = unsafe { (*WORDS.get().unwrap() as *const [u32; LAUNCHES]).read_volatile() };
+        eprintln!("unwritten: {}", words.iter().filter(|&&word| word == 0).count());
+    }
+    let mut machine = Machine::with_child(&HIP, || {
+        let client = Box::leak(Box::new(Client::start()));
+        // SAFETY: the handler is a plain function.
+        unsafe { libc::atexit(after_our_handler) };
+        let gpu = Box::leak(Box::new(client.open(0)));
+        let add = Box::leak(Box::new(gpu.try_build().unwrap()));
+        let words = create!(urUSMHostAlloc(gpu.context, null(), null_mut(), 4 * LAUNCHES));
+        // SAFETY: that is their size.
+        unsafe { words.write_bytes(0, 4 * LAUNCHES) };
+        let words = *WORDS.get_or_init(|| words as usize);
+        // The device holds most work back, so some of several launches is sure to be waiting.
+        gpu.go_out_of_order();
+        HIP.control("delay 60000");
+        (0..LAUNCHES).for_each(|index| add.launch(gpu, words + 4 * index));
+    });
+    assert_eq!(machine.steer("allow-leaks").run_child().well().stderr, "unwritten: 0\n");
 }
 
 /// Puts a HIP into `folder`, and gives its file.

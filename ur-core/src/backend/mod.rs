@@ -38,6 +38,9 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     /// Whether a forked child can go on where its parent was, so long as that had started no thread
     /// with `c_api::thread::spawn`. Vendors' drivers cannot, once they have listed their devices.
     const SURVIVES_FORK: bool = false;
+    /// Whether work may end while the driver's exit handlers run. If not, the core first gives
+    /// running work a moment to end.
+    const MAY_EXIT_WHILE_BUSY: bool = true;
     /// Whether it has libraries for the routines of oneMKL: see [`check_routine`](Self::check_routine).
     const HAS_MATHS: bool = false;
 

@@ -175,6 +175,20 @@ impl<A: UrAdapter> Activity<A> {
         self.all_busy(|stream| Ok(stream.is_some_and(has_ended))).unwrap_or(false)
     }
 
+    /// Waits at most so long for running work to end, and then for the driver to tidy up after it.
+    pub fn settle(&self, patience: Duration) {
+        // A driver may report an end before its own thread has dealt with it, and tells no more.
+        const AFTERMATH: Duration = Duration::from_millis(20);
+        if self.is_idle() {
+            return;
+        }
+        let start = Instant::now();
+        while !self.is_quiet() && start.elapsed() < patience {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        std::thread::sleep(AFTERMATH);
+    }
+
     /// Whether each busy stream `passes`. It gets `None` for one that is being dropped.
     fn all_busy(&self, mut passes: impl FnMut(Option<&Stream<A>>) -> Result<bool>) -> Result<bool> {
         let laggard = self.laggard.load(Relaxed);
@@ -233,6 +247,15 @@ impl<A: UrAdapter> Activity<A> {
 mod tests {
     use super::super::mock::Bench;
     use super::*;
+
+    #[test]
+    fn settling_gives_up_on_work_that_never_ends() {
+        let bench = Bench::new();
+        let stream = bench.stream();
+        bench.launch(&stream);
+        bench.device.driver.activity.settle(Duration::from_millis(5));
+        assert!(stream.native.unfinished() > 0);
+    }
 
     #[test]
     fn no_work_gets_in_before_a_slow_free_has_returned() {

@@ -257,7 +257,11 @@ impl<A: UrAdapter> Drop for Closing<A> {
 
 impl<A: UrAdapter> AtExit for Reclaimer<A> {
     fn at_exit(&self) {
-        self.housekeeper.stop(Duration::from_secs(1));
+        const PATIENCE: Duration = Duration::from_secs(1);
+        self.housekeeper.stop(PATIENCE);
+        if !A::MAY_EXIT_WHILE_BUSY {
+            self.driver.activity.settle(PATIENCE);
+        }
         self.driver.activity.all().iter().for_each(|stream| stream.report_untold());
     }
 }
