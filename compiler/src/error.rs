@@ -2,6 +2,8 @@
 
 use thiserror::Error;
 
+use crate::Readable;
+
 /// A module that breaks SPIR-V's rules or one of our [limits](crate::limits).
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[error("malformed SPIR-V at word {word}: {reason}")]
@@ -22,7 +24,7 @@ pub enum TranslateError {
     #[error("{0} is not supported")]
     Unsupported(String),
     /// One kernel cannot be translated. The others of its program may be.
-    #[error("kernel {name:?}: {reason}")]
+    #[error("kernel \"{}\": {reason}", Readable(name))]
     Kernel {
         /// The kernel's name.
         name: String,

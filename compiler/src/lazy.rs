@@ -12,7 +12,10 @@ use std::thread::{self, Scope};
 use parking_lot::Mutex;
 
 use crate::build::Unit;
-use crate::{BuildError, Global, Kernel, Linked, Options, Recipe, Toolchain, TranslateError};
+use crate::{
+    BuildError, Global, Kernel, Linked, Options, Readable, Recipe, Toolchain, TranslateError,
+    announce_if_slow,
+};
 
 /// A program that has compiled this many kernels, and one in [`BUSY_SHARE`] of all that it has, is
 /// taken to want the rest. That bounds what a wrong guess wastes.
@@ -164,7 +167,7 @@ impl<T: Toolchain + Sync, L: Send + Sync> LazyProgram<T, L> {
         let unit = Unit { recipe, options, kernel: Some(name), source };
         let compiled = unit.compile(&self.toolchain, on_miss)?;
         if !compiled.log.trim().is_empty() {
-            tracing::info!("compiling kernel {name:?}: {}", compiled.log.trim());
+            tracing::info!("compiling kernel {}: {}", Readable(name), compiled.log.trim());
         }
         Ok(compiled.image)
     }
@@ -176,10 +179,12 @@ impl<T: Toolchain + Sync, L: Send + Sync> LazyProgram<T, L> {
         source: &str,
     ) -> Result<Vec<u8>, BuildError<T::Error>> {
         let (_core, longest) = (Core::take(), source.len() * LONGEST_COMPANION);
-        thread::scope(|scope| {
-            self.compile(kernel, source, || self.start_helpers(scope, index, longest))
-        })
-        .map_err(BuildError::Toolchain)
+        let compile = || {
+            thread::scope(|scope| {
+                self.compile(kernel, source, || self.start_helpers(scope, index, longest))
+            })
+        };
+        announce_if_slow(Readable(&kernel.interface.name), compile).map_err(BuildError::Toolchain)
     }
 
     /// There are never more helpers than earlier misses, nor than idle cores.

@@ -26,6 +26,8 @@ mod lower;
 mod module;
 mod options;
 mod passes;
+mod patience;
+mod readable;
 pub mod report;
 mod scalar;
 mod target;
@@ -39,6 +41,8 @@ pub use lazy::{LazyProgram, is_eager};
 pub use linked::Linked;
 pub use module::{KernelInterface, Module, Parameter, ParameterKind, SpecConstant};
 pub use options::Options;
+pub use patience::announce_if_slow;
+pub use readable::Readable;
 pub use target::{Compiled, Target, Toolchain};
 pub use time_limit::TimeLimit;
 

@@ -31,7 +31,7 @@ fn compiled(vendor: &'static Vendor, device_type: &str, extension: &str, eager: 
     machine.append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
     let ended = machine.urus(&["run", "--", PROGRAM.to_str().unwrap(), device_type]).well();
     assert_eq!(ended.stdout, "one kernel is refused\nthe total is 116\n");
-    mentions(&ended.stderr, &["_ZTS8Assembly", "is not supported"]);
+    mentions(&ended.stderr, &["Kernel:          Assembly\n", "is not supported"]);
     assert_eq!(ended.stderr.matches(" ERROR:").count(), 1, "{}", ended.stderr);
     let sources = fs::read_dir(dump).unwrap().map(|it| it.unwrap().path().join("source"));
     sources.filter(|source| source.with_extension(extension).exists()).count()

@@ -108,7 +108,7 @@ impl Job {
             // SAFETY: as above.
             let ran = unsafe { packed.run(&function, cooperative) };
             let delivered = ur_core::deliver_from(report::drain(buffer), Some(&shape));
-            ran.and(delivered.detail("Kernel", || &function.kernel().interface.name))
+            ran.and(delivered.detail("Kernel", || function.name()))
         };
         Ok(Self::fallible(|| REPORT_BUFFER.with_borrow_mut(run)))
     }
@@ -142,6 +142,6 @@ impl Packed {
         // SAFETY: our caller's promise.
         unsafe { run(&function.program, function.index, &self.grid, &self.block) }
             .map_err(|fault| Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, fault))
-            .detail("Kernel", || &function.kernel().interface.name)
+            .detail("Kernel", || function.name())
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ur_core::sys::*;
 use ur_core::{Address, Build, Code, Detail, Error, Result};
-use urus_compiler::{BuildError, Kernel};
+use urus_compiler::{BuildError, Kernel, Readable};
 use urus_cpu::{CcError, Program, SUB_GROUP_SIZE};
 
 pub fn build(build: &Build<'_>, log: &mut String) -> Result<Arc<Program>> {
@@ -65,6 +65,10 @@ impl Function {
             BuildError::Translate(error) => ur_core::untranslatable_kernel(&error),
             BuildError::Toolchain(error) => cc_error(error, UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE),
         });
-        loaded.detail("Kernel", || &self.kernel().interface.name)
+        loaded.detail("Kernel", || self.name())
+    }
+
+    pub fn name(&self) -> Readable<'_> {
+        Readable(&self.kernel().interface.name)
     }
 }

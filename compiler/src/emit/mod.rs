@@ -14,7 +14,7 @@ mod reordering;
 use crate::host::MAX_SUB_GROUP_SIZE;
 use crate::ir::{Effect, Entry, Op, Program, Varies};
 use crate::limits::PARAMETER_BYTES;
-use crate::{Kernel, Target, TranslateError, Translation};
+use crate::{Kernel, Readable, Target, TranslateError, Translation};
 use code::Code;
 use locals::Locals;
 use prelude::Prelude;
@@ -71,7 +71,8 @@ fn describe(entry: &Entry, local_bytes: u64, target: Target) -> Result<Kernel, T
     let widest =
         if let Target::Host { .. } = target { MAX_SUB_GROUP_SIZE } else { target.sub_group_size() };
     if !sub_group_size.is_power_of_two() || sub_group_size > widest {
-        let what = format!("the sub-group size {sub_group_size} of kernel {:?}", interface.name);
+        let name = Readable(&interface.name);
+        let what = format!("the sub-group size {sub_group_size} of kernel \"{name}\"");
         return Err(TranslateError::Unsupported(what));
     }
     let mut end = 0;

@@ -3,6 +3,8 @@
 //! The path from here to the driver is `inline(always)`, with its rare cases kept out of line:
 //! separate calls would spend hundreds of instructions on moving the launch from one to the next.
 
+use urus_compiler::Readable;
+
 use super::prelude::*;
 use crate::Argument;
 
@@ -24,7 +26,7 @@ impl<A: UrAdapter> Api<A> {
         let taken = arguments.extend(given.iter().zip(0..).map_while(read_plain));
         if taken < given.len() {
             let read = read_arguments(&queue.device, &given[taken..], &mut arguments);
-            read.map_err(|error| error.with("Kernel", kernel.name.to_string_lossy()))?;
+            read.map_err(|error| error.with("Kernel", Readable(&kernel.name.to_string_lossy())))?;
         }
         let function = kernel.function_at(&queue.device)?;
         let enqueued = waits.blocking(queue.blocks_on_launch).run(

@@ -4,19 +4,18 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use ur_sys::*;
-use urus_compiler::ParameterKind;
+use urus_compiler::{ParameterKind, Readable};
 
 use super::arguments::plain_sizes;
 use super::metadata::GroupLimits;
 use super::program::Executable;
 use super::shape::Bounds;
 use super::{Arguments, ContextDevice, Range};
-use crate::{
-    Bytes, Detail, Error, KernelProperties, Launch, Parameter, Result, Shape, UrAdapter, require,
-};
+use crate::{Bytes, Error, KernelProperties, Launch, Parameter, Result, Shape, UrAdapter, require};
 
 /// A kernel on one device.
 pub struct Function<A: UrAdapter> {
+    /// As messages show it.
     pub name: Arc<str>,
     pub native: A::Function,
     pub properties: KernelProperties,
@@ -44,8 +43,7 @@ impl<A: UrAdapter> Executable<A> {
         }
         let text = name.to_string_lossy();
         let found = self.driver.call(|_| A::find_kernel(&self.module, name));
-        let (native, mut properties) =
-            found.detail("Kernel", || &text).map_err(|error| self.list_kernels(error))?;
+        let (native, mut properties) = found.map_err(|error| self.name_kernel(error, &text))?;
 
         let mut interfaces = self.spirv.iter().flat_map(|module| module.kernels());
         if let Some(interface) = interfaces.find(|interface| interface.name == text) {
@@ -69,7 +67,7 @@ impl<A: UrAdapter> Executable<A> {
         let parameters = properties.parameters.as_deref();
         let plain_sizes = parameters.and_then(|it| plain_sizes(it, device.max_parameter_bytes));
         let function = Arc::new(Function {
-            name: text.into(),
+            name: Readable(&text).to_string().into(),
             native,
             properties,
             declared,
@@ -79,12 +77,13 @@ impl<A: UrAdapter> Executable<A> {
         Ok(self.functions.lock().entry(name.to_owned()).or_insert_with(|| function.clone()).clone())
     }
 
-    /// Adds the names that would have worked.
-    fn list_kernels(&self, error: Error) -> Error {
+    /// If the name itself is at fault, it stays exact, beside those that would have worked.
+    fn name_kernel(&self, error: Error, name: &str) -> Error {
         const SHOWN: usize = 8;
         if error.result() != UR_RESULT_ERROR_INVALID_KERNEL_NAME {
-            return error;
+            return error.with("Kernel", Readable(name));
         }
+        let error = error.with("Kernel", name);
         let Ok(mut names) = A::kernel_names(&self.module) else { return error };
         if names.len() > SHOWN {
             let more = names.drain(SHOWN..).count();

@@ -261,7 +261,8 @@ impl<A: UrAdapter> Target<A> {
         let driver = device.opened().driver.clone();
         let build = Build { code: source.code(), options: &source.options, failure };
         let load = || driver.call(|native| A::build(native, &build, &mut self.log));
-        let module = match device.opened().with_room(load) {
+        let load = || device.opened().with_room(load);
+        let module = match urus_compiler::announce_if_slow("a program", load) {
             Ok(module) => module,
             Err(error) if self.log.trim().is_empty() => {
                 self.log = error.to_string();
