@@ -9,7 +9,7 @@ use std::{env, fs, thread};
 
 use tempfile::TempDir;
 
-use crate::simulated::vendors::Vendor;
+use crate::simulated::vendors::{CUDA, Vendor};
 use crate::support::{URUS, exits};
 
 /// Set in a process that is to run a test's child, and not the test.
@@ -48,6 +48,13 @@ impl Machine {
         machine.set("URUS_SIM_REPORT", machine.path("complaints"));
         machine.set("UR_ADAPTERS_FORCE_LOAD", vendor.adapter_file());
         machine.set("PATH", env::var_os("PATH").unwrap());
+        machine
+    }
+
+    /// A machine on which only the host adapter is loaded.
+    pub fn host() -> Self {
+        let (mut machine, folder) = (Self::bare(&CUDA), urus::libraries::folder());
+        machine.set("UR_ADAPTERS_FORCE_LOAD", urus::libraries::adapter(folder, "native_cpu"));
         machine
     }
 

@@ -30,6 +30,7 @@ mod amd;
 mod codes;
 mod discovery;
 mod gpu;
+mod host;
 mod level_zero;
 mod memory;
 mod reporting;

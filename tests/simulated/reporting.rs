@@ -10,7 +10,7 @@ use ur_sys::*;
 
 use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, be_child, mentions};
-use crate::simulated::vendors::{CUDA, Vendor};
+use crate::simulated::vendors::Vendor;
 
 for_each_vendor!(
     a_failure_is_printed_once,
@@ -142,8 +142,7 @@ fn a_failure_inside_atexit_is_reported(vendor: &'static Vendor) {
 #[test]
 fn the_host_adapter_answers_to_host() {
     be_child(|| assert!(Client::start().open(0).try_allocate(0).is_err()));
-    let (mut machine, folder) = (Machine::bare(&CUDA), ::urus::libraries::folder());
-    machine.set("UR_ADAPTERS_FORCE_LOAD", ::urus::libraries::adapter(folder, "native_cpu"));
+    let mut machine = Machine::host();
     let ended = machine.set("UR_LOG_HOST", "output:stdout").run_child().well();
     mentions(&ended.stdout, &["UR NATIVE_CPU ERROR:"]);
     assert_eq!(machine.set("UR_HOST_ABORT", "1").run_child().status.signal(), Some(SIGABRT));

@@ -1,6 +1,7 @@
 //! The adapter for the host CPU. It needs no driver: streams share a pool of threads, all memory
 //! is the process's own, and kernels are SPIR-V that the system's `cc` builds.
 
+mod crash;
 mod job;
 mod memory;
 mod module;
@@ -144,6 +145,7 @@ impl UrAdapter for Host {
     }
 
     fn ready_kernel(function: &Function) -> Result {
+        urus_cpu::watch_for_crashes(crash::report);
         function.load()
     }
 

@@ -6,6 +6,7 @@ use thiserror::Error;
 use urus_compiler::host::{Group, KernelFunction, MAX_GROUP_SIZE, Run};
 use urus_compiler::{Grid, Kernel};
 
+use crate::crash::Running;
 use crate::meeting::Meeting;
 use crate::pool;
 use crate::workspace::Workspace;
@@ -96,11 +97,14 @@ impl Launch<'_> {
             (groups.div_ceil(pool::threads() * BATCHES_PER_THREAD), AtomicUsize::new(0));
         pool::share(groups.min(pool::threads()).saturating_sub(1), &|| {
             let Some(memory) = self.memory() else { return };
+            let running = self.running([0; 3]);
+            let _blame = running.take_blame();
             while let first = next.fetch_add(batch, Ordering::Relaxed)
                 && first < groups
             {
                 let mut id = position(first, self.count);
                 for _ in first..groups.min(first + batch) {
+                    running.group.set(id);
                     self.run_group(id, &memory);
                     advance(&mut id, self.count);
                 }
@@ -122,7 +126,9 @@ impl Launch<'_> {
             let all_can_run =
                 [&lacks_memory, &lacks_thread].iter().all(|it| !it.load(Ordering::Relaxed));
             if let Some(memory) = memory.filter(|_| all_can_run) {
-                self.run_group(position(index, self.count), &memory);
+                let running = self.running(position(index, self.count));
+                let _blame = running.take_blame();
+                self.run_group(running.group.get(), &memory);
             }
             self.meeting.leave();
         };
@@ -140,6 +146,10 @@ impl Launch<'_> {
             (_, true) => Err(Fault::TooManyTogether(groups)),
             _ => Ok(()),
         }
+    }
+
+    fn running(&self, group: [u32; 3]) -> Running<'_> {
+        Running { kernel: self.kernel, group_size: self.grid.group_size, group: group.into() }
     }
 
     /// Local memory comes before team memory, so a kernel that reads a little past it stays inside.

@@ -2,6 +2,7 @@
 
 mod cc;
 mod child;
+mod crash;
 mod launch;
 mod meeting;
 mod pool;
@@ -9,6 +10,7 @@ mod program;
 mod workspace;
 
 pub use cc::{Cc, CcError};
+pub use crash::{Crash, watch_for_crashes};
 pub use launch::Fault;
 pub use pool::threads;
 pub use program::{Loaded, Program};
