@@ -1,6 +1,6 @@
 //! Opens a shared library at run time, and says precisely why when it cannot.
 
-use std::ffi::{CStr, OsStr};
+use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -59,6 +59,25 @@ impl Library {
         // SAFETY: nothing new is loaded, so no initialiser runs.
         let handle = unsafe { unix::Library::open(Some(name), RTLD_LAZY | libc::RTLD_NOLOAD) };
         Some(Self { handle: ManuallyDrop::new(handle.ok()?), path: name.into() })
+    }
+
+    /// The libraries that the process has, whose paths have `part` in them.
+    pub fn all_loaded(part: &str) -> Vec<Self> {
+        unsafe extern "C" fn add(
+            info: *mut libc::dl_phdr_info,
+            _: usize,
+            to: *mut c_void,
+        ) -> c_int {
+            // SAFETY: the dynamic linker passes a library's name, and the list from below.
+            let (file, files) =
+                unsafe { (CStr::from_ptr((*info).dlpi_name), &mut *to.cast::<Vec<String>>()) };
+            files.extend(file.to_str().map(String::from));
+            0
+        }
+        let mut files = Vec::<String>::new();
+        // SAFETY: `add` takes this list.
+        unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut files).cast()) };
+        files.iter().filter(|file| file.contains(part)).filter_map(|it| Self::loaded(it)).collect()
     }
 
     /// The program, with the libraries that it links and those that were opened as global.

@@ -60,6 +60,13 @@ pub struct Readers {
     pub take: Reader,
 }
 
+impl Readers {
+    pub fn of(adapter: &Library) -> Option<Self> {
+        let ours = urus::LastResult::load(adapter).ok()?;
+        Some(Self { get: ours.urGetLastResult, take: ours.urTakeLastResult })
+    }
+}
+
 /// An adapter that is loaded, for good.
 pub struct Adapter {
     pub path: PathBuf,
@@ -96,9 +103,7 @@ impl Adapter {
             }
             result => return Err(Refusal::Failed { path, function: "urAdapterGet", result }),
         }
-        let last_result = urus::LastResult::load(&library)
-            .map(|ours| Readers { get: ours.urGetLastResult, take: ours.urTakeLastResult });
-        Ok(Self { path, last_result: last_result.ok(), get, tables: AtomicPtr::default() })
+        Ok(Self { path, last_result: Readers::of(&library), get, tables: AtomicPtr::default() })
     }
 
     /// A new reference to the adapter's handle.

@@ -12,7 +12,7 @@ use ur_sys::*;
 
 use crate::adapter::{Reader, Readers};
 use crate::handle::tables_of;
-use crate::outcomes;
+use crate::{bystander, outcomes};
 
 thread_local! {
     /// The adapter that has this thread's latest failure, if the loader does not have it itself.
@@ -104,8 +104,13 @@ unsafe fn read(
     own: LastResult,
     reader: fn(Readers) -> Reader,
 ) -> ur_result_t {
+    let is_bystander = outcomes::all().is_empty();
+    if is_bystander {
+        LATEST.set(bystander::latest_to_fail_after(LastResult::time()));
+    }
     // SAFETY: the platform is null or live.
     let adapter = match unsafe { tables_of(platform, "hPlatform") } {
+        Ok(tables) if is_bystander => bystander::adapter_with(tables),
         Ok(tables) => outcomes::adapter_with(tables).and_then(|adapter| adapter.last_result),
         Err(_) => LATEST.get(),
     };

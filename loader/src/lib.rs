@@ -8,7 +8,7 @@
 //! - `init`, `discovery`, `config`, `selector`, `arguments`: the loader's own answers
 //! - `layers`: checks and tracing
 //! - `dispatch`: passes it to its adapter
-//! - `last_result`, `outcomes`, `adapter`, `handle`: what the loader knows of the adapters
+//! - `last_result`, `bystander`, `outcomes`, `adapter`, `handle`: what the loader knows of the adapters
 //!
 //! Two locks are held while an adapter runs, and come before all others: the count of
 //! initialisations, and the turn to release a kernel. No other lock is held while one is taken.
@@ -19,6 +19,7 @@
 
 mod adapter;
 mod arguments;
+mod bystander;
 mod config;
 mod discovery;
 mod dispatch;

@@ -4,5 +4,6 @@ mod cases;
 mod dpnp;
 mod dpnp_suite;
 mod language;
+mod last_result;
 mod lazy_kernels;
 mod older_runtimes;

@@ -3,7 +3,6 @@
 //! Loaders come to HIP first. Each adapter is a library with its own copy of this module, and asks
 //! the others through a symbol.
 
-use std::ffi::{CStr, c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use c_api::Library;
@@ -23,25 +22,13 @@ pub fn take() {
 
 /// Whether another adapter has. If so, a finding names it.
 pub fn is_taken(findings: &mut Findings) -> bool {
-    let serves = |file: &String| {
+    let serves = |library: &Library| {
         // SAFETY: wherever there is such a symbol, it is the function above.
-        let ask = |library: Library| unsafe { library.function("urusServesAmdGpus").ok() };
-        Library::loaded(file).and_then(ask).is_some_and(|ask: extern "C" fn() -> bool| ask())
+        let ask = unsafe { library.function::<extern "C" fn() -> bool>("urusServesAmdGpus") };
+        ask.is_ok_and(|ask| ask())
     };
-    let rival = loaded_adapters().into_iter().find(serves).filter(|_| !IS_OURS.load(SeqCst));
-    rival.inspect(|file| findings.good(format!("{file} serves the AMD GPUs already"))).is_some()
-}
-
-fn loaded_adapters() -> Vec<String> {
-    unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _: usize, files: *mut c_void) -> c_int {
-        // SAFETY: the dynamic linker passes a library's name, and the list from below.
-        let (file, files) =
-            unsafe { (CStr::from_ptr((*info).dlpi_name), &mut *files.cast::<Vec<_>>()) };
-        files.extend(file.to_str().ok().filter(|it| it.contains("ur_adapter_")).map(String::from));
-        0
-    }
-    let mut files = Vec::<String>::new();
-    // SAFETY: `add` takes this list.
-    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut files).cast()) };
-    files
+    let rival = Library::all_loaded("ur_adapter_").into_iter().find(serves);
+    let Some(rival) = rival.filter(|_| !IS_OURS.load(SeqCst)) else { return false };
+    findings.good(format!("{} serves the AMD GPUs already", rival.path().display()));
+    true
 }

@@ -50,6 +50,11 @@ macro_rules! export_adapter {
             }
 
             #[unsafe(no_mangle)]
+            extern "C" fn urusLastResultTime() -> u64 {
+                $crate::diagnostics::LastResult::time()
+            }
+
+            #[unsafe(no_mangle)]
             unsafe extern "C" fn urusListFindings(
                 thorough: bool,
                 each: urus_finding_callback_t,

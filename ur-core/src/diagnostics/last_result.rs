@@ -8,10 +8,11 @@ use ur_sys::{UR_RESULT_SUCCESS, ur_result_t};
 /// The longest message, with its NUL.
 const CAPACITY: usize = 4096;
 
-// Neither has a destructor, so both still work inside `atexit`, where a `String` would be gone.
+// None has a destructor, so all still work inside `atexit`, where a `String` would be gone.
 thread_local! {
     static MESSAGE: UnsafeCell<[u8; CAPACITY]> = const { UnsafeCell::new([0; CAPACITY]) };
     static CODES: Cell<(ur_result_t, i32)> = const { Cell::new((UR_RESULT_SUCCESS, 0)) };
+    static TIME: Cell<u64> = const { Cell::new(0) };
 }
 
 /// A thread's last failure in this library. A later success never clears it.
@@ -43,6 +44,11 @@ impl LastResult {
         last
     }
 
+    /// When it was last set, by a clock that all libraries share, or else 0. Taking it changes nothing.
+    pub fn time() -> u64 {
+        TIME.get()
+    }
+
     /// Replaces it. A long message is cut at a character boundary.
     pub fn set(result: ur_result_t, native_code: i32, message: &str) {
         let kept = &message.as_bytes()[..message.floor_char_boundary(CAPACITY - 1)];
@@ -53,7 +59,15 @@ impl LastResult {
             buffer[kept.len()] = 0;
         });
         CODES.set((result, native_code));
+        TIME.set(nanoseconds_since_boot());
     }
+}
+
+fn nanoseconds_since_boot() -> u64 {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the output is a local.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
+    now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64
 }
 
 #[cfg(test)]

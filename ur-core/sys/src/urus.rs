@@ -43,6 +43,14 @@ c_api::functions! {
 }
 
 c_api::functions! {
+    /// When the calling thread last failed in an adapter, in nanoseconds of `CLOCK_MONOTONIC`, or 0.
+    /// With it, a loader that calls do not pass through can tell which failure is the latest.
+    pub struct LastResultTime {
+        fn urusLastResultTime() -> u64;
+    }
+}
+
+c_api::functions! {
     /// What each of our adapters exports for the `urus` command: why it has the devices that it
     /// has (`thorough` adds slower probes), and the vendor codes that it maps.
     pub struct Introspection {
