@@ -71,6 +71,11 @@ impl<T: Toolchain + Sync, L: Send + Sync> LazyProgram<T, L> {
         Ok(Self { recipe, options, toolchain, linked, globals_address: 0, slots, misses })
     }
 
+    /// Its build options.
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
     /// The bytes of device memory, at any alignment, that the globals need. Often it is 0.
     pub fn globals_room(&self) -> usize {
         let globals = self.linked.globals();

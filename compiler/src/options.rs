@@ -56,6 +56,11 @@ impl Options {
         Ok(options)
     }
 
+    /// Whether the code is to be fit for a debugger.
+    pub fn is_for_debugging(&self) -> bool {
+        self.line_info
+    }
+
     /// The flags to compile `target`'s source with, except the one for the architecture.
     pub fn flags(&self, target: Target) -> Vec<&'static str> {
         let (always, optimised, unoptimised, line_info): (&[_], _, _, _) = match target {

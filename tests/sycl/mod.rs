@@ -1,6 +1,7 @@
 //! SYCL programs, on Intel's unmodified runtime.
 
 mod cases;
+mod debugging;
 mod dpnp;
 mod dpnp_suite;
 mod language;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{Arguments, Write};
 
+use super::lines::Attribution;
 use super::prelude::Prelude;
 use crate::ir::{
     Access, BlockId, Blocks, Detail, Exit, Function, FunctionId, Instruction, Next, Object, Op,
@@ -17,6 +18,7 @@ pub(super) struct Code {
     text: String,
     pub prelude: &'static Prelude,
     depth: usize,
+    attribution: Attribution,
     /// How a host kernel keeps each register. Elsewhere it is empty, and all are variables.
     pub storage: Storages,
 }
@@ -30,7 +32,8 @@ pub(super) struct Labels<'a> {
 
 impl Code {
     pub fn new(prelude: &'static Prelude) -> Self {
-        Self { text: String::new(), prelude, depth: 0, storage: Storages::new() }
+        let attribution = Attribution::default();
+        Self { text: String::new(), prelude, depth: 0, attribution, storage: Storages::new() }
     }
 
     pub fn finish(self) -> String {
@@ -38,9 +41,17 @@ impl Code {
     }
 
     pub fn line(&mut self, text: Arguments<'_>) {
+        self.attribution.precede(&mut self.text);
         self.text.extend(std::iter::repeat_n("  ", self.depth));
         self.text.write_fmt(text).expect("a String takes any text");
         self.text.push('\n');
+    }
+
+    /// Gives all that `write` writes the source line of `instruction`.
+    pub fn on_line_of(&mut self, instruction: &Instruction, write: impl FnOnce(&mut Self)) {
+        self.attribution.line = instruction.line;
+        write(self);
+        self.attribution.line = None;
     }
 
     /// Writes `head { body }`.
@@ -109,7 +120,9 @@ impl Code {
             if id != BlockId::ENTRY {
                 self.label(format_args!("{}{}", labels.prefix, id.index()));
             }
-            block.instructions.iter().for_each(|it| instruction(self, it));
+            for it in &block.instructions {
+                self.on_line_of(it, |code| instruction(code, it));
+            }
             self.exit(&block.exit, id + 1, labels);
         }
     }

@@ -160,7 +160,7 @@ impl<'a> Writer<'a> {
     fn step(&self, code: &mut Code, step: &Step, prefix: &str) {
         match step {
             Step::Once(it) if it.is_collective() => item_loop::collective(code, it),
-            Step::Once(it) => code.instruction(it),
+            Step::Once(it) => code.on_line_of(it, |code| code.instruction(it)),
             Step::Each(blocks) if step.is_resumable() => item_loop::resumable(code, blocks, prefix),
             Step::Each(blocks) => {
                 // Work-items may not race, so only variables used in turn can tie one trip to the next.

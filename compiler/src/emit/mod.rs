@@ -1,12 +1,14 @@
 //! The emitter: writes a program as C or C++.
 //!
-//! No text from a module reaches the source, except a kernel name that is a plain identifier.
+//! No text from a module reaches the source, except a kernel name that is a plain identifier, and
+//! the harmless characters of a source file's name.
 
 mod code;
 mod data;
 mod gpu;
 mod host;
 mod item_loop;
+mod lines;
 mod locals;
 mod prelude;
 mod reordering;
@@ -44,7 +46,8 @@ pub(crate) fn emit(mut program: Program, target: Target) -> Result<Translation, 
     let body = code.finish();
     // A build adds its key to the source as an exported variable.
     let needed = prelude.needed_by(&["EXPORTED", &body]);
-    let source = format!("#define WARP {}u\n{needed}{body}", target.sub_group_size());
+    let files = lines::define_files(&program, target);
+    let source = format!("#define WARP {}u\n{needed}{files}{body}", target.sub_group_size());
     Ok(Translation { source, kernels })
 }
 

@@ -43,7 +43,11 @@ impl Lower<'_, '_> {
         self.line = match (instruction.op(), instruction.operands) {
             (Some(Spv::Line), &[file, number, ..]) => self.line_in(file, number),
             (Some(Spv::ExtInst), &[_, _, set, DEBUG_LINE, source, number, ..]) if is_debug(set) => {
-                let file = unit.declarations.get(&source).and_then(|it| it.word(4).ok());
+                // DPC++ names the file's string here, where the specification has a `DebugSource`.
+                let file = match unit.index.string(source) {
+                    Some(_) => Some(source),
+                    None => unit.declarations.get(&source).and_then(|it| it.word(4).ok()),
+                };
                 file.zip(unit.types.number(number)).and_then(|it| self.line_in(it.0, it.1 as u32))
             }
             (Some(Spv::ExtInst), &[_, _, set, DEBUG_NO_LINE]) if is_debug(set) => None,

@@ -6,6 +6,7 @@ mod bad_input;
 mod growth;
 mod large;
 mod launch;
+mod lines;
 mod link;
 mod printed;
 mod read;

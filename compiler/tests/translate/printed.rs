@@ -51,7 +51,10 @@ fn lines_also_come_from_dpcpps_debug_information() {
     let module = it.kernel(|it, out| {
         it.value(Op::ExtInst, VOID, &[set, DEBUG_LINE, source, TWO, TWO, ONE, ONE]);
         it.op(Op::Store, &[out, ONE]);
+        it.value(Op::ExtInst, VOID, &[set, DEBUG_LINE, file, ONE, ONE, ONE, ONE]);
+        it.op(Op::Store, &[out, TWO]);
     });
     let text = printed(&module);
     assert!(text.starts_with("file0 \"a.cpp\"") && text.contains("1:u32 @file0:2"), "{text}");
+    assert!(text.contains("2:u32 @file0:1"), "{text}");
 }

@@ -3,10 +3,10 @@
 use std::ffi::OsStr;
 use std::fmt::Display;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 use std::{fs, io};
 
-use c_api::env;
+use c_api::{Library, env};
 use tempfile::TempDir;
 use thiserror::Error;
 use urus_compiler::cache::Cache;
@@ -14,8 +14,11 @@ use urus_compiler::{Compiled, Options, Target, TimeLimit, Toolchain};
 
 use crate::child::{self, Ending};
 
-/// Kernels are built where they run, so they may use every instruction of this processor.
-const ARCHITECTURE: &str = "-march=native";
+/// Kernels are built where they run, so they may use every instruction of this processor. Valgrind
+/// emulates a lesser one, which the compiler does not see.
+static ARCHITECTURE: LazyLock<&str> = LazyLock::new(|| {
+    if Library::all_loaded("vgpreload_core").is_empty() { "-march=native" } else { "-march=x86-64" }
+});
 
 /// Two mappings a library rather than five: a process may have 65,530, and some load thousands.
 const LINK_FLAGS: &str = "-Wl,-Bsymbolic,-z,noseparate-code,-z,norelro";
@@ -176,7 +179,7 @@ fn cc(
     folder: &TempDir,
 ) -> Result<String, CcError> {
     let words =
-        compiler.iter().map(String::as_str).chain([ARCHITECTURE]).chain(flags.iter().copied());
+        compiler.iter().map(String::as_str).chain([*ARCHITECTURE]).chain(flags.iter().copied());
     let command: Vec<_> =
         words.map(OsStr::new).chain(files.iter().map(|file| file.as_os_str())).collect();
     let limit = TimeLimit::from_environment();

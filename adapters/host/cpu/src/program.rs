@@ -1,7 +1,9 @@
 //! Kernels loaded into this process.
 
 use std::alloc::{self, Layout};
+use std::fs::File;
 use std::io::Write;
+use std::os::fd::AsRawFd;
 use std::sync::Arc;
 
 use libloading::Library;
@@ -21,6 +23,8 @@ pub struct Program {
 pub struct Loaded {
     function: KernelFunction,
     _library: Library,
+    /// For a debugger, which reads it long after it has been deleted. It must outlast the library.
+    _file: Option<File>,
 }
 
 impl Program {
@@ -51,7 +55,9 @@ impl Program {
 
     /// Readies a kernel to run. Only the first call that succeeds does any work.
     pub fn load(&self, kernel: usize) -> Result<(), BuildError<CcError>> {
-        self.kernels.load(kernel, Loaded::new)?.map(drop).map_err(BuildError::Toolchain)
+        let is_for_debugging = self.kernels.options().is_for_debugging();
+        let load = |kernel: &Kernel, image: &[u8]| Loaded::new(kernel, image, is_for_debugging);
+        self.kernels.load(kernel, load)?.map(drop).map_err(BuildError::Toolchain)
     }
 
     /// Runs a kernel on all cores, and returns when it has finished. Many threads may call it at
@@ -95,17 +101,28 @@ impl Program {
 }
 
 impl Loaded {
-    fn new(kernel: &Kernel, image: &[u8]) -> Result<Self, CcError> {
+    fn new(kernel: &Kernel, image: &[u8], is_for_debugging: bool) -> Result<Self, CcError> {
         // The loader takes a name that it has seen before for the same library.
         let mut file =
             tempfile::Builder::new().prefix("urus-").suffix(".so").rand_bytes(12).tempfile()?;
         file.write_all(image)?;
+        // Descriptors are too few to spend one on each kernel when nobody is looking.
+        let is_kept = is_for_debugging && is_traced();
+        let path = match is_kept {
+            true => format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd()).into(),
+            false => file.path().to_owned(),
+        };
         // SAFETY: the library was compiled from our own source, which has no initialisers.
-        let library = unsafe { Library::new(file.path()) }?;
+        let library = unsafe { Library::new(path) }?;
         // SAFETY: the emitter defines the kernel's symbol as a `KernelFunction`.
         let function = *unsafe { library.get(kernel.symbol.as_bytes()) }?;
-        Ok(Self { function, _library: library })
+        Ok(Self { function, _library: library, _file: is_kept.then(|| file.into_file()) })
     }
+}
+
+fn is_traced() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().filter_map(|line| line.strip_prefix("TracerPid:")).any(|pid| pid.trim() != "0")
 }
 
 /// Memory that kernels write to behind Rust's back. Pages that they never touch cost nothing.
