@@ -1,6 +1,5 @@
 //! Tells someone who is watching that a long silence is a compiler at work.
 
-use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{IsTerminal, stderr};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -11,15 +10,11 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Runs `work`, which builds `what`. On a terminal, a warning says so if it takes long.
 pub fn announce_if_slow<T>(what: impl Display + Sync, work: impl FnOnce() -> T) -> T {
-    thread_local!(static IS_WATCHED: Cell<bool> = const { Cell::new(false) });
-    if !stderr().is_terminal() || IS_WATCHED.replace(true) {
+    if !stderr().is_terminal() {
         return work();
     }
     let seconds = PATIENCE.as_secs();
-    let announce = || tracing::warn!("still compiling {what}, after {seconds} s");
-    let outcome = watch(PATIENCE, announce, work);
-    IS_WATCHED.set(false);
-    outcome
+    watch(PATIENCE, || tracing::warn!("still compiling {what}, after {seconds} s"), work)
 }
 
 fn watch<T>(patience: Duration, if_slow: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {

@@ -88,6 +88,11 @@ impl Machine {
         self.append("URUS_SIM_REAL", c_api::packages::folder("cpu-maths").join("lib"))
     }
 
+    /// Python would otherwise load the system's C++ library first, which is too old for ROCm.
+    pub fn preload_rocms_cxx_library(&mut self) -> &mut Self {
+        self.set("LD_PRELOAD", c_api::packages::folder("rocm").join("lib/libstdc++.so.6"))
+    }
+
     /// Replaces ROCm 6 by 7, for [`urus`](Self::urus) alone. That release needs a newer C library
     /// than the system may have, so a copy of the command is bound to the one that came with it.
     pub fn upgrade_rocm(&mut self) -> &mut Self {

@@ -55,8 +55,7 @@ impl Target {
         let script = format!("{ROOT}/tests/clients/dpnp_fork.py");
         let mut machine = self.machine();
         if self.vendor.built_as == HIP.built_as {
-            // Python would load the system's first, which is too old for ROCm.
-            machine.set("LD_PRELOAD", packages::folder("rocm").join("lib/libstdc++.so.6"));
+            machine.preload_rocms_cxx_library();
         }
         machine.urus(&["run", "--", python.to_str().unwrap(), &script, self.device_type])
     }

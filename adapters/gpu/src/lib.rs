@@ -38,3 +38,4 @@ pub use handle::{
     ContextHandle, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle, ModuleHandle,
     Object, StreamHandle,
 };
+pub use translated::missing;

@@ -136,7 +136,8 @@ impl<D: Driver> Drop for Block<D> {
     }
 }
 
+/// The failure to find a kernel or a device global, where no driver was asked.
 #[track_caller]
-fn missing(result: ur_result_t, what: &str, name: &CStr) -> Error {
+pub fn missing(result: ur_result_t, what: &str, name: &CStr) -> Error {
     Error::new(result, format_args!("the program has no {what} named {name:?}"))
 }

@@ -348,7 +348,7 @@ impl Driver for Hip {
     }
 
     fn load_compiled(image: &[u8], _: &mut String) -> Result<ModuleHandle> {
-        image::load(image, Purpose::LoadImage)
+        image::load(image.into(), Purpose::LoadImage)
     }
 
     fn load_native(
@@ -359,7 +359,7 @@ impl Driver for Hip {
         log: &mut String,
     ) -> Result<(ModuleHandle, Self::Metadata)> {
         let (linked, kernels) = ur_rocm::image::link::<Self>(architecture, images, purpose, log)?;
-        Ok((image::load(&linked, purpose)?, kernels))
+        Ok((image::load(linked, purpose)?, kernels))
     }
 
     fn kernel_names(_: ModuleHandle, kernels: &Self::Metadata) -> Result<Vec<String>> {

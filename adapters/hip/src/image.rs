@@ -9,11 +9,10 @@ use ur_gpu::{ModuleHandle, ask, driver_call};
 use crate::api::{check, status};
 
 /// The images of the loaded modules. HIP and HSA keep pointers into them.
-static LOADED: Mutex<BTreeMap<usize, Box<[u8]>>> = Mutex::new(BTreeMap::new());
+static LOADED: Mutex<BTreeMap<usize, Vec<u8>>> = Mutex::new(BTreeMap::new());
 
 /// Loads a linked code object.
-pub fn load(image: &[u8], purpose: Purpose) -> Result<ModuleHandle> {
-    let image = Box::<[u8]>::from(image);
+pub fn load(image: Vec<u8>, purpose: Purpose) -> Result<ModuleHandle> {
     let module = ask!(hipModuleLoadData(_, image.as_ptr().cast()), purpose)?;
     LOADED.lock().insert(module.addr(), image);
     Ok(ModuleHandle::new(module))

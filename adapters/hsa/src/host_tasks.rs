@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use ur_core::sys::UR_RESULT_ERROR_OUT_OF_RESOURCES;
 use ur_core::{Error, HostTask, Result};
 
 use crate::signal::Signal;
@@ -33,12 +32,8 @@ impl HostTasks {
         let mut tasks = self.0.lock();
         if tasks.is_empty() {
             let ours = self.clone();
-            c_api::thread::spawn("urus-hsa-tasks", move || ours.work()).map_err(|error| {
-                Error::new(
-                    UR_RESULT_ERROR_OUT_OF_RESOURCES,
-                    format!("a host task gets no thread: {error}"),
-                )
-            })?;
+            c_api::thread::spawn("urus-hsa-tasks", move || ours.work())
+                .map_err(Error::no_thread)?;
         }
         tasks.push_back(Task { after, call, done });
         Ok(())

@@ -6,7 +6,7 @@ use std::ptr::null;
 use hsa_sys::*;
 use ur_core::sys::UR_RESULT_ERROR_INVALID_KERNEL_NAME;
 use ur_core::{Address, Error, Purpose, Result};
-use ur_gpu::driver_call;
+use ur_gpu::{driver_call, missing};
 use urus_comgr::KernelMetadata;
 use urus_compiler::Grid;
 
@@ -85,14 +85,8 @@ impl Module {
     }
 
     pub fn kernel(&self, name: &CStr) -> Result<&Kernel> {
-        self.kernels.iter().find(|it| it.metadata.name.as_bytes() == name.to_bytes()).ok_or_else(
-            || {
-                Error::new(
-                    UR_RESULT_ERROR_INVALID_KERNEL_NAME,
-                    format!("the program has no kernel named {name:?}"),
-                )
-            },
-        )
+        let found = self.kernels.iter().find(|it| it.metadata.name.as_bytes() == name.to_bytes());
+        found.ok_or_else(|| missing(UR_RESULT_ERROR_INVALID_KERNEL_NAME, "kernel", name))
     }
 
     pub fn variable(&self, name: &CStr) -> Result<(Address, usize)> {

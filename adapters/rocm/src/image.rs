@@ -68,10 +68,9 @@ pub fn link<D: AmdDriver>(
 ) -> Result<(Vec<u8>, Vec<KernelMetadata>)> {
     let comgr = comgr::<D>()?;
     let objects = images.iter().map(|image| select(comgr, device, image));
-    let objects = objects.collect::<Result<Vec<_>>>()?;
-    let linked;
+    let mut objects = objects.collect::<Result<Vec<_>>>()?;
     let image = match (&objects[..], purpose) {
-        ([CodeObject { bytes, is_relocatable: false }], _) => &bytes[..],
+        ([CodeObject { is_relocatable: false, .. }], _) => objects.remove(0).bytes,
         (_, Purpose::Build(failure)) if objects.iter().any(|object| !object.is_relocatable) => {
             let reason = "only relocatable code objects can be linked, and one is linked already";
             log.push_str(reason);
@@ -79,14 +78,13 @@ pub fn link<D: AmdDriver>(
         }
         _ => {
             let objects: Vec<_> = objects.iter().map(|object| &object.bytes[..]).collect();
-            let compiler = comgr.for_architecture(device);
-            linked =
-                compiler.link(&objects).map_err(|error| comgr_error::<D>(error, purpose, log))?;
+            let linked = comgr.for_architecture(device).link(&objects);
+            let linked = linked.map_err(|error| comgr_error::<D>(error, purpose, log))?;
             log.push_str(&linked.log);
-            &linked.image[..]
+            linked.image
         }
     };
-    Ok((image.to_vec(), kernels::<D>(image, purpose, log)?))
+    kernels::<D>(&image, purpose, log).map(|kernels| (image, kernels))
 }
 
 /// The kernels of a linked code object.

@@ -83,8 +83,8 @@ fn after(operand: Operand, words: usize) -> Operand {
 
 impl Access {
     /// `None` if it is another kind of instruction.
-    pub fn decode(text: &str) -> Result<Option<Self>> {
-        let space = match text.split_once('_') {
+    pub fn decode(line: &Line) -> Result<Option<Self>> {
+        let space = match line.mnemonic.split_once('_') {
             Some(("s", rest)) if rest.starts_with("load") => Space::Constant,
             Some(("global", _)) => Space::Global,
             Some(("flat", _)) => Space::Flat,
@@ -92,16 +92,15 @@ impl Access {
             Some(("ds", _)) => Space::Local,
             _ => return Ok(None),
         };
-        let line = Line::parse(text)?;
         line.allow(&["offset", "offset0", "offset1"])?;
         let words: Vec<_> = line.mnemonic.split('_').collect();
         let kind = words.iter().find_map(|word| size(word)).unwrap_or(U32);
         let verb = words[1].trim_end_matches("st64").trim_end_matches('2');
         let (address, action) = match verb {
-            "load" | "read" => load(&line, kind)?,
-            "store" | "write" => store(&line, kind)?,
-            "atomic" => atomic(&line, space, words[2], kind)?,
-            _ => atomic(&line, space, verb, kind)?,
+            "load" | "read" => load(line, kind)?,
+            "store" | "write" => store(line, kind)?,
+            "atomic" => atomic(line, space, words[2], kind)?,
+            _ => atomic(line, space, verb, kind)?,
         };
         Ok(Some(Self { space, address: address.into_iter().map(Source::whole).collect(), action }))
     }

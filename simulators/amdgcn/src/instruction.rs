@@ -103,7 +103,7 @@ impl Instruction {
                 data: source(2, U32)?,
             },
 
-            _ => match Access::decode(text)? {
+            _ => match Access::decode(&line)? {
                 Some(access) => Self::Access(access),
                 None => Self::Compute(Compute::decode(text, generation)?),
             },

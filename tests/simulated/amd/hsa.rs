@@ -146,7 +146,7 @@ print(x.sycl_device.sycl_platform.name, len(gpus), dpnp.dot(x / 2, x / 2))";
             .unset("UR_ADAPTERS_FORCE_LOAD")
             .steer("allow-leaks")
             .set("ONEAPI_DEVICE_SELECTOR", "opencl:gpu");
-        machine.set("LD_PRELOAD", packages::folder("rocm").join("lib/libstdc++.so.6"));
+        machine.preload_rocms_cxx_library();
         let ended = machine.urus(&["run", "--", python.to_str().unwrap(), "-c", script]).well();
         assert_eq!(ended.stdout, format!("Urus SPIR-V on {name} 1 71.25\n"));
     }

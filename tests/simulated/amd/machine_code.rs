@@ -73,8 +73,7 @@ fn dpnp(vendor: &'static Vendor, processor: &str) {
     machine
         .set("ONEAPI_DEVICE_SELECTOR", "opencl:gpu")
         .set("PYTHONPATH", format!("{ROOT}/tests/clients"));
-    // Python would load the system's first, which is too old for ROCm.
-    machine.set("LD_PRELOAD", packages::folder("rocm").join("lib/libstdc++.so.6"));
+    machine.preload_rocms_cxx_library();
     let python = packages::folder("sycl").join("bin/python");
     let run = ["run", "--adapter", vendor.name, "--", python.to_str().unwrap()];
     let pytest =

@@ -41,8 +41,7 @@ fn machine(vendor: &'static Vendor, has_libraries: bool) -> Machine {
     // libsycl leaves some objects to the end of the process.
     machine.steer("allow-leaks; units 8").set("ONEAPI_DEVICE_SELECTOR", "opencl:*");
     if vendor.name == HIP.name {
-        // Python would load the system's first, which is too old for ROCm.
-        machine.set("LD_PRELOAD", packages::folder("rocm").join("lib/libstdc++.so.6"));
+        machine.preload_rocms_cxx_library();
     }
     if has_libraries {
         machine.install_maths();

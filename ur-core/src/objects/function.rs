@@ -15,7 +15,6 @@ use crate::{Bytes, Error, KernelProperties, Launch, Parameter, Result, Shape, Ur
 
 /// A kernel on one device.
 pub struct Function<A: UrAdapter> {
-    /// As messages show it.
     pub name: Arc<str>,
     pub native: A::Function,
     pub properties: KernelProperties,
@@ -67,7 +66,7 @@ impl<A: UrAdapter> Executable<A> {
         let parameters = properties.parameters.as_deref();
         let plain_sizes = parameters.and_then(|it| plain_sizes(it, device.max_parameter_bytes));
         let function = Arc::new(Function {
-            name: Readable(&text).to_string().into(),
+            name: text.into(),
             native,
             properties,
             declared,
@@ -187,7 +186,7 @@ impl<A: UrAdapter> Function<A> {
         let groups =
             local.map_or_else(String::new, |local| format!(" in groups of {:?}", &local[used]));
         let launch = format!("{:?} work-items{groups}", &global[used]);
-        error.with("Device", device).with("Kernel", &self.name).with("Launch", launch)
+        error.with("Device", device).with("Kernel", Readable(&self.name)).with("Launch", launch)
     }
 }
 

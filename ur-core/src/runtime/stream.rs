@@ -199,7 +199,7 @@ impl<A: UrAdapter> Stream<A> {
         let reached = self.timeline.reached();
         let unfinished =
             kernels.iter().zip(ends).filter(|((_, start), end)| (start + 1).max(*end) > reached);
-        unfinished.map(|((name, _), _)| name.to_string()).collect()
+        unfinished.map(|((name, _), _)| urus_compiler::Readable(name).to_string()).collect()
     }
 
     /// Logs the failures that no call has reported, when none is going to.
