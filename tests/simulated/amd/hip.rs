@@ -29,6 +29,15 @@ fn a_dimension_past_32_bits_never_reaches_hip() {
 
 #[test]
 #[ignore = "needs scripts/install-packages"]
+fn a_release_passes_a_blocked_stream_on_the_same_hardware_queue() {
+    let mut machine = Machine::new(&HIP);
+    machine.set("GPU_MAX_HW_QUEUES", "1");
+    let run = machine.urus(&["conform", "--adapter", "hip", "--device", "hip:1", "independence."]);
+    mentions(&run.well().stdout, &[" 0 failed"]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
 fn rocm_6_0_copies_a_box_row_by_row() {
     let mut machine = Machine::new(&HIP);
     machine.steer("answer hipDriverGetVersion 60032831; fail hipMemcpy2DAsync 1 always");

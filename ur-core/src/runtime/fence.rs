@@ -120,13 +120,15 @@ impl<A: UrAdapter> Fence<A> {
     }
 
     pub fn is_reached(&self) -> Result<bool> {
-        if !self.is_known_reached()
-            && !self.is_being_recorded.load(Relaxed)
-            && self.driver().call(|_| A::query_event(self.event()?))?
-        {
+        if !self.is_known_reached() && !self.is_being_recorded.load(Relaxed) && self.ask_driver()? {
             self.timeline.mark_reached(self.position);
         }
         Ok(self.is_known_reached())
+    }
+
+    /// Whether its event has completed, which one that was recorded late does after it is reached.
+    pub(super) fn ask_driver(&self) -> Result<bool> {
+        self.driver().call(|_| A::query_event(self.event()?))
     }
 
     /// Whether the work before it is over, well or not, for a caller who cannot return a failure.

@@ -202,6 +202,16 @@ impl<A: UrAdapter> Stream<A> {
         unfinished.map(|((name, _), _)| urus_compiler::Readable(name).to_string()).collect()
     }
 
+    /// Even a stream that is known to be idle may hold an event that was recorded late.
+    fn holds_nothing(&self) -> Result<bool> {
+        let Some(guard) = self.try_lock().filter(|_| self.is_known_idle()) else {
+            return Ok(false);
+        };
+        let latest = guard.latest_recorded().filter(|_| !guard.is_concealed());
+        drop(guard);
+        latest.map_or(Ok(true), |fence| fence.ask_driver())
+    }
+
     /// Logs the failures that no call has reported, when none is going to.
     pub(super) fn report_untold(&self) {
         let mut errors = Vec::new();
@@ -213,12 +223,12 @@ impl<A: UrAdapter> Stream<A> {
 impl<A: UrAdapter> Drop for Stream<A> {
     fn drop(&mut self) {
         let driver = &self.timeline.driver;
-        // Even a stream that is known to be idle may hold an event that was recorded late.
-        let is_concealed = self.try_lock().is_some_and(|guard| guard.is_concealed());
-        let needs_wait = !self.is_known_idle() || !is_concealed;
-        let wait = || self.synchronize(self.timeline.submitted());
-        if needs_wait
-            && driver.check().is_ok()
+        // On HIP, even a wait for an empty stream can get behind another stream's work.
+        let wait = || match self.holds_nothing()? {
+            true => Ok(()),
+            false => self.synchronize(self.timeline.submitted()),
+        };
+        if driver.check().is_ok()
             && let Err(error) = wait()
         {
             // Once it has gone, nothing keeps the memory that its work may still use.
@@ -260,6 +270,24 @@ mod tests {
         stream.native.failing_waits.store(3, Relaxed);
         drop(stream);
         assert_eq!(ended.load(Relaxed), 1);
+    }
+
+    #[test]
+    fn a_finished_stream_is_waited_for_only_if_it_holds_a_late_event() {
+        for is_held_up in [false, true] {
+            let bench = Bench::new();
+            let stream = bench.stream();
+            bench.launch(&stream);
+            let late = stream.lock().pending_fence().unwrap();
+            stream.finish(Unreported::ToAnyone, &mut Vec::new());
+            // Work that we do not count, around the event. Only a wait would end it.
+            is_held_up.then(|| stream.native.add());
+            late.event().unwrap();
+            stream.native.add();
+            let ended = stream.native.ended.clone();
+            drop(stream);
+            assert_eq!(ended.load(Relaxed), if is_held_up { 3 } else { 1 });
+        }
     }
 
     #[test]
