@@ -37,11 +37,12 @@ fn source_needs_no_vendor_and_differs_by_target() {
 #[test]
 fn a_mistake_is_named() {
     for (module, arguments, named) in [
-        ("basics.cl", &[][..], "basics.cl: malformed SPIR-V at word"),
+        ("build", &[][..], "build: malformed SPIR-V at word"),
         ("absent.spv", &[], "absent.spv: No such file"),
         ("caller.spv", &[], "undefined symbol"),
         ("basics.spv", &["--target", "sm_x"], "not host, sm_NUMBER or gfxMODEL"),
         ("basics.spv", &["--emit", "Binary"], "--output"),
+        ("basics.spv", &["--emit", "SPIRV"], "--output"),
     ] {
         assert_has(&exits(2, &mut compile(module, arguments)).1, named);
     }

@@ -7,5 +7,6 @@ mod devices;
 pub mod example_adapter;
 mod host_bench;
 pub mod installing;
+mod opencl_c;
 mod run;
 mod wheel;

@@ -147,6 +147,20 @@ impl Machine {
         self.run(command)
     }
 
+    /// Runs commands as a user would type them, until one fails.
+    pub fn shell(&self, script: &str) -> Ended {
+        let mut command = self.command(Path::new("sh"));
+        command.args(["-ec", &format!("urus() {{ \"$0\" \"$@\"; }}\n{script}")]).arg(&self.urus);
+        self.run(command)
+    }
+
+    /// Puts a group's programs before the system's.
+    pub fn activate(&mut self, group: &str) -> &mut Self {
+        let mut folders = vec![c_api::packages::folder(group).join("bin")];
+        folders.extend(env::split_paths(&self.variables["PATH"]));
+        self.set("PATH", env::join_paths(folders).unwrap())
+    }
+
     fn command(&self, program: &Path) -> Command {
         let mut command = Command::new("timeout");
         command.arg(LIMIT).arg(program).env_clear().envs(&self.variables).current_dir(&self.folder);

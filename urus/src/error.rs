@@ -24,6 +24,15 @@ pub enum Error {
         /// All that the runtime knows: the cause, the driver's code, a build log, what to try.
         diagnostic: String,
     },
+    /// OpenCL C was given, and nothing that is installed can compile it.
+    #[error(
+        "OpenCL C needs clang 15 or newer on PATH, and the llvm-spirv of the same release, as from \
+         `apt install clang-15 llvm-spirv-15`"
+    )]
+    NoClang,
+    /// OpenCL C did not compile. The text has clang's messages.
+    #[error("{0}")]
+    Source(String),
     /// This library refused a mistake before it reached the runtime.
     #[error("{0}")]
     Misuse(String),

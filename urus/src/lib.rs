@@ -29,6 +29,7 @@
 //! # Ok::<(), urus::Error>(())
 //! ```
 
+mod clang;
 #[cfg(feature = "command")]
 #[doc(hidden)]
 pub mod command;

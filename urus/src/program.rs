@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ur_sys::*;
 
+use crate::clang::Clang;
 use crate::device::Context;
 use crate::loader::loader_call;
 use crate::owned::Owned;
@@ -25,7 +26,7 @@ pub struct Kernel {
     pub(crate) context: Context,
 }
 
-/// How to build a SPIR-V module.
+/// How to build a program.
 #[derive(Clone, Debug, Default)]
 pub struct Build {
     options: String,
@@ -38,7 +39,7 @@ impl Build {
         Self::default()
     }
 
-    /// Adds options as `urProgramBuild` takes them, such as `-g`.
+    /// Adds options as `urProgramBuild` takes them, such as `-g`, or `-DN=4` for OpenCL C.
     pub fn options(mut self, options: &str) -> Self {
         self.options += &format!(" {options}");
         self
@@ -52,6 +53,17 @@ impl Build {
 }
 
 impl Program {
+    /// Builds OpenCL C, which needs clang and `llvm-spirv`.
+    pub fn from_opencl_c(device: &Device, source: &str) -> Result<Self> {
+        Self::from_opencl_c_with(device, source, &Build::new())
+    }
+
+    /// The same, with options.
+    pub fn from_opencl_c_with(device: &Device, source: &str, build: &Build) -> Result<Self> {
+        let module = Clang::find()?.compile_text(source, &build.options)?;
+        Self::from_spirv_with(device, &module, build)
+    }
+
     /// Builds a SPIR-V module.
     pub fn from_spirv(device: &Device, module: &[u8]) -> Result<Self> {
         Self::from_spirv_with(device, module, &Build::new())

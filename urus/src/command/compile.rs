@@ -8,33 +8,36 @@ use std::sync::Arc;
 
 use anstream::eprint;
 use anyhow::{Context, Result, bail};
-use urus_compiler::{Linked, Module, Target, Toolchain, limits};
+use urus_compiler::{Linked, Module, Options, Target, Toolchain, limits};
 
 use super::output;
+use crate::clang::Clang;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  urus compile k.spv --target sm_90\n  \
+                        urus compile k.cl --emit spirv -o k.spv\n  \
                         urus compile k.spv --target gfx942 --emit binary -o k.hsaco")]
 pub struct Args {
-    /// SPIR-V modules; several are linked
-    #[arg(required = true, value_name = "FILE.spv")]
+    /// SPIR-V modules, or OpenCL C in files named *.cl; several are linked
+    #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// host, an NVIDIA architecture such as sm_90, or an AMD one such as gfx942
     #[arg(long, default_value = "host", value_parser = Architecture::parse)]
     target: Architecture,
-    /// The intermediate form, the generated source, or what cc, NVRTC or comgr makes of it; none needs a GPU
+    /// One file's SPIR-V, the intermediate form, the generated source, or what cc, NVRTC or comgr makes of it; none needs a GPU
     #[arg(long, default_value = "source", ignore_case = true)]
     emit: Emit,
     /// Where to write it; text goes to stdout without this
-    #[arg(long, short, value_name = "FILE", required_if_eq("emit", "binary"))]
+    #[arg(long, short, value_name = "FILE", required_if_eq_any([("emit", "spirv"), ("emit", "binary")]))]
     output: Option<PathBuf>,
-    /// Build options, as urProgramBuild takes them
+    /// Build options, as urProgramBuild takes them; those of OpenCL C, such as -D and -I, go to clang
     #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     options: String,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Emit {
+    Spirv,
     Ir,
     Source,
     Binary,
@@ -71,9 +74,15 @@ impl Architecture {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let read = |file: &PathBuf| read(file).with_context(|| file.display().to_string());
-    let modules = args.files.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let read =
+        |file: &PathBuf| read(file, &args.options).with_context(|| file.display().to_string());
+    let (mut spirv, modules): (Vec<_>, Vec<_>) =
+        args.files.iter().map(read).collect::<Result<_>>()?;
     let bytes = match (&args.target, args.emit) {
+        (_, Emit::Spirv) if spirv.len() > 1 => {
+            bail!("--emit spirv takes one file: it does not link")
+        }
+        (_, Emit::Spirv) => spirv.remove(0),
         (it, Emit::Ir) => Linked::new(&modules, &[])?.print_ir(it.target())?.into_bytes(),
         (it, Emit::Source) => {
             Linked::new(&modules, &[])?.translate_all(it.target())?.source.into_bytes()
@@ -99,11 +108,19 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn read(file: &Path) -> Result<Arc<Module>> {
-    // One word past the limit is enough for the reader to refuse it.
-    let mut bytes = Vec::new();
-    File::open(file)?.take(limits::MODULE_BYTES as u64 + 4).read_to_end(&mut bytes)?;
-    Ok(Arc::new(Module::read(&bytes)?))
+fn read(file: &Path, options: &str) -> Result<(Vec<u8>, Arc<Module>)> {
+    let (opened, mut spirv) = (File::open(file)?, Vec::new());
+    if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("cl")) {
+        Options::parse(options)?;
+        let warnings;
+        (spirv, warnings) = Clang::find()?.compile_file(file, options)?;
+        eprint!("{warnings}");
+    } else {
+        // One word past the limit is enough for the reader to refuse it.
+        opened.take(limits::MODULE_BYTES as u64 + 4).read_to_end(&mut spirv)?;
+    }
+    let module = Arc::new(Module::read(&spirv)?);
+    Ok((spirv, module))
 }
 
 fn build(

@@ -1,0 +1,77 @@
+//! The programs of `examples/`, started by the commands of its page.
+
+use c_api::packages;
+
+use crate::simulated::machine::Machine;
+use crate::simulated::vendors::CUDA;
+use crate::support::*;
+
+/// The commands under a heading.
+fn commands(heading: &str) -> &'static str {
+    let page = include_str!("../examples/README.md");
+    let section = page.split_once(&format!("\n## {heading}\n")).unwrap().1;
+    section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0
+}
+
+fn mean_temperature() -> f64 {
+    let mut plate = [[0.0; 64]; 64];
+    plate[0] = [100.0; 64];
+    for _ in 0..200 {
+        let was = plate;
+        for (y, x) in (1..63).flat_map(|y| (1..63).map(move |x| (y, x))) {
+            plate[y][x] = (was[y - 1][x] + was[y + 1][x] + was[y][x - 1] + was[y][x + 1]) / 4.0;
+        }
+    }
+    plate.as_flattened().iter().sum::<f64>() / 4096.0
+}
+
+/// Runs `script` on a machine with no GPU, and on one with a simulated GPU.
+fn prints_the_mean(script: &str, prepare: impl Fn(&mut Machine) -> &mut Machine) {
+    for (mut machine, has_gpu) in [(Machine::host(), false), (Machine::new(&CUDA), true)] {
+        if has_gpu {
+            machine.unset("UR_ADAPTERS_FORCE_LOAD");
+        }
+        prepare(&mut machine).set("EXAMPLES", format!("{ROOT}/examples"));
+        let ended = machine.shell(&format!("cp \"$EXAMPLES\"/heat.* .\n{script}")).well();
+        // The compiler's runtime is of oneAPI 2025.3, and our loader says that it skips its adapters.
+        let mut messages = ended.stderr.lines();
+        assert!(messages.all(|it| it.contains("is built for oneAPI 2026.1 or older")), "{ended:?}");
+        let line = ended.stdout.lines().last().unwrap().strip_suffix(" degrees").unwrap();
+        let (device, mean) = line.split_once(": the mean is ").unwrap();
+        assert_eq!(device.contains("Simulated"), has_gpu, "{line}");
+        assert!((mean.parse::<f64>().unwrap() - mean_temperature()).abs() < 1e-3, "{line}");
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn dpnp() {
+    // libsycl leaves some objects to the end of the process.
+    prints_the_mean(commands("dpnp"), |machine| machine.activate("sycl").steer("allow-leaks"));
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn sycl() {
+    prints_the_mean(commands("SYCL C++"), |machine| {
+        machine.append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
+        machine.activate("icpx").steer("allow-leaks")
+    });
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn c() {
+    prints_the_mean(commands("C"), |machine| {
+        machine.activate("clang").set("VIRTUAL_ENV", packages::folder("sycl"))
+    });
+}
+
+/// Cargo has built this one already.
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn rust() {
+    prints_the_mean("\"$HEAT\"", |machine| {
+        machine.activate("clang").set("HEAT", env!("CARGO_BIN_EXE_tested-example"))
+    });
+}
