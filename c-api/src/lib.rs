@@ -2,8 +2,10 @@
 //! to find and open its library at run time ([`Library`], [`mod@env`]), and to hold the declarations
 //! against the real headers in a test (`headers`, with the `testing` feature).
 //!
-//! A library that lives in a C program also starts its threads here ([`thread`]).
+//! A library that lives in a C program also starts its threads and processes here ([`thread`],
+//! [`child`]).
 
+pub mod child;
 mod declare;
 pub mod env;
 #[cfg(feature = "testing")]

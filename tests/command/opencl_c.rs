@@ -93,6 +93,15 @@ fn kernels_that_need_extensions_translate() {
 }
 
 #[test]
+#[ignore = "needs scripts/install-packages"]
+fn clang_runs_in_a_process_that_ignores_sigchld() {
+    let mut machine = Machine::host();
+    machine.activate("clang").set("URUS", URUS).set("KERNEL", format!("{ROOT}/examples/heat.cl"));
+    let ended = machine.shell("env --ignore-signal=CHLD \"$URUS\" compile \"$KERNEL\"");
+    mentions(&ended.well().stdout, &["spread"]);
+}
+
+#[test]
 fn without_clang_the_command_says_what_to_install() {
     let empty = tempfile::tempdir().unwrap();
     let mut compile = urus(&["compile", &format!("{ROOT}/examples/heat.cl")]);

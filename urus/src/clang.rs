@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
+use c_api::child::{self, Ending};
 use c_api::env;
 use tempfile::TempDir;
 
@@ -22,32 +22,35 @@ pub(crate) struct Clang {
     /// `llvm-spirv`, which reads only the bitcode of its own release. Clang's own SPIR-V backend
     /// will not do: in release 22 it leaves `atomic_inc` and other built-in functions undefined.
     translator: PathBuf,
+    scratch: TempDir,
 }
 
 impl Clang {
     /// `clang`, or else the newest `clang-N`, that has its translator.
     pub(crate) fn find() -> Result<Self> {
         let folders = env::trusted("PATH").unwrap_or_else(|| "/usr/bin".into());
-        Self::find_in(&folders).ok_or(Error::NoClang)
+        Self::find_in(&folders)
     }
 
-    fn find_in(folders: &OsStr) -> Option<Self> {
+    fn find_in(folders: &OsStr) -> Result<Self> {
+        let scratch = tempfile::Builder::new().prefix("urus-").tempdir().map_err(no_room)?;
         let find = |name: &str| which::which_in_global(name, Some(folders)).ok()?.next();
         let mut suffixes =
             [String::new()].into_iter().chain(RELEASES.rev().map(|it| format!("-{it}")));
-        suffixes.find_map(|suffix| {
+        let found = suffixes.find_map(|suffix| {
             let program = find(&format!("clang{suffix}"))?;
-            let release = release(&program).filter(|it| it >= RELEASES.start())?;
+            let release = release(&program, &scratch).filter(|it| it >= RELEASES.start())?;
             let translator = find(&format!("llvm-spirv-{release}"))
                 .or_else(|| find(&format!("llvm-spirv{suffix}")))?;
-            Some(Self { program, translator })
-        })
+            Some((program, translator))
+        });
+        let (program, translator) = found.ok_or(Error::NoClang)?;
+        Ok(Self { program, translator, scratch })
     }
 
     /// The SPIR-V of source text. Messages call it `kernel.cl`.
     pub(crate) fn compile_text(&self, source: &str, options: &str) -> Result<Vec<u8>> {
-        let folder = scratch()?;
-        let file = folder.path().join("source.cl");
+        let file = self.scratch.path().join("source.cl");
         // Only at the very start of a file does clang pass over a byte order mark.
         let source = source.trim_start_matches('\u{feff}');
         fs::write(&file, format!("#line 1 \"kernel.cl\"\n{source}")).map_err(no_room)?;
@@ -56,24 +59,30 @@ impl Clang {
 
     /// The SPIR-V of a file, and the warnings.
     pub(crate) fn compile_file(&self, file: &Path, options: &str) -> Result<(Vec<u8>, String)> {
-        let folder = scratch()?;
-        let [bitcode, spirv] = ["kernel.bc", "kernel.spv"].map(|name| folder.path().join(name));
-        let (mut clang, mut translator) =
-            (Command::new(&self.program), Command::new(&self.translator));
-        clang.args(["--target=spir64", "-c", "-emit-llvm", "-O2"]).args(flags(options)?);
+        let Self { program, translator, scratch } = self;
+        let [bitcode, spirv] = ["kernel.bc", "kernel.spv"].map(|name| scratch.path().join(name));
+        let own = flags(options)?;
+        let mut front = vec!["--target=spir64", "-c", "-emit-llvm", "-O2"];
+        front.extend(own.iter().map(String::as_str).chain(["-xcl", "-o"]));
         // With `./`, a name that starts with `-` or `@` is still a file's.
-        clang.arg("-xcl").arg(Path::new(".").join(file)).arg("-o").arg(&bitcode);
+        let warnings = run(program, &front, &[&bitcode, &Path::new(".").join(file)], scratch)?;
         // Our compiler knows some of LLVM's intrinsics that the translator does not.
-        translator.args([EXTENSIONS, "--spirv-allow-unknown-intrinsics"]);
-        translator.arg(&bitcode).arg("-o").arg(&spirv);
-        let warnings = run(&mut clang)? + &run(&mut translator)?;
+        let back = [EXTENSIONS, "--spirv-allow-unknown-intrinsics", "-o"];
+        let warnings = warnings + &run(translator, &back, &[&spirv, &bitcode], scratch)?;
         Ok((fs::read(spirv).map_err(no_room)?, warnings))
     }
 }
 
-fn release(clang: &Path) -> Option<u32> {
-    let version = Command::new(clang).arg("-dumpversion").output().ok()?.stdout;
-    String::from_utf8_lossy(&version).split('.').next()?.parse().ok()
+fn release(clang: &Path, scratch: &TempDir) -> Option<u32> {
+    // A warning may come before it.
+    run(clang, &["-dumpversion"], &[], scratch)
+        .ok()?
+        .lines()
+        .last()?
+        .split('.')
+        .next()?
+        .parse()
+        .ok()
 }
 
 /// Those of a program's build options that are about its source. No other reaches clang, where
@@ -99,20 +108,19 @@ fn flags(options: &str) -> Result<Vec<String>> {
     Ok(flags)
 }
 
-/// Gives what the command has said.
-fn run(command: &mut Command) -> Result<String> {
-    let program = Path::new(command.get_program()).display().to_string();
-    let failure = |reason| Error::Source(format!("{program} {reason}"));
-    let output = command.output().map_err(|error| failure(format!("cannot run: {error}")))?;
-    let log = String::from_utf8_lossy(&output.stderr);
-    match output.status.success() {
-        true => Ok(log.into()),
-        false => Err(failure(format!("failed ({}):\n{}", output.status, log.trim_end()))),
-    }
-}
-
-fn scratch() -> Result<TempDir> {
-    tempfile::Builder::new().prefix("urus-").tempdir().map_err(no_room)
+/// Gives what the program has said.
+fn run(program: &Path, flags: &[&str], files: &[&Path], scratch: &TempDir) -> Result<String> {
+    let mut command = vec![program.as_os_str()];
+    command.extend(flags.iter().map(OsStr::new).chain(files.iter().map(|it| it.as_os_str())));
+    let reason = match child::run(&command, scratch.path(), None) {
+        Ok(Ending::Exited { status: 0, output }) => return Ok(output),
+        Ok(Ending::Exited { status, output }) => {
+            format!("failed (exit status: {status}):\n{}", output.trim_end())
+        }
+        Ok(Ending::Stopped) => unreachable!("it has no time limit"),
+        Err(error) => format!("cannot run: {error}"),
+    };
+    Err(Error::Source(format!("{} {reason}", program.display())))
 }
 
 fn no_room(error: std::io::Error) -> Error {
@@ -141,12 +149,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for (name, release) in installed {
             // A shell writes it: a file that this process has had open may be busy in a sibling.
-            let write = "printf '#!/bin/sh\\necho %s.1.0\\n' $1 >\"$0\" && chmod +x \"$0\"";
-            let mut shell = Command::new("sh");
-            run(shell.args(["-c", write]).arg(folder.path().join(name)).arg(release.to_string()))
-                .unwrap();
+            let write = "printf '#!/bin/sh\\necho %s.1.0\\n' $0 >\"$1\" && chmod +x \"$1\"";
+            let (flags, file) = (["-c", write, &release.to_string()], folder.path().join(name));
+            run(Path::new("sh"), &flags, &[&file], &folder).unwrap();
         }
-        let Clang { program, translator } = Clang::find_in(folder.path().as_os_str())?;
+        let Clang { program, translator, .. } = Clang::find_in(folder.path().as_os_str()).ok()?;
         let name = |it: PathBuf| it.file_name().unwrap().display().to_string();
         Some([program, translator].map(name).join(" "))
     }

@@ -6,13 +6,12 @@ use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 use std::{fs, io};
 
+use c_api::child::{self, Ending};
 use c_api::{Library, env};
 use tempfile::TempDir;
 use thiserror::Error;
 use urus_compiler::cache::Cache;
 use urus_compiler::{Compiled, Options, Target, TimeLimit, Toolchain};
-
-use crate::child::{self, Ending};
 
 /// Kernels are built where they run, so they may use every instruction of this processor. Valgrind
 /// emulates a lesser one, which the compiler does not see.

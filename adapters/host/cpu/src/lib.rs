@@ -1,7 +1,6 @@
 //! Builds SPIR-V with the system's C compiler and runs it on the CPU's cores.
 
 mod cc;
-mod child;
 mod crash;
 mod launch;
 mod meeting;

@@ -27,11 +27,14 @@ const SUPERVISOR: &str = r#"exec 2>"$0"
 /// What a command came to.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// The status is the shell's: 127 for a command that is not found, 128 + N for signal N.
+    /// It ended by itself.
     Exited {
+        /// The shell's: 127 for a command that is not found, 128 + N for signal N.
         status: u8,
+        /// Its stdout and stderr together.
         output: String,
     },
+    /// It ran past the limit.
     Stopped,
 }
 
@@ -70,7 +73,7 @@ fn spawn(arguments: &[&OsStr], folder: &Path, socket: UnixStream) -> io::Result<
 }
 
 fn environment(folder: &Path) -> Vec<OsString> {
-    let mut variables: Vec<(OsString, OsString)> = match c_api::env::is_privileged() {
+    let mut variables: Vec<(OsString, OsString)> = match crate::env::is_privileged() {
         // The caller's `PATH` and `GCC_EXEC_PREFIX` would choose what runs with our privileges.
         true => vec![("PATH".into(), "/usr/bin:/bin".into())],
         false => std::env::vars_os().filter(|(name, _)| name != "TMPDIR").collect(),
@@ -129,7 +132,7 @@ mod tests {
         // Rust's test harness ignores `SIGPIPE`, and this thread blocks nearly all.
         let status = ["grep", "-E", "Sig(Blk|Ign)", "/proc/self/status"];
         let ending = std::thread::scope(|scope| {
-            c_api::thread::spawn_scoped(scope, "test", || run_words(&status, None)).unwrap().join()
+            crate::thread::spawn_scoped(scope, "test", || run_words(&status, None)).unwrap().join()
         });
         let Ok(Ending::Exited { output, .. }) = ending else { panic!("{ending:?}") };
         // The C library keeps the signals past 31 to itself.
