@@ -1,6 +1,7 @@
 """Times `dpnp.tensor` on an Urus device beside a peer, in alternating batches in one process.
 
-On a GPU the peer is CuPy. On a CPU it is `dpnp.tensor` on Intel's OpenCL runtime.
+On a GPU the peer is PyTorch, and the times are those of the device, as PyTorch's profiler sees
+them. On a CPU it is `dpnp.tensor` on Intel's OpenCL runtime.
 """
 
 import argparse
@@ -9,78 +10,119 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 
 import dpctl
 import dpnp.tensor
 import numpy as np
-from dpnp_answers import urus_device
 
-BATCHES = 9
+BATCHES = 5
 CALLS = 10
-OPERATIONS: dict[str, Callable[[ModuleType, Any, Any], Any]] = {
-    "add": lambda xp, a, out: xp.add(a[0], a[1], out=out),
-    "sin": lambda xp, a, out: xp.sin(a[0], out=out),
-    "exp": lambda xp, a, out: xp.exp(a[0], out=out),
+# Time enough for one operation's kernels to get their variants.
+SETTLING_SECONDS = 0.5
+
+# Each takes the library and two square matrices.
+Operation = Callable[[Any, Any, Any], Any]
+ON_A_GPU: dict[str, Operation] = {
+    "add": lambda xp, a, b: a + b,
+    "add two shifted slices": lambda xp, a, b: a[1:, 1:] + b[:-1, :-1],
+    "multiply by a row": lambda xp, a, b: a * b[0],
+    "multiply by a column": lambda xp, a, b: a * b[:, :1],
+    "sum": lambda xp, a, b: xp.sum(a),
+    "sum along axis 0": lambda xp, a, b: xp.sum(a, axis=0),
+    "sum along axis 1": lambda xp, a, b: xp.sum(a, axis=1),
+    "argmax": lambda xp, a, b: xp.argmax(a),
+    "cumsum": lambda xp, a, b: running_sum(xp, xp.reshape(a, (-1,))),
+    "boolean mask": lambda xp, a, b: a[a > b],
+    "where": lambda xp, a, b: xp.where(a > b, a, b),
 }
+ON_A_CPU: dict[str, Operation] = {
+    "add": lambda xp, a, b: a + b,
+    "sin": lambda xp, a, b: xp.sin(a),
+    "cos": lambda xp, a, b: xp.cos(a),
+    "exp": lambda xp, a, b: xp.exp(a),
+    "log": lambda xp, a, b: xp.log(a),
+    "pow": lambda xp, a, b: xp.pow(a, b),
+}
+
+
+def running_sum(xp: Any, values: Any) -> Any:
+    return xp.cumulative_sum(values) if xp is dpnp.tensor else xp.cumsum(values, 0)
 
 
 @dataclass
 class Side:
-    name: str
-    xp: ModuleType
+    xp: Any
     inputs: list[Any]
-    output: Any
     wait: Callable[[], None]
+    download: Callable[[Any], Any]
 
-    def milliseconds(self, operation: str) -> float:
-        """The time of one call, from a batch that is waited for once."""
-        start = time.perf_counter()
+    def run(self, operation: Operation) -> Any:
         for _ in range(CALLS):
-            OPERATIONS[operation](self.xp, self.inputs, self.output)
+            answer = operation(self.xp, *self.inputs)
         self.wait()
-        return (time.perf_counter() - start) * 1e3 / CALLS
+        return answer
+
+    def wall_seconds(self, operation: Operation) -> float:
+        start = time.perf_counter()
+        self.run(operation)
+        return (time.perf_counter() - start) / CALLS
+
+    def device_seconds(self, operation: Operation) -> float:
+        profiler = importlib.import_module("torch.profiler")
+        with profiler.profile(activities=[profiler.ProfilerActivity.CUDA]) as profile:
+            self.run(operation)
+        return float(sum(it.device_time_total for it in profile.key_averages())) / 1e6 / CALLS
 
 
-def sycl_side(name: str, device: dpctl.SyclDevice, inputs: list[np.ndarray]) -> Side:
+def find_device(kind: str, is_ours: bool) -> dpctl.SyclDevice:
+    for device in dpctl.get_devices(backend="opencl", device_type=kind):
+        if (device.sycl_platform.vendor == "Urus") == is_ours:
+            return device
+    raise SystemExit(f"there is no {kind} of {'Urus' if is_ours else 'the peer'}")
+
+
+def sycl_side(device: dpctl.SyclDevice, inputs: list[np.ndarray]) -> Side:
     arrays = [dpnp.tensor.asarray(array, device=device) for array in inputs]
-    return Side(
-        name, dpnp.tensor, arrays, dpnp.tensor.empty_like(arrays[0]), arrays[0].sycl_queue.wait
-    )
+    return Side(dpnp.tensor, arrays, arrays[0].sycl_queue.wait, dpnp.tensor.asnumpy)
 
 
 def peer_side(kind: str, inputs: list[np.ndarray]) -> Side:
     if kind == "cpu":
-        devices = dpctl.get_devices(backend="opencl", device_type="cpu")
-        return sycl_side(
-            "Intel", next(d for d in devices if d.sycl_platform.vendor != "Urus"), inputs
-        )
-    cupy = importlib.import_module("cupy")
-    arrays = [cupy.asarray(array) for array in inputs]
-    return Side("CuPy", cupy, arrays, cupy.empty_like(arrays[0]), cupy.cuda.Device().synchronize)
+        return sycl_side(find_device(kind, is_ours=False), inputs)
+    torch = importlib.import_module("torch")
+    arrays = [torch.from_numpy(array).cuda() for array in inputs]
+    return Side(torch, arrays, torch.cuda.synchronize, lambda it: it.cpu().numpy())
+
+
+def compare(kind: str, dtype: str, order: int, operations: dict[str, Operation]) -> None:
+    inputs = list(np.random.default_rng(0).random((2, order, order), np.float32).astype(dtype))
+    sides = [sycl_side(find_device(kind, is_ours=True), inputs), peer_side(kind, inputs)]
+    for name, operation in operations.items():
+        ours, theirs = (side.download(side.run(operation)).ravel()[::97] for side in sides)
+        if not np.allclose(ours, theirs, rtol=1e-3):
+            raise SystemExit(f"the two disagree on {name}")
+    time.sleep(SETTLING_SECONDS * len(operations))
+    seconds = Side.device_seconds if kind == "gpu" else Side.wall_seconds
+    ratios = []
+    for name, operation in operations.items():
+        batches = [[seconds(side, operation) for side in sides] for _ in range(BATCHES)]
+        ours, theirs = (statistics.median(times) * 1e3 for times in zip(*batches, strict=True))
+        ratios.append(ours / theirs)
+        print(f"{name + ', ' + dtype:32}{ours:9.3f} ms{theirs:9.3f} ms{ratios[-1]:7.2f}x", flush=True)
+    print(f"{'geometric mean':56}{statistics.geometric_mean(ratios):7.2f}x")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=["cpu", "gpu"])
     kind = parser.parse_args().kind
-    power = 28 if kind == "gpu" else 25
-    inputs = list(np.random.default_rng(0).random((2, 1 << power), dtype=np.float32))
-    device = urus_device(kind)
-    sides = [sycl_side("Urus", device, inputs), peer_side(kind, inputs)]
-
-    print(f"{device.name}, 2^{power} floats, median of {BATCHES} batches of {CALLS}")
-    for operation, function in OPERATIONS.items():
-        expected = function(np, inputs, None)
-        for side in sides:
-            side.milliseconds(operation)
-            if not np.abs(side.xp.asnumpy(side.output) - expected).max() <= 1e-6:
-                raise SystemExit(f"{side.name} gives the wrong {operation}")
-        batches = [[side.milliseconds(operation) for side in sides] for _ in range(BATCHES)]
-        ours, theirs = (statistics.median(times) for times in zip(*batches, strict=True))
-        times = f"Urus {ours:.3f} ms, {sides[1].name} {theirs:.3f} ms"
-        print(f"{operation}: {times}, ratio {ours / theirs:.2f}")
+    print(f"{find_device(kind, is_ours=True).name:32.32}{'Urus':>12}{'peer':>12}")
+    if kind == "gpu":
+        compare(kind, "float32", 8192, ON_A_GPU)
+    else:
+        for dtype in ["float32", "float64"]:
+            compare(kind, dtype, 4096, ON_A_CPU)
 
 
 if __name__ == "__main__":

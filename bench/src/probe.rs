@@ -32,7 +32,7 @@ impl Probe {
         };
         let space = Workspace::new(&*runtime, Plan::default());
         let seconds = match self {
-            Self::Build => time(1, || space.kernel(COMPUTE, c"matmul").map(drop))?,
+            Self::Build => time(1, || space.kernel(COMPUTE.spirv, c"matmul").map(drop))?,
             Self::Start => {
                 let counter = space.counter(true)?;
                 runtime.launch(counter.queue, &counter.launch, None, false)?;

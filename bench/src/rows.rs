@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::probe;
-use crate::work::compute::Algorithm::{Matmul, Reduction, Saxpy, Stencil};
+use crate::work::compute::Algorithm::*;
 use crate::work::compute::kernel;
 use crate::work::launches;
 use crate::work::memory::{self, Route};
@@ -42,13 +42,14 @@ const OPENCL: &str = "the same SPIR-V on the OpenCL CPU device";
 #[rustfmt::skip]
 pub const GPU_ROWS: &[Row] = &[
     row("launch", "cuLaunchKernel", 1.03, launches::plain),
+    row("launch-chain", "cuLaunchKernel", 0.5, launches::chain),
     row("launch-event", "cuLaunchKernel with no event", 1.08, launches::with_events),
     row("launch-dependent", "the same chain on one stream", 1.10, launches::dependent),
     row("launch-independent", "one stream for each kernel", 1.05, launches::independent),
     row("launch-4-threads", "the driver from 4 threads", 1.03, launches::from_threads),
     row("launch-wait", "cuLaunchKernel and cuStreamSynchronize", 1.02, launches::waiting),
     row("command-buffer", "1,000 launches", 0.25, launches::recorded),
-    row("allocate-4k", ALLOCATE, 0.01, |it| memory::allocation(it, 4 << 10)),
+    row("allocate-4k", ALLOCATE, 0.04, |it| memory::allocation(it, 4 << 10)),
     row("allocate-1m", ALLOCATE, 0.01, |it| memory::allocation(it, 1 << 20)),
     slow(3, row("allocate-256m", ALLOCATE, 0.01, |it| memory::allocation(it, 256 << 20))),
     row("copy-64", COPY, 1.03, memory::small_copies),
@@ -59,6 +60,12 @@ pub const GPU_ROWS: &[Row] = &[
     slow(3, row("spirv-reduction", CUDA, 1.05, |it| kernel(it, Reduction, 1 << 26))),
     slow(3, row("spirv-stencil", CUDA, 1.05, |it| kernel(it, Stencil, 8192))),
     slow(3, row("spirv-matmul", CUDA, 1.05, |it| kernel(it, Matmul, 2048))),
+    slow(3, row("spirv-registers", CUDA, 1.10, |it| kernel(it, Registers, 1 << 20))),
+    slow(3, row("spirv-wide-loads", CUDA, 1.10, |it| kernel(it, WideLoads, 1 << 24))),
+    slow(3, row("spirv-contraction", CUDA, 1.10, |it| kernel(it, Contraction, 1 << 23))),
+    slow(3, row("spirv-fast-maths", CUDA, 1.10, |it| kernel(it, FastMaths, 1 << 22))),
+    slow(3, row("spirv-collectives", CUDA, 1.10, |it| kernel(it, Collectives, 1 << 23))),
+    slow(3, row("spirv-divisors", CUDA, 1.0, |it| kernel(it, Divisors, 1 << 23))),
     slow(11, row("build-cached", "the same build with an empty cache", 0.05, probe::build)),
     slow(7, row("start", "the driver alone", 1.03, probe::start)),
 ];

@@ -173,14 +173,15 @@ impl Runtime for Ur {
                     )
                 )
             }
-            Image::Spirv(bytes) => {
+            Image::Spirv(bytes, _) => {
                 create!(
                     self.api,
                     urProgramCreateWithIL(context, bytes.as_ptr().cast(), bytes.len(), null())
                 )
             }
         };
-        ur_call!(self.api, urProgramBuild(context, program as _, null()));
+        let options = if let Image::Spirv(_, options) = image { options } else { c"" };
+        ur_call!(self.api, urProgramBuild(context, program as _, options.as_ptr()));
         Ok(program)
     }
 

@@ -19,6 +19,26 @@ pub fn switch(name: &str) -> bool {
     text(name).is_some_and(|text| !matches!(&*text.to_lowercase(), "0" | "false" | "no" | "off"))
 }
 
+/// When something that Urus does unasked is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    /// The variable is a [switch] that is off.
+    Never,
+    /// It is unset, or on.
+    Worthwhile,
+    /// It is `always`, which is for tests.
+    Always,
+}
+
+/// Reads a switch that is on by default.
+pub fn when(name: &str) -> When {
+    match text(name) {
+        Some(text) if text.eq_ignore_ascii_case("always") => When::Always,
+        Some(_) if !switch(name) => When::Never,
+        _ => When::Worthwhile,
+    }
+}
+
 /// The variable's whole number. Anything else is warned of, and counts as unset.
 pub fn number(name: &str, default: u64) -> u64 {
     text(name).map_or(default, |text| {

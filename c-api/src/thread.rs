@@ -71,6 +71,12 @@ pub fn reset_float_mode() {
     unsafe { fesetenv(FE_DFL_ENV) };
 }
 
+/// Makes this thread's sleeps end on time. By default they may last 50 µs longer.
+pub fn wake_punctually() {
+    // SAFETY: it sets only this thread's timer slack, in nanoseconds.
+    unsafe { libc::prctl(libc::PR_SET_TIMERSLACK, 1 as libc::c_ulong) };
+}
+
 fn builder(name: &str) -> Builder {
     Builder::new().name(name.into()).stack_size(default_stack().max(USUAL_STACK))
 }

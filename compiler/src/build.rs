@@ -6,7 +6,9 @@ use sha2::{Digest, Sha256};
 
 use crate::cache::Cache;
 use crate::dump::{self, Dump};
-use crate::{BuildError, Compiled, Linked, Module, Options, Toolchain};
+use crate::{
+    Assumptions, BuildError, Compiled, Linked, Module, Options, Toolchain, TranslateError,
+};
 
 /// What a program is built from.
 #[derive(Clone, Debug)]
@@ -34,47 +36,60 @@ pub fn build<T: Toolchain>(
     options: &str,
     toolchain: &T,
 ) -> Result<Compiled, BuildError<T::Error>> {
-    let (recipe, options) = (Recipe::new(modules, constants, options), Options::parse(options)?);
-    let source = Linked::new(modules, constants)?.translate_all(toolchain.target())?.source;
-    let unit = Unit { recipe: &recipe, options, kernel: None, source: &source };
-    unit.compile(toolchain, || ()).map_err(BuildError::Toolchain)
+    Sources::link(Recipe::new(modules, constants, options), toolchain)?.compile_all()
 }
 
-/// The source of one image.
-pub(crate) struct Unit<'a> {
-    pub recipe: &'a Recipe,
+/// A linked program, with all else that its images are made from.
+pub(crate) struct Sources<T> {
+    recipe: Recipe,
     pub options: Options,
-    /// The one kernel that it has, or `None` if it has all.
-    pub kernel: Option<&'a str>,
-    pub source: &'a str,
+    pub toolchain: T,
+    pub linked: Linked,
 }
 
-impl Unit<'_> {
-    /// Takes the image from the cache, or else calls `on_miss` and compiles.
-    pub fn compile<T: Toolchain>(
-        &self,
-        toolchain: &T,
-        on_miss: impl FnOnce(),
-    ) -> Result<Compiled, T::Error> {
-        let target = toolchain.target();
-        // The source stands for the modules, the constants and our own version, and costs a
-        // hundredth of a compilation to make again.
-        let flags = self.options.flags(target).join(" ");
-        let inputs = [env!("CARGO_PKG_VERSION"), &toolchain.identity(), &flags, self.source];
-        let key = hex::encode(Sha256::digest(inputs.join("\0")));
-        let source = format!("{}\nEXPORTED(char {}{key} = 1)\n", self.source, dump::KEY_SYMBOL);
+impl<T: Toolchain> Sources<T> {
+    pub fn link(recipe: Recipe, toolchain: T) -> Result<Self, TranslateError> {
+        let options = Options::parse(&recipe.options)?;
+        let linked = Linked::new(&recipe.modules, &recipe.constants)?.with(options);
+        Ok(Self { recipe, options, toolchain, linked })
+    }
 
+    pub fn compile_all(&self) -> Result<Compiled, BuildError<T::Error>> {
+        let source = self.linked.translate_all(self.toolchain.target())?.source;
+        let compile = |source: &str| self.toolchain.compile(source, &self.options);
+        self.image(None, &Assumptions::NONE, &source, compile).map_err(BuildError::Toolchain)
+    }
+
+    /// The source stands for the modules, the constants and our own version, and costs a hundredth
+    /// of a compilation to make again.
+    pub fn key(&self, source: &str) -> String {
+        let flags = self.options.flags(self.toolchain.target()).join(" ");
+        hash(&[env!("CARGO_PKG_VERSION"), &self.toolchain.identity(), &flags, source])
+    }
+
+    /// Takes the image of `source` from the cache, or else has it compiled. `kernel` is the one
+    /// that it has, or `None` if it has all.
+    pub fn image<E>(
+        &self,
+        kernel: Option<&str>,
+        assumptions: &Assumptions,
+        source: &str,
+        compile: impl FnOnce(&str) -> Result<Compiled, E>,
+    ) -> Result<Compiled, E> {
+        let key = self.key(source);
+        let source = format!("{source}\nEXPORTED(char {}{key} = 1)\n", dump::KEY_SYMBOL);
         let dump = Dump::new(&key);
-        dump.inputs(self.recipe, self.kernel, target, &source);
-        let compile = || {
-            on_miss();
-            toolchain.compile(&source, &self.options)
-        };
+        dump.inputs(&self.recipe, kernel, assumptions, self.toolchain.target(), &source);
         let compiled = match Cache::from_environment() {
-            Some(cache) => cache.get_or_compile(&key, compile),
-            None => compile(),
+            Some(cache) => cache.get_or_compile(&key, || compile(&source)),
+            None => compile(&source),
         }?;
         dump.image(&compiled.image);
         Ok(compiled)
     }
+}
+
+/// A key of the cache.
+pub(crate) fn hash(inputs: &[&str]) -> String {
+    hex::encode(Sha256::digest(inputs.join("\0")))
 }

@@ -71,6 +71,15 @@ impl Cache {
         fs::read_to_string(self.folder.join(note_name(subject))).ok()
     }
 
+    /// Keeps a text as an entry, if it can.
+    pub(crate) fn store_text(&self, key: &str, log: String) {
+        _ = self.store(key, &Compiled { image: Vec::new(), log });
+    }
+
+    pub(crate) fn load_text(&self, key: &str) -> Option<String> {
+        Some(self.load(key)?.log)
+    }
+
     pub(crate) fn get_or_compile<E>(
         &self,
         key: &str,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::cache::{leading_key, write_atomically};
-use crate::{Module, Recipe, Target};
+use crate::{Assumptions, Module, Recipe, Target};
 
 /// The variable that names the dump folder.
 pub const VARIABLE: &str = "URUS_DUMP";
@@ -39,6 +39,12 @@ pub fn read(dump: &Path, key: &str) -> io::Result<(Recipe, Option<String>)> {
     Ok((recipe, fs::read_to_string(folder.join("kernel")).ok()))
 }
 
+/// What the image `key` takes for granted of its launches.
+pub fn assumptions(dump: &Path, key: &str) -> Assumptions {
+    let text = fs::read_to_string(dump.join(key).join("assumptions")).unwrap_or_default();
+    Assumptions::parse(&text).unwrap_or(Assumptions::NONE)
+}
+
 /// The folder of one image, if the variable asks for one. A dump is a debugging aid, so failing to
 /// write it does not fail the build.
 pub(crate) struct Dump(Option<PathBuf>);
@@ -50,7 +56,14 @@ impl Dump {
 
     /// Different programs may have the same kernel, so the files appear together and are never
     /// mixed with those of another.
-    pub fn inputs(&self, recipe: &Recipe, kernel: Option<&str>, target: Target, source: &str) {
+    pub fn inputs(
+        &self,
+        recipe: &Recipe,
+        kernel: Option<&str>,
+        assumptions: &Assumptions,
+        target: Target,
+        source: &str,
+    ) {
         self.write(|folder| {
             let Some(dump) = folder.parent().filter(|_| !folder.exists()) else { return Ok(()) };
             DirBuilder::new().recursive(true).mode(0o700).create(dump)?;
@@ -64,6 +77,9 @@ impl Dump {
             file("constants", recipe.constants.iter().map(line).collect::<String>().as_bytes())?;
             file("options", recipe.options.as_bytes())?;
             file(&format!("source.{}", target.extension()), source.as_bytes())?;
+            if *assumptions != Assumptions::NONE {
+                file("assumptions", format!("{assumptions}\n").as_bytes())?;
+            }
             kernel.map_or(Ok(()), |name| file("kernel", name.as_bytes()))?;
             match fs::rename(draft.path(), folder) {
                 Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(()),

@@ -2,12 +2,18 @@
 
 use thiserror::Error;
 
+use crate::scalar::Scalar;
 use crate::{KernelInterface, ParameterKind, host};
 
 /// The size of `Launch` in the prelude, which ends every parameter block.
 const LAUNCH_BYTES: usize = 80;
 /// The size of its 64-bit fields, which come first.
 const LAUNCH_WIDE_BYTES: usize = 64;
+/// Where it has the global size.
+pub(crate) const GLOBAL_SIZE_OFFSET: usize = 24;
+/// The bits of its last word that are its `irregular`, and its `large`.
+pub(crate) const IRREGULAR: u64 = 0xffff_ffff;
+pub(crate) const LARGE: u64 = 0xff << 56;
 /// The alignment of each local argument: that of the widest vector.
 const LOCAL_ALIGN: usize = 128;
 /// Some kernels read a little past their local arguments, which Intel's devices forgive.
@@ -76,6 +82,17 @@ pub struct Kernel {
     pub reports: bool,
     /// It has the root group's barrier, so all its work-groups must run at once.
     pub awaits_groups: bool,
+    /// What its variants may assume something of.
+    pub(crate) fields: Vec<Field>,
+    /// Its variants may assume no sizes, and no values but those of its `fields`.
+    pub(crate) is_fragile: bool,
+}
+
+/// An integer or a pointer in the parameter block, at a multiple of its size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Field {
+    pub offset: usize,
+    pub scalar: Scalar,
 }
 
 /// A variable in the device's global memory that the host can name.
@@ -214,12 +231,11 @@ fn write_launch(
     for (slot, value) in wide.as_chunks_mut().0.iter_mut().zip(addresses) {
         *slot = value.to_ne_bytes();
     }
-    let is_plain = |axis: usize| {
-        let items = folded[axis] as usize * shape.local[axis].min(1 << 31);
-        shape.offset[axis] == 0 && items == shape.global[axis] && items <= 1 << 32
-    };
-    let is_irregular = !(0..3).all(is_plain) || shifts != UNFOLDED;
-    let bytes = [shifts.row_bits, shifts.y_bits, shape.dimensions as u8, 0];
+    let items = |axis: usize| folded[axis] as usize * shape.local[axis].min(1 << 31);
+    let fit =
+        |most| shifts == UNFOLDED && (0..3).all(|it| shape.offset[it] == 0 && items(it) <= most);
+    let is_irregular = !fit(1 << 32) || (0..3).any(|axis| items(axis) != shape.global[axis]);
+    let bytes = [shifts.row_bits, shifts.y_bits, shape.dimensions as u8, !fit(1 << 31) as u8];
     let counts =
         [groups[1] as u32, groups[2] as u32, is_irregular.into(), u32::from_ne_bytes(bytes)];
     for (slot, value) in narrow.as_chunks_mut().0.iter_mut().zip(counts) {

@@ -2,19 +2,20 @@
 //!
 //! Each kernel has a lock of its own, so threads that need different kernels compile at once. A
 //! thread that has to compile may also bring along kernels that are likely to be needed next, on
-//! helpers that end before it returns. So no compiler is ever running when the process exits.
+//! helpers that end before it returns.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::{self, Scope};
 
 use parking_lot::Mutex;
 
-use crate::build::Unit;
+use crate::build::Sources;
+use crate::variants::{self, Source};
 use crate::{
-    BuildError, Global, Kernel, Linked, Options, Readable, Recipe, Toolchain, TranslateError,
-    announce_if_slow,
+    Assumptions, BuildError, Global, Kernel, Options, Readable, Recipe, Toolchain, TranslateError,
+    Translation, Variants, announce_if_slow,
 };
 
 /// A program that has compiled this many kernels, and one in [`BUSY_SHARE`] of all that it has, is
@@ -31,10 +32,7 @@ pub fn is_eager() -> bool {
 
 /// The kernels of a program for the toolchain `T`. A loaded one is an `L`.
 pub struct LazyProgram<T, L> {
-    recipe: Recipe,
-    options: Options,
-    toolchain: T,
-    linked: Linked,
+    sources: Arc<Sources<T>>,
     globals_address: usize,
     slots: Vec<Slot<L>>,
     /// The kernels that were needed and were not in the cache.
@@ -42,7 +40,7 @@ pub struct LazyProgram<T, L> {
 }
 
 struct Slot<L> {
-    description: OnceLock<Result<Kernel, TranslateError>>,
+    description: OnceLock<Result<(Kernel, Source), TranslateError>>,
     /// Some thread has set out to compile it, so no helper should.
     is_claimed: AtomicBool,
     /// Held while the kernel is compiled and loaded, and empty once it has been.
@@ -56,43 +54,44 @@ struct Work {
     image: Option<Vec<u8>>,
 }
 
-impl<T: Toolchain + Sync, L: Send + Sync> LazyProgram<T, L> {
+impl<T: Toolchain + Send + Sync, L: Send + Sync> LazyProgram<T, L> {
     /// Links, which finds every error that is not one kernel's own. It compiles nothing.
     pub fn link(recipe: Recipe, toolchain: T) -> Result<Self, TranslateError> {
-        let options = Options::parse(&recipe.options)?;
-        let linked = Linked::new(&recipe.modules, &recipe.constants)?;
+        let sources = Arc::new(Sources::link(recipe, toolchain)?);
+        variants::close_before_exit();
         let slot = |_| Slot {
             description: OnceLock::new(),
             is_claimed: AtomicBool::new(false),
             work: Mutex::default(),
             loaded: OnceLock::new(),
         };
-        let (slots, misses) = (linked.kernels().iter().map(slot).collect(), AtomicUsize::new(0));
-        Ok(Self { recipe, options, toolchain, linked, globals_address: 0, slots, misses })
+        let (slots, misses) =
+            (sources.linked.kernels().iter().map(slot).collect(), AtomicUsize::new(0));
+        Ok(Self { sources, globals_address: 0, slots, misses })
     }
 
     /// Its build options.
     pub fn options(&self) -> Options {
-        self.options
+        self.sources.options
     }
 
     /// The bytes of device memory, at any alignment, that the globals need. Often it is 0.
     pub fn globals_room(&self) -> usize {
-        let globals = self.linked.globals();
+        let globals = self.sources.linked.globals();
         if globals.bytes == 0 { 0 } else { globals.bytes + globals.align - 1 }
     }
 
     /// Puts the globals in the zeroed room at `start`, before any kernel is described. The caller
     /// must write the bytes that this gives to the address that it gives.
     pub fn place_globals(&mut self, start: usize) -> (usize, Vec<u8>) {
-        let globals = self.linked.globals();
+        let globals = self.sources.linked.globals();
         self.globals_address = start.next_multiple_of(globals.align);
         (self.globals_address, globals.contents(self.globals_address))
     }
 
     /// The name, address and size of each global that the host can name.
     pub fn globals(&self) -> impl Iterator<Item = (&str, usize, usize)> {
-        let named = self.linked.globals().named.iter();
+        let named = self.sources.linked.globals().named.iter();
         named.map(|Global { name, offset, size, .. }| {
             (&**name, self.globals_address + offset, *size)
         })
@@ -105,7 +104,7 @@ impl<T: Toolchain + Sync, L: Send + Sync> LazyProgram<T, L> {
 
     /// The kernels' names, in the order of their indices.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.linked.kernels().iter().map(|kernel| &*kernel.name)
+        self.sources.linked.kernels().iter().map(|kernel| &*kernel.name)
     }
 
     /// The index of the kernel with this name.
@@ -115,11 +114,26 @@ impl<T: Toolchain + Sync, L: Send + Sync> LazyProgram<T, L> {
 
     /// Translates a kernel, once. That is cheap beside compiling it.
     pub fn describe(&self, index: usize) -> Result<&Kernel, TranslateError> {
-        let slot = &self.slots[index];
+        Ok(&self.translate(index)?.0)
+    }
+
+    /// A new set of the kernel's variants.
+    pub fn variants<V>(&self, index: usize) -> Result<Variants<T, V>, TranslateError>
+    where
+        T: 'static,
+    {
+        let (kernel, source) = self.translate(index)?;
+        Ok(Variants::new(&self.sources, index, kernel, source))
+    }
+
+    fn translate(&self, index: usize) -> Result<&(Kernel, Source), TranslateError> {
+        let (slot, sources) = (&self.slots[index], &*self.sources);
         let translate = || {
-            let mut translation = self.linked.translate(index, self.toolchain.target())?;
-            slot.work.lock().source = translation.source;
-            Ok(Kernel { globals: self.globals_address, ..translation.kernels.remove(0) })
+            let Translation { source, mut kernels } =
+                sources.linked.translate(index, sources.toolchain.target())?;
+            let kept = Source { key: sources.key(&source), bytes: source.len() };
+            slot.work.lock().source = source;
+            Ok((Kernel { globals: self.globals_address, ..kernels.remove(0) }, kept))
         };
         slot.description.get_or_init(translate).as_ref().map_err(Clone::clone)
     }
@@ -158,8 +172,7 @@ impl<T: Toolchain + Sync, L: Send + Sync> LazyProgram<T, L> {
 
     /// Compiles all the kernels as one image.
     pub fn compile_all(&self) -> Result<Vec<u8>, BuildError<T::Error>> {
-        let Recipe { modules, constants, options } = &self.recipe;
-        Ok(crate::build(modules, constants, options, &self.toolchain)?.image)
+        Ok(self.sources.compile_all()?.image)
     }
 
     fn compile(
@@ -168,9 +181,11 @@ impl<T: Toolchain + Sync, L: Send + Sync> LazyProgram<T, L> {
         source: &str,
         on_miss: impl FnOnce(),
     ) -> Result<Vec<u8>, T::Error> {
-        let (recipe, options, name) = (&self.recipe, self.options, &*kernel.interface.name);
-        let unit = Unit { recipe, options, kernel: Some(name), source };
-        let compiled = unit.compile(&self.toolchain, on_miss)?;
+        let (sources, name) = (&*self.sources, &*kernel.interface.name);
+        let compiled = sources.image(Some(name), &Assumptions::NONE, source, |source| {
+            on_miss();
+            sources.toolchain.compile(source, &sources.options)
+        })?;
         if !compiled.log.trim().is_empty() {
             tracing::info!("compiling kernel {}: {}", Readable(name), compiled.log.trim());
         }

@@ -8,6 +8,7 @@
 //! emit/     writes source, with prelude/         /
 //! build.rs  runs a Toolchain, or asks the cache  build
 //! lazy.rs   does those for each kernel in need   LazyProgram
+//! variants/ does them again for a hot kernel     Variants
 //! ```
 
 mod build;
@@ -32,6 +33,7 @@ pub mod report;
 mod scalar;
 mod target;
 mod time_limit;
+mod variants;
 
 pub use build::{Recipe, build};
 pub use error::{BuildError, Malformed, TranslateError};
@@ -45,6 +47,7 @@ pub use patience::announce_if_slow;
 pub use readable::Readable;
 pub use target::{Compiled, Target, Toolchain};
 pub use time_limit::TimeLimit;
+pub use variants::{Assumptions, Built, Variants};
 
 /// Linked modules as source.
 #[derive(Clone, Debug)]

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::ir::Program;
 use crate::limits::Budget;
 use crate::{
-    Globals, KernelInterface, Module, Target, TranslateError, Translation, emit, lower, passes,
+    Assumptions, Globals, KernelInterface, Module, Options, Target, TranslateError, Translation,
+    emit, lower, passes,
 };
 
 /// Modules that have been linked and specialised. Many threads may translate from it at once.
@@ -15,6 +16,7 @@ pub struct Linked {
     globals: Globals,
     /// The size of the modules, which bounds how far a kernel may grow.
     words: usize,
+    options: Options,
 }
 
 impl Linked {
@@ -28,7 +30,12 @@ impl Linked {
         let mut program = lower::lower(modules, constants, &mut Budget::new(words))?;
         let globals = Globals::gather(&mut program)?;
         let kernels = program.entries.iter().map(|entry| entry.interface.clone()).collect();
-        Ok(Self { program, kernels, globals, words })
+        Ok(Self { program, kernels, globals, words, options: Options::default() })
+    }
+
+    /// The same modules, to be translated with the liberties that `options` give.
+    pub fn with(self, options: Options) -> Self {
+        Self { options, ..self }
     }
 
     /// The kernels, those that cannot be translated included.
@@ -43,34 +50,50 @@ impl Linked {
 
     /// Writes `kernels()[index]` alone as source for `target`.
     pub fn translate(&self, index: usize, target: Target) -> Result<Translation, TranslateError> {
-        self.translate_together(&[index], target).map_err(|reason| TranslateError::Kernel {
-            name: self.kernels[index].name.clone(),
-            reason: reason.into(),
+        self.translate_variant(index, target, &Assumptions::NONE)
+    }
+
+    /// The same for only those launches of which `assumptions` hold.
+    pub fn translate_variant(
+        &self,
+        index: usize,
+        target: Target,
+        assumptions: &Assumptions,
+    ) -> Result<Translation, TranslateError> {
+        self.translate_together(&[index], target, assumptions).map_err(|reason| {
+            TranslateError::Kernel { name: self.kernels[index].name.clone(), reason: reason.into() }
         })
     }
 
     /// Writes all the kernels as one source for `target`.
     pub fn translate_all(&self, target: Target) -> Result<Translation, TranslateError> {
-        self.translate_together(&Vec::from_iter(0..self.kernels.len()), target)
+        self.translate_together(&Vec::from_iter(0..self.kernels.len()), target, &Assumptions::NONE)
     }
 
     /// All the kernels in the intermediate form, as text, just before they would be written as
     /// source for `target`. It is for reading: its form may change in any release.
     pub fn print_ir(&self, target: Target) -> Result<String, TranslateError> {
-        Ok(self.prepare(&Vec::from_iter(0..self.kernels.len()), target)?.to_string())
+        let all = Vec::from_iter(0..self.kernels.len());
+        Ok(self.prepare(&all, target, &Assumptions::NONE)?.to_string())
     }
 
     fn translate_together(
         &self,
         kernels: &[usize],
         target: Target,
+        assumptions: &Assumptions,
     ) -> Result<Translation, TranslateError> {
-        emit::emit(self.prepare(kernels, target)?, target)
+        emit::emit(self.prepare(kernels, target, assumptions)?, target, assumptions)
     }
 
-    fn prepare(&self, kernels: &[usize], target: Target) -> Result<Program, TranslateError> {
+    fn prepare(
+        &self,
+        kernels: &[usize],
+        target: Target,
+        assumptions: &Assumptions,
+    ) -> Result<Program, TranslateError> {
         let mut program = passes::extract(&self.program, kernels)?;
-        passes::run(&mut program, target, &mut Budget::new(self.words))?;
+        passes::run(&mut program, target, self.options, assumptions, &mut Budget::new(self.words))?;
         Ok(program)
     }
 }

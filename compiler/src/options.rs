@@ -1,5 +1,6 @@
 //! Build options. The user's text only ever sets fields; it never reaches a compiler.
 
+use crate::ir::Licence;
 use crate::{Target, TranslateError};
 
 /// Options that permit what we may decline to do, or that tune Intel's compilers.
@@ -32,6 +33,10 @@ const IGNORED_PREFIXES: [&str; 21] = [
 pub struct Options {
     unoptimised: bool,
     line_info: bool,
+    /// What every instruction may do, beside what its module allows.
+    pub(crate) licence: Licence,
+    /// Quotients and square roots are correctly rounded, whatever their licence.
+    pub(crate) divides_exactly: bool,
 }
 
 impl Options {
@@ -48,6 +53,15 @@ impl Options {
                     options.unoptimised = true;
                 }
                 "-g" => options.line_info = true,
+                "-cl-mad-enable" => options.licence |= Licence::CONTRACT,
+                "-cl-unsafe-math-optimizations" => {
+                    options.licence |= Licence::CONTRACT | Licence::RECIPROCAL;
+                }
+                "-cl-fast-relaxed-math" => options.licence |= Licence::FAST,
+                "-cl-fp32-correctly-rounded-divide-sqrt"
+                | "-ze-fp32-correctly-rounded-divide-sqrt"
+                | "-foffload-fp32-prec-div"
+                | "-foffload-fp32-prec-sqrt" => options.divides_exactly = true,
                 "-D" | "-I" | "-igc_opts" => _ = words.next(),
                 _ if IGNORED_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) => {}
                 _ => return Err(TranslateError::BadOption(word.into())),
@@ -59,6 +73,11 @@ impl Options {
     /// Whether the code is to be fit for a debugger.
     pub fn is_for_debugging(&self) -> bool {
         self.line_info
+    }
+
+    /// Whether the kernels are to stay as they were written, with no variants.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.unoptimised
     }
 
     /// The flags to compile `target`'s source with, except the one for the architecture.
@@ -127,8 +146,9 @@ mod tests {
 
     #[test]
     fn all_that_libsycl_passes_is_accepted() {
-        assert_eq!(Options::parse(&FROM_LIBSYCL.join(" ")), Ok(Options::default()));
-        let debugging = Options { unoptimised: true, line_info: true };
+        let exact = Options { divides_exactly: true, ..Options::default() };
+        assert_eq!(Options::parse(&FROM_LIBSYCL.join(" ")), Ok(exact));
+        let debugging = Options { unoptimised: true, line_info: true, ..Options::default() };
         for text in ["-g -cl-opt-disable", " -ze-opt-disable\t-g\r\n"] {
             assert_eq!(Options::parse(text), Ok(debugging));
         }

@@ -55,6 +55,22 @@ pub trait Toolchain {
     fn compile(&self, source: &str, options: &Options) -> Result<Compiled, Self::Error>;
 }
 
+impl<T: Toolchain> Toolchain for &T {
+    type Error = T::Error;
+
+    fn target(&self) -> Target {
+        T::target(self)
+    }
+
+    fn identity(&self) -> String {
+        T::identity(self)
+    }
+
+    fn compile(&self, source: &str, options: &Options) -> Result<Compiled, T::Error> {
+        T::compile(self, source, options)
+    }
+}
+
 /// What a [`Toolchain`] makes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Compiled {

@@ -2,7 +2,7 @@
 
 usage: dpnp_answers.py cpu|gpu [MODULE]
 
-MODULE is `dpnp` (the default) or `dpnp.tensor`, which is all that `scripts/bundle-dpnp` packs.
+MODULE is `dpnp` (the default) or `dpnp.tensor`.
 """
 
 import argparse

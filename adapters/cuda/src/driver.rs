@@ -22,6 +22,26 @@ pub fn location(id: Option<CUdevice>) -> CUmemLocation {
     CUmemLocation { r#type: side, id: id.unwrap_or(0) }
 }
 
+fn node_of(
+    function: FunctionHandle,
+    grid: &Grid,
+    values: *mut *mut c_void,
+) -> CUDA_KERNEL_NODE_PARAMS_v2 {
+    let &Grid { groups: [gx, gy, gz], group_size: [x, y, z], local_bytes } = grid;
+    CUDA_KERNEL_NODE_PARAMS_v2 {
+        func: function.get(),
+        gridDimX: gx,
+        gridDimY: gy,
+        gridDimZ: gz,
+        blockDimX: x,
+        blockDimY: y,
+        blockDimZ: z,
+        sharedMemBytes: local_bytes as _,
+        kernelParams: values,
+        ..Default::default()
+    }
+}
+
 impl Driver for Cuda {
     const IDENTITY: Identity = Identity {
         name: "CUDA",
@@ -32,6 +52,7 @@ impl Driver for Cuda {
     };
     const HAS_NATIVE_CONTEXTS: bool = true;
     const DEFAULT_LOCAL_MEMORY: usize = 48 << 10;
+    const UPDATES_GRAPHS: bool = true;
 
     type Status = Status;
     /// The compute capability as one number.
@@ -337,6 +358,56 @@ impl Driver for Cuda {
     fn end_capture(stream: StreamHandle) -> Result<GraphHandle> {
         let mut graph = ptr::null_mut();
         driver_call!(cuStreamEndCapture(stream.get(), &mut graph)).map(|()| GraphHandle::new(graph))
+    }
+
+    fn last_captured(stream: StreamHandle) -> Result<Option<NodeHandle>> {
+        let (mut status, mut nodes, mut count) = (Default::default(), ptr::null(), 0);
+        let (id, graph, edges) = (ptr::null_mut(), ptr::null_mut(), ptr::null_mut());
+        let on = stream.get();
+        call_if_present!(cuStreamGetCaptureInfo_v3(
+            on,
+            &mut status,
+            id,
+            graph,
+            &mut nodes,
+            edges,
+            &mut count
+        ))
+        .transpose()?;
+        // SAFETY: the driver gave so many nodes, which stay until the stream's next call.
+        Ok((count == 1).then(|| NodeHandle::new(unsafe { *nodes })))
+    }
+
+    fn create_graph() -> Result<GraphHandle> {
+        ask!(cuGraphCreate(_, 0)).map(GraphHandle::new)
+    }
+
+    unsafe fn add_launch(
+        graph: GraphHandle,
+        after: Option<NodeHandle>,
+        function: FunctionHandle,
+        grid: &Grid,
+        values: *mut *mut c_void,
+    ) -> Result<NodeHandle> {
+        let (after, node) = (after.map(NodeHandle::get), node_of(function, grid, values));
+        let (count, after) =
+            (after.iter().len(), after.as_ref().map_or(ptr::null(), ptr::from_ref));
+        ask!(cuGraphAddKernelNode_v2(_, graph.get(), after, count, &node), Purpose::Launch)
+            .map(NodeHandle::new)
+    }
+
+    unsafe fn update_launch(
+        graph: ExecutableHandle,
+        node: NodeHandle,
+        function: FunctionHandle,
+        grid: &Grid,
+        values: *mut *mut c_void,
+    ) -> Result {
+        let launch = node_of(function, grid, values);
+        driver_call!(
+            cuGraphExecKernelNodeSetParams_v2(graph.get(), node.get(), &launch),
+            Purpose::Launch
+        )
     }
 
     fn instantiate(graph: GraphHandle) -> Result<ExecutableHandle> {

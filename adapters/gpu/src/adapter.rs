@@ -69,13 +69,17 @@ impl<D: Driver> UrAdapter for Gpu<D> {
     }
 
     fn report_to(stream: &mut Stream<D>, failures: Failures) {
-        stream.failures = Some(failures);
+        stream.report_to(failures);
     }
 
     #[inline(always)]
     unsafe fn submit(stream: &Stream<D>, command: &Command<'_, Self>) -> Result {
         // SAFETY: the caller vouches for the command.
         unsafe { stream.submit(command) }
+    }
+
+    fn flush_stream(stream: &Stream<D>) -> Result {
+        if stream.batcher.is_some() { stream.enter().map(drop) } else { Ok(()) }
     }
 
     fn synchronize_stream(stream: &Stream<D>) -> Result {
@@ -124,6 +128,15 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         module.find_kernel(name)
     }
 
+    #[inline(always)]
+    fn has_better_code(function: &Function<D>) -> bool {
+        function.can_load_variants()
+    }
+
+    fn load_better_code(function: &Function<D>) {
+        function.load_variants();
+    }
+
     fn find_global(module: &Module<D>, name: &CStr) -> Result<(Address, usize)> {
         module.find_global(name)
     }
@@ -142,6 +155,15 @@ impl<D: Driver> UrAdapter for Gpu<D> {
     ) -> Result<Option<Graph<D>>> {
         // SAFETY: the caller vouches for the commands.
         unsafe { Graph::capture(context, nodes) }
+    }
+
+    unsafe fn update_graph(
+        graph: &Graph<D>,
+        node: usize,
+        launch: &Launch<'_, Self>,
+    ) -> Result<bool> {
+        // SAFETY: the caller vouches for the launch.
+        unsafe { graph.update(node, launch) }
     }
 
     fn draft_graph(context: &Self::Context) -> Result<Graph<D>> {
@@ -170,7 +192,7 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         Ok(match object {
             Native::Device(device) => device.id as usize,
             Native::Context(context) if D::HAS_NATIVE_CONTEXTS => context.enter()?.0,
-            Native::Stream(stream) => stream.native.enter()?.0,
+            Native::Stream(stream) => stream.expose()?.0,
             Native::Event(event) => event.native.enter()?.0,
             Native::Module(module) => module.native_handle()?.0,
             Native::Function(function) => function.entry.handle.0,

@@ -13,7 +13,7 @@ use urus_compiler::{Grid, Toolchain};
 use crate::maths::Maths;
 use crate::{
     ContextHandle, Device, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle,
-    ModuleHandle, Object, StreamHandle,
+    ModuleHandle, NodeHandle, Object, StreamHandle,
 };
 
 /// A CUDA-like driver. Nearly every method is one call to the vendor's library.
@@ -47,6 +47,9 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// Whether its streams, events and modules are the vendor's own. If not, none is handed out or
     /// taken over, and there are no graphs: command buffers are replayed.
     const HAS_NATIVE_OBJECTS: bool = true;
+    /// Whether the launches of a graph can be [updated](Self::update_launch) cheaply, even while it
+    /// runs. If so, repeated chains of launches go out as graphs.
+    const UPDATES_GRAPHS: bool = false;
 
     /// A status from one of the vendor's libraries.
     type Status: NativeError;
@@ -55,7 +58,7 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// What is known of the kernels in a native image, beside what the driver can be asked.
     type Metadata: Send + Sync;
     /// The compiler for the source that SPIR-V becomes.
-    type Compiler: Toolchain + Send + Sync;
+    type Compiler: Toolchain + Send + Sync + 'static;
 
     /// Loads the vendor's library and lists its devices, without opening any.
     fn discover(findings: &mut Findings) -> Result<Vec<(Device<Self>, DeviceProperties)>>;
@@ -181,6 +184,37 @@ pub trait Driver: Sized + Send + Sync + 'static {
     fn end_capture(stream: StreamHandle) -> Result<GraphHandle> {
         let _ = stream;
         Err(Error::unsupported("a native graph"))
+    }
+    /// The node that a capturing stream has just added, if the driver can tell.
+    fn last_captured(stream: StreamHandle) -> Result<Option<NodeHandle>> {
+        let _ = stream;
+        Ok(None)
+    }
+    /// Creates an empty graph.
+    fn create_graph() -> Result<GraphHandle> {
+        Err(Error::unsupported("updating graphs"))
+    }
+    /// Adds a [launch](Self::launch) to it.
+    unsafe fn add_launch(
+        graph: GraphHandle,
+        after: Option<NodeHandle>,
+        function: FunctionHandle,
+        grid: &Grid,
+        parameters: *mut *mut c_void,
+    ) -> Result<NodeHandle> {
+        let _ = (graph, after, function, grid, parameters);
+        Err(Error::unsupported("updating graphs"))
+    }
+    /// Replaces a launch, for the runs that are launched from now on.
+    unsafe fn update_launch(
+        graph: ExecutableHandle,
+        node: NodeHandle,
+        function: FunctionHandle,
+        grid: &Grid,
+        parameters: *mut *mut c_void,
+    ) -> Result {
+        let _ = (graph, node, function, grid, parameters);
+        Err(Error::unsupported("updating graphs"))
     }
     /// Readies a graph to be launched.
     fn instantiate(graph: GraphHandle) -> Result<ExecutableHandle> {

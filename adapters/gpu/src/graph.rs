@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use ur_core::{Command, Node, Priority, Result, Transfer};
+use ur_core::{Command, Launch, Node, Priority, Result, Transfer};
 
 use crate::context::Context;
 use crate::handle::Owned;
+use crate::kernel::is_plain;
 use crate::stream::{Event, Stream};
-use crate::{Driver, ExecutableHandle, Gpu, GraphHandle, transfer};
+use crate::{Driver, ExecutableHandle, Gpu, GraphHandle, NodeHandle, transfer};
 
 /// The most branches of a graph that run side by side.
 const MAX_BRANCHES: usize = 4;
@@ -17,6 +18,8 @@ pub struct Graph<D: Driver> {
     /// A draft has none yet.
     executable: Option<Owned<D, ExecutableHandle>>,
     pub(crate) definition: Owned<D, GraphHandle>,
+    /// For each of its commands, the node of a launch that can be updated.
+    launches: Vec<Option<NodeHandle>>,
 }
 
 impl<D: Driver> Graph<D> {
@@ -54,6 +57,15 @@ impl<D: Driver> Graph<D> {
         Ok(())
     }
 
+    /// # Safety
+    /// See [`UrAdapter::update_graph`](ur_core::UrAdapter::update_graph).
+    pub(crate) unsafe fn update(&self, node: usize, launch: &Launch<'_, Gpu<D>>) -> Result<bool> {
+        let Some(node) = self.launches[node].filter(|_| is_plain(launch)) else { return Ok(false) };
+        self.definition.enter()?;
+        // SAFETY: the caller vouches for the launch.
+        unsafe { launch.function.update_node(self.executable(), node, launch) }.map(|()| true)
+    }
+
     pub(crate) fn executable(&self) -> ExecutableHandle {
         self.executable.as_ref().expect("the core finishes a draft before it runs it").handle
     }
@@ -70,15 +82,13 @@ impl<D: Driver> Graph<D> {
         let recorded = unsafe { record(&streams, &branch_of, nodes, &mut marks) };
         // The capture must end after a failure too, or the streams could not be destroyed.
         let ended = D::end_capture(origin).map(|graph| Owned::new(context.handle(), graph));
-        Ok(Self { executable: None, definition: recorded.and(ended)? })
+        Ok(Self { executable: None, launches: recorded?, definition: ended? })
     }
 }
 
 fn can_capture<D: Driver>(command: &Command<'_, Gpu<D>>) -> Result<bool> {
     Ok(match command {
-        Command::Launch(launch) => {
-            !launch.cooperative && !launch.function.awaits_groups() && !launch.function.reports()
-        }
+        Command::Launch(launch) => is_plain(launch),
         Command::Transfer(Transfer::Copy { to, from, .. }) => {
             transfer::is_asynchronous::<D>(*to, *from)?
         }
@@ -104,13 +114,13 @@ fn assign_branches<'a>(dependencies: impl Iterator<Item = &'a [usize]>) -> Vec<u
 }
 
 /// Submits the nodes to capturing streams, which fork from the first and join it again. `marks`
-/// keeps the events between them, which must outlive the capture.
+/// keeps the events between them, which must outlive the capture. Gives [`Graph::launches`].
 unsafe fn record<D: Driver>(
     streams: &[Stream<D>],
     branch_of: &[usize],
     nodes: &[Node<'_, Gpu<D>>],
     marks: &mut Vec<Event<D>>,
-) -> Result {
+) -> Result<Vec<Option<NodeHandle>>> {
     let mark = |stream: &Stream<D>, marks: &mut Vec<Event<D>>| {
         let mut event = Event::new(&stream.context, false)?;
         stream.record(&mut event)?;
@@ -128,12 +138,15 @@ unsafe fn record<D: Driver>(
         let start = mark(origin, marks)?;
         fork.wait(&marks[start])?;
     }
-    let mut mark_of = vec![0; nodes.len()];
+    let (mut mark_of, mut launches) = (vec![0; nodes.len()], vec![None; nodes.len()]);
     for (index, node) in nodes.iter().enumerate() {
         let stream = &streams[branch_of[index]];
         crossing(index).try_for_each(|&earlier| stream.wait(&marks[mark_of[earlier]]))?;
         // SAFETY: the caller vouches for the command.
         unsafe { stream.submit(&node.command)? };
+        if let Command::Launch(_) = node.command {
+            launches[index] = D::last_captured(stream.native.handle)?;
+        }
         if is_awaited[index] {
             mark_of[index] = mark(stream, marks)?;
         }
@@ -142,7 +155,7 @@ unsafe fn record<D: Driver>(
         let end = mark(fork, marks)?;
         origin.wait(&marks[end])?;
     }
-    Ok(())
+    Ok(launches)
 }
 
 #[cfg(test)]

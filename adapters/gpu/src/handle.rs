@@ -37,6 +37,8 @@ handles! {
     FunctionHandle;
     /// Captured work.
     GraphHandle;
+    /// A launch in a graph, which owns it.
+    NodeHandle;
     /// A graph that is ready to launch.
     ExecutableHandle;
 }

@@ -1,15 +1,19 @@
 //! Kernels and their launches. Once a stream's buffers have grown, a launch allocates nothing.
 
 use std::ffi::{CStr, CString};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use ur_core::sys::*;
-use ur_core::{Bytes, KernelProperties, Launch, Parameter, Result, require};
-use urus_compiler::Kernel;
+use ur_core::{Address, Bytes, KernelProperties, Launch, Parameter, Result, require};
+use urus_compiler::{Grid, Kernel};
 
+use crate::parameters::Parameters;
 use crate::stream::Stream;
+use crate::variants::Variants;
 use crate::{
-    Attribute, ContextHandle, Device, Driver, FunctionHandle, Gpu, ModuleHandle, Signature,
+    Attribute, ContextHandle, Device, Driver, ExecutableHandle, FunctionHandle, Gpu, ModuleHandle,
+    NodeHandle, Signature,
 };
 
 /// A GPU's grid has no offset. For a kernel that needs one, DPC++ emits a variant of this name, which
@@ -19,7 +23,7 @@ pub const OFFSET_VARIANT_SUFFIX: &str = "_with_offset";
 /// A kernel that can be launched.
 pub struct Function<D: Driver> {
     pub(crate) entry: Entry,
-    convention: Convention,
+    convention: Convention<D>,
     /// The local memory that the driver allots without being told at launch.
     static_local_bytes: usize,
     device: &'static Device<D>,
@@ -29,15 +33,18 @@ pub struct Function<D: Driver> {
 /// One of the vendor's functions.
 pub struct Entry {
     pub handle: FunctionHandle,
+    /// Unlike its handle, it is never another function's.
+    pub serial: u64,
+    pub name: Arc<str>,
     may_use_all_local_memory: AtomicBool,
 }
 
 /// How a kernel takes its arguments.
-enum Convention {
+enum Convention<D: Driver> {
     /// As DPC++ compiles for GPUs: a local argument is an offset into dynamic local memory.
     Native { variant: Option<OffsetVariant> },
     /// As our compiler lays out.
-    Translated(Kernel),
+    Translated(Kernel, Box<Variants<D>>),
 }
 
 struct OffsetVariant {
@@ -47,9 +54,17 @@ struct OffsetVariant {
 }
 
 impl Entry {
-    fn new(handle: FunctionHandle) -> Self {
-        Self { handle, may_use_all_local_memory: AtomicBool::new(false) }
+    pub fn new(handle: FunctionHandle, name: &str) -> Self {
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
+        Self { handle, serial, name: name.into(), may_use_all_local_memory: AtomicBool::new(false) }
     }
+}
+
+/// Whether a launch can be a node of a graph: it is not cooperative, and needs no report buffer.
+#[inline(always)]
+pub fn is_plain<D: Driver>(launch: &Launch<'_, Gpu<D>>) -> bool {
+    !launch.function.is_cooperative(launch) && !launch.function.reports()
 }
 
 impl<D: Driver> Function<D> {
@@ -81,12 +96,13 @@ impl<D: Driver> Function<D> {
                 let sizes = D::signature(variant, &variant_name, metadata)?.parameter_sizes;
                 let is_wide = sizes.is_some_and(|it| it.last() == Some(&size_of::<[u64; 3]>()));
                 Some(OffsetVariant {
-                    entry: Entry::new(variant),
+                    entry: Entry::new(variant, &name.to_string_lossy()),
                     offset_width: if is_wide { 8 } else { 4 },
                 })
             }
         };
-        let (entry, convention) = (Entry::new(handle), Convention::Native { variant });
+        let (entry, convention) =
+            (Entry::new(handle, &name.to_string_lossy()), Convention::Native { variant });
         let static_local_bytes = properties.local_memory;
         Ok((Self { entry, convention, static_local_bytes, device, context }, properties))
     }
@@ -96,6 +112,7 @@ impl<D: Driver> Function<D> {
         context: ContextHandle,
         handle: FunctionHandle,
         kernel: &Kernel,
+        variants: impl FnOnce(&KernelProperties) -> Result<Variants<D>>,
     ) -> Result<(Self, KernelProperties)> {
         let known = driver_properties(device, handle)?;
         let static_local_bytes = known.local_memory;
@@ -105,18 +122,31 @@ impl<D: Driver> Function<D> {
             registers: known.registers,
             ..KernelProperties::of_translated(kernel, known.max_group_size)
         };
-        let (entry, convention) = (Entry::new(handle), Convention::Translated(kernel.clone()));
+        let entry = Entry::new(handle, &kernel.interface.name);
+        let convention = Convention::Translated(kernel.clone(), variants(&known)?.into());
         Ok((Self { entry, convention, static_local_bytes, device, context }, properties))
     }
 
     /// Whether it can print or assert through a report buffer.
-    pub(crate) fn reports(&self) -> bool {
-        matches!(&self.convention, Convention::Translated(kernel) if kernel.reports)
+    fn reports(&self) -> bool {
+        matches!(&self.convention, Convention::Translated(kernel, _) if kernel.reports)
     }
 
-    /// Whether it has the root group's barrier, which only a cooperative launch provides for.
-    pub(crate) fn awaits_groups(&self) -> bool {
-        matches!(&self.convention, Convention::Translated(kernel) if kernel.awaits_groups)
+    /// Only a cooperative launch provides for the root group's barrier.
+    fn is_cooperative(&self, launch: &Launch<'_, Gpu<D>>) -> bool {
+        launch.cooperative
+            || matches!(&self.convention, Convention::Translated(kernel, _) if kernel.awaits_groups)
+    }
+
+    #[inline(always)]
+    pub(crate) fn can_load_variants(&self) -> bool {
+        matches!(&self.convention, Convention::Translated(_, variants) if variants.can_load())
+    }
+
+    pub(crate) fn load_variants(&self) {
+        if let Convention::Translated(_, variants) = &self.convention {
+            variants.load();
+        }
     }
 
     /// Adds a launch to a stream whose context is current.
@@ -129,58 +159,89 @@ impl<D: Driver> Function<D> {
         let reports = if self.reports() { Some(stream.reports()?) } else { None };
         // SAFETY: the caller lets no other launch add to the stream meanwhile.
         let parameters = unsafe { &mut *stream.parameters.get() };
-        let (entry, mut grid) = match &self.convention {
-            Convention::Native { variant } => {
-                let variant = variant.as_ref().filter(|_| launch.shape.offset != [0; 3]);
-                let grid = parameters
-                    .lay_out_native(launch, variant.map(|variant| variant.offset_width))?;
-                (variant.map_or(&self.entry, |variant| &variant.entry), grid)
+        let (entry, grid) =
+            self.lay_out(launch, reports.map_or(0, |it| it.address()), parameters)?;
+        if let Some(batcher) = stream.batcher.as_ref().filter(|batcher| batcher.count_launch()) {
+            // Making a graph might wait for the stream, and a host task might wait for our caller.
+            if !is_plain(launch) || stream.behind.is_waiting() {
+                batcher.flush();
+            // SAFETY: these arguments were just laid out, and the caller vouches for them.
+            } else if unsafe { batcher.hold(entry, &grid, parameters.values(launch.arguments)) } {
+                return Ok(());
             }
-            Convention::Translated(kernel) => {
-                let report = reports.map_or(0, |reports| reports.address());
-                (
-                    &self.entry,
-                    parameters.lay_out_translated(
-                        kernel,
-                        launch.arguments,
-                        launch.shape,
-                        report,
-                    )?,
-                )
-            }
-        };
-        if grid.local_bytes > 0 && grid.local_bytes > self.default_local_room() {
-            let needed = match &self.convention {
-                Convention::Native { .. } => grid.local_bytes,
-                Convention::Translated(kernel) => parameters.local_end(kernel, launch.arguments),
-            };
-            self.allow_local_memory(entry, needed)?;
-            // The compiler adds spare bytes, which are not worth refusing a launch for.
-            grid.local_bytes = grid.local_bytes.min(self.local_room());
         }
 
         let (native, addresses) = (stream.native.handle, parameters.addresses.as_mut_ptr().cast());
         // SAFETY: each parameter has an address, of a value that lives until the call returns.
-        unsafe {
-            D::launch(
-                native,
-                entry.handle,
-                &grid,
-                addresses,
-                launch.cooperative || self.awaits_groups(),
-            )?
-        };
+        unsafe { D::launch(native, entry.handle, &grid, addresses, self.is_cooperative(launch))? };
         if let Some(reports) = reports {
             reports.drain_in_order(native, launch.shape)?;
         }
         Ok(())
     }
 
+    /// Puts a [plain](is_plain) launch in the place of a graph's node. The context must be current.
+    ///
+    /// # Safety
+    /// The addresses among its arguments must be valid whenever the graph runs.
+    pub(crate) unsafe fn update_node(
+        &self,
+        graph: ExecutableHandle,
+        node: NodeHandle,
+        launch: &Launch<'_, Gpu<D>>,
+    ) -> Result {
+        let mut parameters = Parameters::default();
+        let (entry, grid) = self.lay_out(launch, 0, &mut parameters)?;
+        let addresses = parameters.addresses.as_mut_ptr().cast();
+        // SAFETY: each parameter has an address, of a value that lives until the call returns.
+        unsafe { D::update_launch(graph, node, entry.handle, &grid, addresses) }
+    }
+
+    /// Fills in `parameters`, and gives the function to launch with them, which is ready for that.
+    #[inline(always)]
+    fn lay_out(
+        &self,
+        launch: &Launch<'_, Gpu<D>>,
+        report: Address,
+        parameters: &mut Parameters,
+    ) -> Result<(&Entry, Grid)> {
+        let (entry, mut grid) = match &self.convention {
+            Convention::Native { variant } => {
+                let variant = variant.as_ref().filter(|_| launch.shape.offset != [0; 3]);
+                let grid = parameters
+                    .lay_out_native(launch, variant.map(|variant| variant.offset_width))?;
+                (variant.map(|variant| &variant.entry), grid)
+            }
+            Convention::Translated(kernel, variants) => {
+                let grid = parameters.lay_out_translated(
+                    kernel,
+                    launch.arguments,
+                    launch.shape,
+                    report,
+                )?;
+                // With a variant's registers, fewer groups might run at once than we have promised.
+                let may_vary = !self.is_cooperative(launch);
+                (may_vary.then(|| variants.choose(&grid, parameters.block())).flatten(), grid)
+            }
+        };
+        let entry = entry.unwrap_or(&self.entry);
+        if grid.local_bytes > 0 && grid.local_bytes > self.default_local_room() {
+            let needed = match &self.convention {
+                Convention::Native { .. } => grid.local_bytes,
+                Convention::Translated(kernel, _) => parameters.local_end(kernel, launch.arguments),
+            };
+            self.allow_local_memory(entry, needed)?;
+            // The compiler adds spare bytes, which are not worth refusing a launch for.
+            grid.local_bytes = grid.local_bytes.min(self.local_room());
+        }
+        Ok((entry, grid))
+    }
+
     pub(crate) fn max_cooperative_groups(&self, group: [usize; 3], local: usize) -> Result<u32> {
         D::make_current(self.context)?;
         let local = match &self.convention {
             Convention::Native { .. } => local,
-            Convention::Translated(kernel) => local.saturating_add(kernel.static_local_bytes),
+            Convention::Translated(kernel, _) => local.saturating_add(kernel.static_local_bytes),
         };
         if local > self.local_room() {
             return Ok(0);

@@ -4,10 +4,11 @@
 //! more than a list of the vendor's calls. All that takes a decision is here, so that the lines
 //! which run on one vendor's hardware are the lines which run on the other's.
 //!
-//! Lock order: a stream's maths handles, an FFT plan, the staging buffers, the scratch pool, the host tickets.
+//! Lock order: a stream's held launches, its maths handles, an FFT plan, the staging buffers, the scratch pool, the host tickets.
 //! A callback on the driver's thread takes only the last, and the core's log of failures.
 
 mod adapter;
+mod batching;
 mod call;
 mod context;
 mod device;
@@ -29,6 +30,7 @@ mod stream;
 pub mod testing;
 mod transfer;
 mod translated;
+mod variants;
 
 pub use adapter::Gpu;
 pub use device::{Device, Facts, no_device_findings, node_findings, text_of};
@@ -36,6 +38,6 @@ pub use driver::*;
 pub use elf::invalid_image;
 pub use handle::{
     ContextHandle, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle, ModuleHandle,
-    Object, StreamHandle,
+    NodeHandle, Object, StreamHandle,
 };
 pub use translated::missing;

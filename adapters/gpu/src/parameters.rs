@@ -88,6 +88,31 @@ impl Parameters {
         Ok(grid)
     }
 
+    /// The values of the parameters that were just laid out from `arguments`.
+    ///
+    /// # Safety
+    /// They must be the very same.
+    pub unsafe fn values<'a>(
+        &'a self,
+        arguments: &'a [Argument<'_>],
+    ) -> impl Iterator<Item = &'a [u8]> {
+        self.addresses.iter().enumerate().map(|(index, &address)| {
+            let size = match arguments.get(index) {
+                Some(Argument::Value(bytes)) => bytes.len(),
+                Some(_) => WORD,
+                // A hidden parameter comes last in the block.
+                None => self.block.as_ptr_range().end as Address - address,
+            };
+            // SAFETY: it is in the block, or in the argument.
+            unsafe { std::slice::from_raw_parts(address as *const u8, size) }
+        })
+    }
+
+    /// The parameter block of the translated kernel that was just laid out.
+    pub fn block(&self) -> &[u8] {
+        &self.block
+    }
+
     /// Where the local memory that was just laid out for `kernel` ends, without spare bytes.
     pub fn local_end(&self, kernel: &Kernel, arguments: &[Argument<'_>]) -> usize {
         let end = |(argument, &at): (&Argument<'_>, &usize)| {

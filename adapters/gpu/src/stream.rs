@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use ur_core::{Address, Command, Failures, HostTask, Priority, Result, Transfer};
 
+use crate::batching::Batcher;
 use crate::context::Context;
 use crate::handle::Owned;
 use crate::host_work::{Behind, Ticket, call_in_order};
@@ -14,11 +15,13 @@ use crate::{Driver, EventHandle, Gpu, StreamHandle, maths, transfer};
 
 /// The vendor's stream, with what is kept between its commands.
 pub struct Stream<D: Driver> {
+    /// Nothing but a launch may be added to it before the stream has been [entered](Self::enter).
     pub(crate) native: Owned<D, StreamHandle>,
+    pub(crate) batcher: Option<Arc<Batcher<D>>>,
     pub(crate) behind: Behind,
     pub(crate) parameters: StreamParameters,
     /// `None` for a stream that only captures.
-    pub(crate) failures: Option<Failures>,
+    failures: Option<Failures>,
     /// `None` for the user's stream.
     priority: Option<Priority>,
     reports: OnceLock<Reports<D>>,
@@ -47,6 +50,7 @@ impl<D: Driver> Stream<D> {
     pub(crate) fn wrap(context: &Arc<Context<D>>, native: Owned<D, StreamHandle>) -> Self {
         Self {
             native,
+            batcher: None,
             behind: Behind::default(),
             parameters: StreamParameters::default(),
             failures: None,
@@ -58,11 +62,41 @@ impl<D: Driver> Stream<D> {
         }
     }
 
+    pub(crate) fn report_to(&mut self, failures: Failures) {
+        // The user's own calls would overtake what we held.
+        if self.priority.is_some() {
+            self.batcher =
+                Batcher::new(self.context.handle(), self.native.handle, failures.clone());
+        }
+        self.failures = Some(failures);
+    }
+
+    /// Makes the context current, and gives the native stream with all our launches in it.
+    #[inline(always)]
+    pub(crate) fn enter(&self) -> Result<StreamHandle> {
+        self.native.enter().inspect(|_| self.flush())
+    }
+
+    #[inline(always)]
+    pub(crate) fn flush(&self) {
+        if let Some(batcher) = &self.batcher {
+            batcher.flush();
+        }
+    }
+
+    /// The native stream, for the user to add work to at any time.
+    pub(crate) fn expose(&self) -> Result<StreamHandle> {
+        self.native.enter().inspect(|_| self.batcher.iter().for_each(|it| it.stop()))
+    }
+
     /// # Safety
     /// See [`UrAdapter::submit`](ur_core::UrAdapter::submit).
     #[inline(always)]
     pub(crate) unsafe fn submit(&self, command: &Command<'_, Gpu<D>>) -> Result {
         let native = self.native.enter()?;
+        if !matches!(command, Command::Launch(_)) {
+            self.flush();
+        }
         // SAFETY: the caller vouches for the command's addresses and its host function.
         unsafe {
             match *command {
@@ -90,12 +124,12 @@ impl<D: Driver> Stream<D> {
     }
 
     pub(crate) fn synchronize(&self) -> Result {
-        D::synchronize_stream(self.native.enter()?)
+        D::synchronize_stream(self.enter()?)
     }
 
     #[inline(always)]
     pub(crate) fn record(&self, event: &mut Event<D>) -> Result {
-        D::record_event(self.native.enter()?, event.native.handle)?;
+        D::record_event(self.enter()?, event.native.handle)?;
         event.behind = Behind::default();
         event.behind.join(&self.behind);
         Ok(())
@@ -103,7 +137,7 @@ impl<D: Driver> Stream<D> {
 
     pub(crate) fn wait(&self, event: &Event<D>) -> Result {
         self.behind.join(&event.behind);
-        D::wait_event(self.native.enter()?, event.native.handle)
+        D::wait_event(self.enter()?, event.native.handle)
     }
 
     /// Where this stream's kernels print.
@@ -127,6 +161,7 @@ impl<D: Driver> Stream<D> {
 
 impl<D: Driver> Drop for Stream<D> {
     fn drop(&mut self) {
+        self.batcher.iter().for_each(|batcher| batcher.stop());
         // One that captured may still be doing so, after a failure.
         if let Some(priority) =
             self.priority.filter(|_| D::KEEPS_STREAMS && self.failures.is_some())

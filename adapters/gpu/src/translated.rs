@@ -9,11 +9,12 @@ use std::sync::OnceLock;
 
 use ur_core::sys::*;
 use ur_core::{Address, Build, Error, KernelProperties, MemoryKind, Purpose, Result};
-use urus_compiler::{BuildError, LazyProgram, Recipe, Toolchain};
+use urus_compiler::{BuildError, Kernel, LazyProgram, Recipe, Toolchain};
 
 use crate::handle::{Owned, clean_up};
 use crate::kernel::Function;
-use crate::{ContextHandle, Device, Driver, ModuleHandle, Pattern};
+use crate::variants::Variants;
+use crate::{ContextHandle, Device, Driver, FunctionHandle, ModuleHandle, Pattern};
 
 pub struct Translated<D: Driver> {
     kernels: LazyProgram<D::Compiler, Owned<D, ModuleHandle>>,
@@ -54,11 +55,13 @@ impl<D: Driver> Translated<D> {
             index.ok_or_else(|| missing(UR_RESULT_ERROR_INVALID_KERNEL_NAME, "kernel", name))?;
         let kernel =
             self.kernels.describe(index).map_err(|it| ur_core::untranslatable_kernel(&it))?;
-        let loaded = self.kernels.load(index, |_, image| self.load(image));
-        let module = loaded.map_err(build_failure::<D>)??;
-        let symbol = CString::new(&*kernel.symbol).expect("our symbols are C identifiers");
-        let function = D::find_function(module.enter()?, &symbol)?;
-        Function::translated(self.device, self.context, function, kernel)
+        let loaded = self.kernels.load(index, |_, image| load(self.context, image));
+        let function = find_function(loaded.map_err(build_failure::<D>)??, kernel)?;
+        let hot = self.kernels.variants(index).map_err(|it| ur_core::untranslatable_kernel(&it))?;
+        let may_shrink = kernel.interface.required_group_size.is_none();
+        Function::translated(self.device, self.context, function, kernel, |original| {
+            Variants::new(self.context, hot, original, may_shrink)
+        })
     }
 
     pub fn find_global(&self, name: &CStr) -> Result<(Address, usize)> {
@@ -70,19 +73,27 @@ impl<D: Driver> Translated<D> {
         if let Some(whole) = self.whole.get() {
             return whole.enter();
         }
-        let module = self.load(&self.kernels.compile_all().map_err(build_failure::<D>)?)?;
+        let module = load(self.context, &self.kernels.compile_all().map_err(build_failure::<D>)?)?;
         self.whole.get_or_init(|| module).enter()
-    }
-
-    fn load(&self, image: &[u8]) -> Result<Owned<D, ModuleHandle>> {
-        D::make_current(self.context)?;
-        let mut log = String::new();
-        let module = D::load_compiled(image, &mut log).map_err(|error| with_log(error, &log))?;
-        Ok(Owned::new(self.context, module))
     }
 }
 
-fn build_failure<D: Driver>(error: BuildError<<D::Compiler as Toolchain>::Error>) -> Error {
+pub fn load<D: Driver>(context: ContextHandle, image: &[u8]) -> Result<Owned<D, ModuleHandle>> {
+    D::make_current(context)?;
+    let mut log = String::new();
+    let module = D::load_compiled(image, &mut log).map_err(|error| with_log(error, &log))?;
+    Ok(Owned::new(context, module))
+}
+
+pub fn find_function<D: Driver>(
+    module: &Owned<D, ModuleHandle>,
+    kernel: &Kernel,
+) -> Result<FunctionHandle> {
+    let symbol = CString::new(&*kernel.symbol).expect("our symbols are C identifiers");
+    D::find_function(module.enter()?, &symbol)
+}
+
+pub fn build_failure<D: Driver>(error: BuildError<<D::Compiler as Toolchain>::Error>) -> Error {
     let (purpose, mut log) = (Purpose::Build(UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE), String::new());
     match error {
         BuildError::Translate(error) => ur_core::untranslatable_kernel(&error),

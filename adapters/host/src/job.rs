@@ -9,7 +9,6 @@ use ur_core::{
     Address, Command, Detail, Error, HostTask, Launch, OwnedArgument, Result, Shape, Transfer,
 };
 use urus_compiler::{Argument, Grid, report};
-use urus_cpu::Program;
 
 use crate::Host;
 use crate::module::Function;
@@ -138,10 +137,15 @@ impl Packed {
     /// # Safety
     /// It must have been packed for this function, and its addresses be valid.
     unsafe fn run(&self, function: &Function, cooperative: bool) -> Result {
-        let run = if cooperative { Program::run_together } else { Program::run };
+        let (Function { program, index, variants }, Self { grid, block }) = (function, self);
         // SAFETY: our caller's promise.
-        unsafe { run(&function.program, function.index, &self.grid, &self.block) }
-            .map_err(|fault| Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, fault))
+        let ran = unsafe {
+            match cooperative {
+                true => program.run_together(*index, grid, block),
+                false => program.run_fastest(*index, variants, grid, block),
+            }
+        };
+        ran.map_err(|fault| Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, fault))
             .detail("Kernel", || function.name())
     }
 }

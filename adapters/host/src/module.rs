@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ur_core::sys::*;
 use ur_core::{Address, Build, Code, Detail, Error, Result};
 use urus_compiler::{BuildError, Kernel, Readable};
-use urus_cpu::{CcError, Program, SUB_GROUP_SIZE};
+use urus_cpu::{CcError, HostVariants, Program, SUB_GROUP_SIZE};
 
 pub fn build(build: &Build<'_>, log: &mut String) -> Result<Arc<Program>> {
     let Code::Spirv { modules, constants } = build.code else { return Err(not_spirv()) };
@@ -45,6 +45,7 @@ pub fn find_global(program: &Program, name: &CStr) -> Result<(Address, usize)> {
 pub struct Function {
     pub program: Arc<Program>,
     pub index: usize,
+    pub variants: Arc<HostVariants>,
 }
 
 impl Function {
@@ -52,8 +53,8 @@ impl Function {
         let index = program.kernels().find_kernel(name.to_bytes()).ok_or_else(|| {
             Error::new(UR_RESULT_ERROR_INVALID_KERNEL_NAME, "the program has no such kernel")
         })?;
-        program.kernels().describe(index).map_err(|it| ur_core::untranslatable_kernel(&it))?;
-        Ok(Self { program: program.clone(), index })
+        let variants = program.variants(index).map_err(|it| ur_core::untranslatable_kernel(&it))?;
+        Ok(Self { program: program.clone(), index, variants: variants.into() })
     }
 
     pub fn kernel(&self) -> &Kernel {

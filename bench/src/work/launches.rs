@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use crate::kernels;
+use crate::kernels::{COMPUTE, SCALE, SCALE_BIAS};
 use crate::runtime::{Launch, Object, Runtime};
 use crate::workspace::{Batch, Counter, Workspace, time};
 
@@ -42,6 +42,29 @@ fn batch_size(space: &Workspace<'_>) -> usize {
 
 pub fn plain<'a>(space: &'a Workspace<'_>) -> Result<Batch<'a>> {
     counted(space, space.counter(true)?, batch_size(space), one_by_one)
+}
+
+/// Two kernels in turn, each launch with another argument than the one before.
+pub fn chain<'a>(space: &'a Workspace<'_>) -> Result<Batch<'a>> {
+    const WORDS: usize = 125;
+    let (runtime, count) = (space.runtime, space.size(1000, WORDS));
+    let kernels = [space.kernel(SCALE, c"scale")?, space.kernel(SCALE, c"scale")?];
+    let (queue, words) = (space.queue(true)?, space.memory(false, 4 * WORDS)?);
+    let launch =
+        |it: usize| Launch::new(kernels[it % 2], [[1; 2]; 2], &[words + it % WORDS * 4], 1);
+    let launches = Vec::from_iter((0..count).map(launch));
+    Ok(Box::new(move || {
+        let mut counts = [0; WORDS];
+        space.write(queue, words, &counts)?;
+        let seconds = time(count, || {
+            launches.iter().try_for_each(|it| runtime.launch(queue, it, None, false).map(drop))?;
+            runtime.finish(queue)
+        })?;
+        space.read(queue, words, &mut counts)?;
+        let expected = (count / WORDS) as u32 * SCALE_BIAS;
+        ensure!(counts == [expected; WORDS], "the launches left {counts:?}, not all {expected}");
+        Ok(seconds)
+    }))
 }
 
 pub fn with_events<'a>(space: &'a Workspace<'_>) -> Result<Batch<'a>> {
@@ -109,7 +132,7 @@ pub fn from_threads<'a>(space: &'a Workspace<'_>) -> Result<Batch<'a>> {
 pub fn independent<'a>(space: &'a Workspace<'_>) -> Result<Batch<'a>> {
     const KERNELS: usize = 4;
     let (runtime, turns) = (space.runtime, space.size(300_000, 100) as u32);
-    let kernel = space.kernel(kernels::baseline(space.plan.architecture)?, c"spin")?;
+    let kernel = space.kernel(COMPUTE.baseline(space.plan.architecture)?, c"spin")?;
     let queues = (0..if space.is_driver() { KERNELS } else { 1 }).map(|_| space.queue(false));
     let (queues, states) = (queues.collect::<Result<Vec<_>>>()?, space.memory(false, 4 * KERNELS)?);
     let launches =

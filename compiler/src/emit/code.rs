@@ -173,11 +173,23 @@ impl Code {
         let (op, mut operands) = (instruction.op, self.values(&instruction.operands));
         let at = instruction.at().unwrap_or(Scalar::U32);
         let routine = match (op, instruction.result) {
+            (Op::Unroll, _) if instruction.operands[0] == Value::u32(0) => {
+                return "unroll_wholly()".into();
+            }
             (Op::Copy | Op::Phi, Some(to)) if instruction.operands[0].scalar() == to.scalar => {
                 return operands;
             }
             (Op::Copy, Some(to)) => format!("({})", to.scalar),
             (Op::Load(access) | Op::Store(access), _) => {
+                // With this, a GPU's compiler joins the scalars of a vector or a struct again.
+                if let [address @ Value::Register(_), stored @ ..] = &instruction.operands[..]
+                    && let align = access.align().min(USEFUL_ALIGN)
+                    && align > at.bytes()
+                {
+                    let stored = stored.iter().map(|&it| format!(", {}", self.value(it)));
+                    let (address, stored) = (self.value(*address), String::from_iter(stored));
+                    operands = format!("assume_aligned({address}, {align}){stored}");
+                }
                 self.prelude.routine(&format!("{}{}", op.name(), manner(access, at)), at)
             }
             (Op::Call(callee), _) => callee.to_string(),

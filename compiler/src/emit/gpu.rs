@@ -3,14 +3,30 @@
 use super::code::Code;
 use super::data::argument_type;
 use super::locals::Locals;
-use crate::Kernel;
 use crate::ir::{Entry, Instruction, Members, Op, Scope, Value};
+use crate::{Assumptions, Kernel};
 
 /// SYCL programs launch the device's largest group without asking what the kernel allows, so a
-/// kernel may use only as many registers as leave room for that.
+/// kernel that assumes nothing may use only as many registers as leave room for that.
 const LARGEST_GROUP: u32 = 1024;
 
-pub(super) fn kernel(code: &mut Code, entry: &Entry, kernel: &Kernel, locals: &Locals) {
+/// What `gpu.h` may take for granted of a launch. A size of 0 is unknown.
+pub(super) fn define_known(assumptions: &Assumptions) -> String {
+    let [x, y, z] = assumptions.group_size().unwrap_or_default();
+    let (is_small, is_regular) = (assumptions.is_small, assumptions.is_regular);
+    format!(
+        "#define KNOWN_SIZE(axis) ((axis) == 0 ? {x}u : (axis) == 1 ? {y}u : {z}u)\n\
+         #define KNOWN_SMALL {is_small}\n#define KNOWN_REGULAR {is_regular}\n"
+    )
+}
+
+pub(super) fn kernel(
+    code: &mut Code,
+    entry: &Entry,
+    kernel: &Kernel,
+    locals: &Locals,
+    assumptions: &Assumptions,
+) {
     code.line(format_args!(""));
     let mut parameters = String::new();
     for (id, argument) in entry.arguments.iter_enumerated() {
@@ -19,12 +35,13 @@ pub(super) fn kernel(code: &mut Code, entry: &Entry, kernel: &Kernel, locals: &L
             argument_type(code, &name, argument);
             name
         });
-        parameters += &format!("{ty} {id}, ");
+        let restrict = if argument.is_unaliased { " __restrict__" } else { "" };
+        parameters += &format!("{ty}{restrict} {id}, ");
     }
     let required = kernel.interface.required_group_size;
     let items =
         required.map_or(LARGEST_GROUP, |size| size.into_iter().fold(1, u32::saturating_mul));
-    let (items, symbol) = (items.min(LARGEST_GROUP), &kernel.symbol);
+    let (items, symbol) = (items.min(LARGEST_GROUP).min(assumptions.most_items), &kernel.symbol);
     code.scope(format_args!("KERNEL({items}) {symbol}({parameters}const Launch launch)"), |code| {
         code.line(format_args!("const u32 width = {};", kernel.sub_group_size));
         code.line(format_args!("Place place;"));
@@ -56,7 +73,11 @@ fn collective(code: &mut Code, members: Members, instruction: &Instruction) {
             };
             let values = code.values(&[operands[0], operands[1], option]);
             let routine = code.prelude.routine(it.with.name(), operands[0].scalar());
-            format!("{name}_{among}<{ty}>({members}, {values}, COMBINER({ty}, {routine}))")
+            let combiner = match format!("combiner_{}_{ty}", it.with.name()) {
+                own if code.prelude.defines(&own) => format!("{own}()"),
+                _ => format!("COMBINER({ty}, {routine})"),
+            };
+            format!("{name}_{among}<{ty}>({members}, {values}, {combiner})")
         }
         _ => format!("shuffle_{among}<{ty}>({members}, {})", code.values(operands)),
     };

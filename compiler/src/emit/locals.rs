@@ -6,8 +6,8 @@ use super::code::Code;
 use crate::Target;
 use crate::ir::{Function, Layout, LocalId, Object, Program, Scope, Value};
 
-/// The local memory that a GPU's work-group collectives use: a word for each of 32 warps.
-const EXCHANGE_BYTES: u64 = 256;
+/// The local memory that a GPU's work-group collectives use: two sets of a word for each of 32 warps.
+const EXCHANGE_BYTES: u64 = 512;
 
 /// Where a kernel's own local variables are, at the start of its local memory.
 pub(super) struct Locals {
@@ -28,7 +28,7 @@ impl Locals {
         let mut exchanging = kernel.instructions().filter(|it| it.result.is_some());
         let exchanges =
             exchanging.any(|it| it.op.members().is_some_and(|it| it.scope == Scope::WorkGroup));
-        let layout = Layout { size: EXCHANGE_BYTES, align: 8 };
+        let layout = Layout { size: EXCHANGE_BYTES, align: 16 };
         let on_gpu = !matches!(target, Target::Host { .. });
         let exchange = (exchanges && on_gpu).then(|| layout.place(&mut bytes));
         Self { offsets, exchange, bytes }
@@ -39,7 +39,7 @@ impl Locals {
             code.line(format_args!("const ptr {id} = local_memory() + {offset};"));
         }
         if let Some(offset) = self.exchange {
-            code.line(format_args!("const ptr exchange = local_memory() + {offset};"));
+            code.line(format_args!("Exchange exchange = {{local_memory() + {offset}, 0}};"));
         }
     }
 }

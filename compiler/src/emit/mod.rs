@@ -14,9 +14,10 @@ mod prelude;
 mod reordering;
 
 use crate::host::MAX_SUB_GROUP_SIZE;
-use crate::ir::{Effect, Entry, Op, Program, Varies};
+use crate::ir::{Effect, Entry, Op, Program, Scalar, Varies};
 use crate::limits::PARAMETER_BYTES;
-use crate::{Kernel, Readable, Target, TranslateError, Translation};
+use crate::passes::specialise;
+use crate::{Assumptions, Kernel, Readable, Target, TranslateError, Translation};
 use code::Code;
 use locals::Locals;
 use prelude::Prelude;
@@ -24,8 +25,12 @@ use prelude::Prelude;
 /// The longest kernel name that is kept in its symbol.
 const SYMBOL_LENGTH: usize = 1024;
 
-pub(crate) fn emit(mut program: Program, target: Target) -> Result<Translation, TranslateError> {
-    let prelude = Prelude::of(target);
+pub(crate) fn emit(
+    mut program: Program,
+    target: Target,
+    assumptions: &Assumptions,
+) -> Result<Translation, TranslateError> {
+    let (prelude, is_fragile) = (Prelude::of(target), specialise::may_fold_inexactly(&program));
     let mut code = Code::new(prelude);
     for (id, global) in program.globals.iter_enumerated() {
         data::constant(&mut code, id, global);
@@ -34,12 +39,12 @@ pub(crate) fn emit(mut program: Program, target: Target) -> Result<Translation, 
     let mut kernels = Vec::new();
     for mut entry in std::mem::take(&mut program.entries) {
         let locals = Locals::new(&program, &entry.body, target);
-        let mut kernel = describe(&entry, locals.bytes, target)?;
+        let mut kernel = describe(&entry, locals.bytes, is_fragile, target)?;
         match target {
             Target::Host { .. } => {
                 kernel.host = host::kernel(&mut code, &mut entry, &kernel, &locals)
             }
-            _ => gpu::kernel(&mut code, &entry, &kernel, &locals),
+            _ => gpu::kernel(&mut code, &entry, &kernel, &locals, assumptions),
         }
         kernels.push(kernel);
     }
@@ -47,7 +52,8 @@ pub(crate) fn emit(mut program: Program, target: Target) -> Result<Translation, 
     // A build adds its key to the source as an exported variable.
     let needed = prelude.needed_by(&["EXPORTED", &body]);
     let files = lines::define_files(&program, target);
-    let source = format!("#define WARP {}u\n{needed}{files}{body}", target.sub_group_size());
+    let known = if let Target::Host { .. } = target { "" } else { &gpu::define_known(assumptions) };
+    let source = format!("#define WARP {}u\n{known}{needed}{files}{body}", target.sub_group_size());
     Ok(Translation { source, kernels })
 }
 
@@ -68,8 +74,13 @@ fn functions(code: &mut Code, program: &Program, target: Target) {
     }
 }
 
-fn describe(entry: &Entry, local_bytes: u64, target: Target) -> Result<Kernel, TranslateError> {
-    let Entry { number, interface, arguments, body, .. } = entry;
+fn describe(
+    entry: &Entry,
+    local_bytes: u64,
+    is_fragile: bool,
+    target: Target,
+) -> Result<Kernel, TranslateError> {
+    let Entry { number, interface, body, .. } = entry;
     let sub_group_size = interface.required_sub_group_size.unwrap_or(target.sub_group_size());
     let widest =
         if let Target::Host { .. } = target { MAX_SUB_GROUP_SIZE } else { target.sub_group_size() };
@@ -78,9 +89,8 @@ fn describe(entry: &Entry, local_bytes: u64, target: Target) -> Result<Kernel, T
         let what = format!("the sub-group size {sub_group_size} of kernel \"{name}\"");
         return Err(TranslateError::Unsupported(what));
     }
-    let mut end = 0;
-    let offsets = arguments.iter().map(|it| it.layout.place(&mut end) as usize).collect();
-    if end > PARAMETER_BYTES {
+    let (offsets, launch_offset) = entry.block_layout();
+    if launch_offset as u64 > PARAMETER_BYTES {
         let what = format!("a kernel with over {PARAMETER_BYTES} bytes of parameters");
         return Err(TranslateError::Unsupported(what));
     }
@@ -88,12 +98,16 @@ fn describe(entry: &Entry, local_bytes: u64, target: Target) -> Result<Kernel, T
         Effect::Asks(varies) => varies != Varies::Launch && op != Op::GlobalId,
         effect => effect == Effect::Meets,
     };
+    let mut fields = specialise::fields(entry);
+    fields.retain(|field| !is_fragile || field.scalar == Scalar::Pointer);
     Ok(Kernel {
+        fields,
+        is_fragile,
         interface: interface.clone(),
         symbol: symbol(&interface.name, *number),
         globals: 0,
         offsets,
-        launch_offset: end.next_multiple_of(8) as usize,
+        launch_offset,
         sub_group_size,
         static_local_bytes: local_bytes as usize,
         host: Default::default(),

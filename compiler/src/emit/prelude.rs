@@ -63,9 +63,13 @@ impl Prelude {
         Self { items }
     }
 
+    pub fn defines(&self, name: &str) -> bool {
+        self.items.contains_key(name)
+    }
+
     /// What to call the routine `name` by at a type. Some need no type.
     pub fn routine(&self, name: &str, scalar: Scalar) -> String {
-        if self.items.contains_key(name) { name.into() } else { format!("{name}_{scalar}") }
+        if self.defines(name) { name.into() } else { format!("{name}_{scalar}") }
     }
 
     /// The items that `code` names, each after those that it names itself.

@@ -115,6 +115,11 @@ bitflags::bitflags! {
     }
 }
 
+impl Licence {
+    /// All of the liberties. Only they allow a function to be approximated.
+    pub const FAST: Self = Self::all().difference(Self::ROUND_ALONE);
+}
+
 /// A place in the user's source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Line {

@@ -64,6 +64,15 @@ pub(crate) struct Entry {
     pub body: Function,
 }
 
+impl Entry {
+    /// Where each argument is in the parameter block, and where the launch is after them.
+    pub fn block_layout(&self) -> (Vec<usize>, usize) {
+        let mut end = 0;
+        let offsets = self.arguments.iter().map(|it| it.layout.place(&mut end) as usize).collect();
+        (offsets, end.checked_next_multiple_of(8).unwrap_or(end) as usize)
+    }
+}
+
 /// The bytes of one kernel argument.
 #[derive(Clone)]
 pub(crate) struct Argument {
@@ -72,6 +81,8 @@ pub(crate) struct Argument {
     pub scalar: Option<Scalar>,
     /// Where it holds pointers.
     pub pointers: Vec<u64>,
+    /// It is a pointer to memory that nothing writes through any other.
+    pub is_unaliased: bool,
 }
 
 /// A variable or constant in global memory.

@@ -199,10 +199,13 @@ operations! {
         Erfc Exp Exp2 Exp10 Expm1 Fabs Floor FrexpFraction Lgamma Log Log2 Log10 Log1p Logb Modf
         Radians Recip Rint Round Rsqrt Sign Sin Sinh Sinpi Sqrt Tan Tanh Tanpi Tgamma Trunc
         NativeCos NativeExp NativeExp2 NativeExp10 NativeLog NativeLog2 NativeLog10 NativeRecip
-        NativeRsqrt NativeSin NativeSqrt NativeTan;
+        NativeRsqrt NativeSin NativeSqrt NativeTan NativeTanh
+        /// This and `LooseDivide` need not round correctly, but keep OpenCL's range and bounds.
+        LooseSqrt;
     Pure, Float (T, T) -> T:
         Atan2 Atan2pi Copysign Divide Fdim Fmax Fmin Fmod FMod Hypot Maximum Minimum Maxmag Minmag
-        Pow Powr Remainder Step NativeDivide NativePowr ScaleLength ScaleDirection OverLength;
+        Pow Powr Remainder Step LooseDivide NativeDivide NativePow NativePowr ScaleLength
+        ScaleDirection OverLength;
     Pure, Float (T, T, T) -> T: Fclamp Mad Mix Smoothstep;
     Pure, Float (T, T, T, T) -> T: CrossTerm;
     Pure, Float (T, Int) -> T: Ldexp Pown Rootn;
@@ -253,6 +256,13 @@ operations! {
     Writes, Any (U32, U32):
         /// Operands: how far it must be seen, and whether it is sequentially consistent.
         MemoryFence;
+
+    Writes, Any (U32):
+        /// Asks for the loop around it to be unrolled so many times, or wholly with 0.
+        Unroll;
+    Writes, Any ():
+        /// It ends the text of a loop that starts with an `Unroll`.
+        EndUnrolled;
 
     Asks(Launch), Any (Axis) -> U64: GlobalSize GlobalOffset;
     Asks(Launch), Any () -> U32: WorkDimensions;

@@ -48,6 +48,7 @@ pub(crate) fn unchecked(text: &str) -> Program {
                     layout: layout(line),
                     scalar: None,
                     pointers: vec![],
+                    is_unaliased: false,
                 };
                 program.entries.push(Entry {
                     number: program.entries.len(),

@@ -8,9 +8,6 @@ use crate::TranslateError;
 use crate::ir::{Access, Op, Scalar, Space, Transfer, Value};
 use crate::module::Id;
 
-/// No target has a wider access than this.
-const USEFUL_ALIGN: u64 = 16;
-
 /// Splits leaves into those that are accessed alone, and runs of bits that share their bytes.
 fn runs(leaves: &[Leaf]) -> impl Iterator<Item = &[Leaf]> {
     leaves.chunk_by(|a, b| {
@@ -64,20 +61,8 @@ impl Lower<'_, '_> {
         self.emit(Op::Load(access), scalar, &[address])
     }
 
-    /// Knowing the alignment lets a GPU join the scalars of `leaves` into one wide access again.
-    fn aligned_base(&mut self, base: Value, leaves: &[Leaf], access: Access) -> Value {
-        let align = access.align().min(USEFUL_ALIGN);
-        match (base, leaves) {
-            (Value::Register(_), [first, _, ..]) if align > first.scalar.bytes() => {
-                self.emit(Op::AssumeAligned, Scalar::Pointer, &[base, Value::u64(align)])
-            }
-            _ => base,
-        }
-    }
-
     pub(super) fn load(&mut self, base: Value, ty: Id, access: Access) -> Result<Values> {
-        let leaves = self.leaves(ty)?;
-        let (base, mut values) = (self.aligned_base(base, &leaves, access), Values::new());
+        let (leaves, mut values) = (self.leaves(ty)?, Values::new());
         let load_at = |it: &mut Self, offset, scalar| {
             let address = it.offset(base, offset);
             it.load_scalar(address, scalar, access.at(offset))
@@ -124,8 +109,6 @@ impl Lower<'_, '_> {
         values: &[Value],
         access: Access,
     ) -> Result<()> {
-        let leaves = self.leaves(ty)?;
-        let base = self.aligned_base(base, &leaves, access);
         for (offset, value) in self.stored_form(ty, values)? {
             let address = self.offset(base, offset);
             self.emit_void(Op::Store(access.at(offset)), &[address, value]);

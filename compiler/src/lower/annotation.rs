@@ -1,14 +1,18 @@
-//! What a module says about an instruction beside its meaning: its line, and its licence.
+//! What a module says about an instruction beside its meaning: its line, its licence, and how
+//! to unroll its loop.
 
-use spirv::{Decoration, FPFastMathMode as Mode, Op as Spv};
+use spirv::{Decoration, FPFastMathMode as Mode, LoopControl, Op as Spv};
 
 use super::Lower;
-use crate::ir::{Licence, Line};
+use crate::ir::{Licence, Line, Op, Value};
 use crate::module::{Id, Instruction};
 
 /// The instructions of `NonSemantic.Shader.DebugInfo` that stand for `OpLine` and `OpNoLine`.
 const DEBUG_LINE: u32 = 103;
 const DEBUG_NO_LINE: u32 = 104;
+
+/// More copies of a loop's body than this only make its compiler slow.
+const MOST_UNROLLED: u32 = 256;
 
 const LIBERTIES: [(Mode, Licence); 7] = [
     (Mode::NOT_NAN, Licence::NO_NAN),
@@ -21,16 +25,44 @@ const LIBERTIES: [(Mode, Licence); 7] = [
 ];
 
 impl Lower<'_, '_> {
-    /// The licence of the current instruction.
-    pub(super) fn licence(&self) -> Licence {
+    /// The licence of an `op` that is made of the current instruction.
+    pub(super) fn licence(&self, op: Op) -> Licence {
         let mode = self.unit.index.decoration_value(self.site.result, Decoration::FPFastMathMode);
         let mode = Mode::from_bits_retain(mode.unwrap_or(0));
         let granted = LIBERTIES.iter().filter(|it| mode.intersects(it.0 | Mode::FAST));
         let mut licence: Licence = granted.map(|it| it.1).collect();
-        if self.result_decoration(Decoration::NoContraction) {
+        // A strict module is marked so only if it has a product to keep apart from a sum, and
+        // those that we make of a dot product do not count.
+        let is_written = matches!(
+            self.site.instruction.op(),
+            Some(Spv::FAdd | Spv::FSub | Spv::FMul | Spv::VectorTimesScalar)
+        );
+        if self.result_decoration(Decoration::NoContraction)
+            || matches!(op, Op::Add | Op::Sub | Op::Mul) && !is_written && licence.is_empty()
+        {
             licence = licence.difference(Licence::CONTRACT).union(Licence::ROUND_ALONE);
         }
         licence
+    }
+
+    /// Keeps what the loop control at operand `index` says of unrolling. A faulty hint is no hint.
+    pub(super) fn loop_control(&mut self, index: usize) {
+        let control = LoopControl::from_bits_retain(self.word(index).unwrap_or(0));
+        let numbers_before = LoopControl::DEPENDENCY_LENGTH
+            | LoopControl::MIN_ITERATIONS
+            | LoopControl::MAX_ITERATIONS
+            | LoopControl::ITERATION_MULTIPLE
+            | LoopControl::PEEL_COUNT;
+        let times = if control.contains(LoopControl::PARTIAL_COUNT) {
+            self.word(index + 1 + (control & numbers_before).bits().count_ones() as usize).ok()
+        } else if control.contains(LoopControl::DONT_UNROLL) {
+            Some(1)
+        } else {
+            control.contains(LoopControl::UNROLL).then_some(0)
+        };
+        if let Some(times) = times {
+            self.emit_void(Op::Unroll, &[Value::u32(times.min(MOST_UNROLLED))]);
+        }
     }
 
     /// Notes the line that `instruction` sets, if it sets one. A faulty line is no line.

@@ -6,7 +6,8 @@ use crate::ir::{Class, Instruction, Licence, Op, Scalar, Value, fold};
 impl Lower<'_, '_> {
     fn push(&mut self, mut instruction: Instruction) {
         let is_float = instruction.op.is_pure() && instruction.at().is_some_and(Scalar::is_float);
-        instruction.licence = if is_float { self.licence() } else { Licence::empty() };
+        instruction.licence =
+            if is_float { self.licence(instruction.op) } else { Licence::empty() };
         instruction.line = self.line;
         self.function.blocks[self.block].instructions.push(instruction);
     }

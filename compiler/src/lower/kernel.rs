@@ -1,6 +1,6 @@
 //! A kernel: code that loads the arguments from the parameter block and calls the entry point.
 
-use spirv::ExecutionMode;
+use spirv::{ExecutionMode, StorageClass};
 
 use super::{Lower, Result};
 use crate::ir::{
@@ -47,7 +47,11 @@ impl Lower<'_, '_> {
             let address = Value::Address(Object::Argument(arguments.next_idx()), 0);
             let layout = Layout { size: parameter.size as u64, align: parameter.align as u64 };
             let access = Access::new(Space::Constant, layout.align);
-            let mut argument = Argument { layout, scalar: None, pointers: Vec::new() };
+            let is_unaliased = parameter.kind == ParameterKind::Pointer
+                && (self.unit.index.unaliased.contains(&id)
+                    || self.storage_class(ty) == Some(StorageClass::UniformConstant));
+            let mut argument =
+                Argument { layout, scalar: None, pointers: Vec::new(), is_unaliased };
             if layout.size == 0 {
                 return Err(self.malformed("is a kernel with a parameter of no size"));
             } else if parameter.kind == ParameterKind::Local {

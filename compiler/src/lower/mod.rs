@@ -154,9 +154,10 @@ impl<'l, 'm> Lower<'l, 'm> {
     fn statement(&mut self, op: Spv) -> Result<bool> {
         match op {
             // Hints and debug information.
-            Spv::Nop | Spv::Line | Spv::NoLine | Spv::LoopMerge | Spv::SelectionMerge => {}
-            Spv::LifetimeStart | Spv::LifetimeStop | Spv::AssumeTrueKHR | Spv::LoopControlINTEL => {
-            }
+            Spv::Nop | Spv::Line | Spv::NoLine | Spv::SelectionMerge => {}
+            Spv::LifetimeStart | Spv::LifetimeStop | Spv::AssumeTrueKHR => {}
+            Spv::LoopMerge => self.loop_control(2),
+            Spv::LoopControlINTEL => self.loop_control(0),
             Spv::UntypedPrefetchKHR | Spv::SubgroupBlockPrefetchINTEL => {}
             Spv::AliasDomainDeclINTEL | Spv::AliasScopeDeclINTEL | Spv::AliasScopeListDeclINTEL => {
             }

@@ -8,7 +8,7 @@ mod interface;
 mod read;
 mod types;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 
@@ -74,6 +74,8 @@ pub(crate) struct Index {
     entry_points: Vec<usize>,
     execution_modes: HashMap<Id, Vec<usize>>,
     decorations: HashMap<(Id, Decoration), usize>,
+    /// The parameters that are `restrict`.
+    pub unaliased: HashSet<Id>,
     names: HashMap<Id, usize>,
     strings: HashMap<Id, usize>,
     pub instruction_sets: HashMap<Id, String>,

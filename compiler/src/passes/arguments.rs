@@ -1,7 +1,45 @@
-//! Reads struct arguments from the parameter block, instead of from each work-item's own copy.
+//! Reads arguments in the way that tells a compiler most about them.
 
-use crate::ir::{Entry, IndexVec, Object, Op, Space, Transfer, Value, VariableId, index_vec};
+use std::collections::HashMap;
+use std::mem;
 
+use crate::ir::{
+    Entry, Function, IndexVec, Instruction, Object, Op, Register, Scalar, Space, Transfer, Value,
+    VariableId, index_vec,
+};
+
+/// LLVM loads the pointers of a lambda's captures as integers. They come from the host, so they
+/// point to global memory.
+pub(super) fn read_pointers_as_such(kernel: &mut Function) {
+    let Function { blocks, registers, .. } = kernel;
+    let mut words = HashMap::new();
+    for block in blocks {
+        for mut instruction in mem::take(&mut block.instructions) {
+            match (instruction.op, instruction.result, &instruction.operands[..]) {
+                (Op::Load(_), Some(word), [Value::Address(Object::Argument(_), _)]) => {
+                    words.insert(Value::from(word), instruction.clone());
+                }
+                (Op::Copy, Some(Register { scalar: Scalar::Pointer, .. }), [word])
+                    if word.scalar() == Scalar::U64 =>
+                {
+                    if let Some(load) = words.get(word) {
+                        let scalar = Scalar::Pointer;
+                        let pointer = Register { id: registers.push(scalar), scalar };
+                        block
+                            .instructions
+                            .push(Instruction { result: Some(pointer), ..load.clone() });
+                        (instruction.op, instruction.operands) =
+                            (Op::AssumeGlobal, vec![pointer.into()]);
+                    }
+                }
+                _ => {}
+            }
+            block.instructions.push(instruction);
+        }
+    }
+}
+
+/// Reads a struct from the parameter block, instead of from each work-item's own copy.
 pub(super) fn read_in_place(entry: &mut Entry) {
     let Entry { body, arguments, .. } = entry;
     // The ways in which each variable is used, other than being read.
@@ -74,4 +112,23 @@ fn a_copy_that_is_written_again_stays() {
          store.private.4 private1, v0",
     );
     crate::ir::assert_prints(&program, &expected);
+}
+
+#[test]
+fn only_an_arguments_word_becomes_a_global_pointer() {
+    let kernel = |third| {
+        format!(
+            "kernel \"k\" {{
+             argument0: 16 align 8
+             block0:
+               v0: u64 = load.constant.8 argument0+8
+               {third}
+               v2: u64 = load.generic.8 v1
+               v3: ptr = copy v2
+               return
+             }}"
+        )
+    };
+    let after = "v4: ptr = load.constant.8 argument0+8\nv1: ptr = assume_global v4";
+    super::assert_turns(read_pointers_as_such, &kernel("v1: ptr = copy v0"), &kernel(after));
 }

@@ -50,12 +50,7 @@ fn end_trips_with_barriers(kernel: &mut Function, fewest_back_edges: usize) {
         }
         if holds_one[header] && loops.latches[header].len() >= fewest_back_edges {
             let instructions = vec![Instruction::new(None, Op::Barrier(Members::PRESENT), &[])];
-            let end = blocks.push(Block { instructions, exit: Exit::jump(header) });
-            loops.outer.push(Some(header));
-            for &latch in &loops.latches[header] {
-                let edges = blocks[latch].exit.successors_mut();
-                edges.filter(|next| **next == header).for_each(|next| *next = end);
-            }
+            loops.end_trips_at(header, Block { instructions, exit: Exit::jump(header) }, blocks);
         }
     }
     loops.nest(blocks);

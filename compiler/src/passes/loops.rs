@@ -2,7 +2,7 @@
 
 use super::blocks::rearrange;
 use crate::ir::graph::predecessors;
-use crate::ir::{BlockId, Blocks, IndexVec, index_vec};
+use crate::ir::{Block, BlockId, Blocks, IndexVec, index_vec};
 
 /// A loop is named by its header, which is its first block.
 pub(super) struct Loops {
@@ -39,6 +39,16 @@ impl Loops {
     /// Whether `block` may run more than once.
     pub fn repeats(&self, block: BlockId) -> bool {
         self.outer[block].is_some() || !self.latches[block].is_empty()
+    }
+
+    /// Sends all that jumps back to `header` through `end`, which becomes the loop's last block.
+    pub fn end_trips_at(&mut self, header: BlockId, end: Block, blocks: &mut Blocks) {
+        let end = blocks.push(end);
+        self.outer.push(Some(header));
+        for &latch in &self.latches[header] {
+            let edges = blocks[latch].exit.successors_mut();
+            edges.filter(|next| **next == header).for_each(|next| *next = end);
+        }
     }
 
     /// Puts the blocks of each loop together, before whatever follows the loop.

@@ -11,26 +11,36 @@ mod fences;
 pub(crate) mod host;
 mod inline;
 mod launch;
+mod licence;
 mod loops;
 pub(crate) mod sharing;
+pub(crate) mod specialise;
 mod uniformity;
+mod unrolling;
 pub(crate) mod widths;
 
 pub(crate) use extract::extract;
 
 use crate::ir::{Function, Program, verify};
 use crate::limits::Budget;
-use crate::{Target, TranslateError};
+use crate::{Assumptions, Options, Target, TranslateError};
 
 /// Readies an [extracted](extract) program to be written for `target`. Its functions end up each
 /// after those that it calls, but for calls through pointers.
 pub(crate) fn run(
     program: &mut Program,
     target: Target,
+    options: Options,
+    assumptions: &Assumptions,
     budget: &mut Budget,
 ) -> Result<(), TranslateError> {
     let on_host = matches!(target, Target::Host { .. });
+    if on_host {
+        on_all(program, "dropping wishes to unroll", unrolling::drop_wishes);
+    }
     on_all(program, "simplifying blocks", blocks::simplify);
+    let contracts = program.entries.iter().all(|entry| entry.contracts);
+    on_all(program, "taking liberties", |it| licence::take(it, options, contracts));
     on_all(program, "removing dead code", dead_code::remove);
     fences::release_if_spinning(program);
     verify::after("releasing fences", program);
@@ -41,8 +51,11 @@ pub(crate) fn run(
     on_kernels(program, "simplifying blocks", blocks::simplify);
     program.entries.iter_mut().for_each(arguments::read_in_place);
     verify::after("reading arguments in place", program);
+    on_kernels(program, "reading pointers", arguments::read_pointers_as_such);
     on_kernels(program, "removing dead code", dead_code::remove);
     on_kernels(program, "proving convergence", convergence::prove);
+    program.entries.iter_mut().for_each(|entry| specialise::assume(entry, assumptions));
+    verify::after("specialising", program);
     if on_host {
         host::prepare(program, budget)?;
     } else {
@@ -50,6 +63,7 @@ pub(crate) fn run(
     }
     launch::pass_down(program, budget)?;
     verify::after("passing the launch down", program);
+    on_all(program, "enclosing loops", unrolling::enclose_loops);
     Ok(())
 }
 

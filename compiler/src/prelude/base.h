@@ -30,7 +30,15 @@ typedef struct {
   // There is an offset, an excess of threads, a folded grid, or an id of over 32 bits.
   u32 irregular;
   u8 row_bits, y_bits, dimensions;
+  // There is an offset, a folded grid, or an id of over 31 bits. Only variants' guards read it.
+  u8 large;
 } Launch;
+
+// The text between these is a loop. See `passes/unrolling.rs`.
+#define PRAGMA(text) _Pragma(#text)
+#define unroll(times) PRAGMA(unroll times) for (;;) {
+#define unroll_wholly() PRAGMA(unroll) for (;;) {
+#define end_unrolled() }
 
 #define global_offset(axis) launch.offset[axis]
 #define global_size(axis) launch.size[axis]

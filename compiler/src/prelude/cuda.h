@@ -4,9 +4,9 @@
 #define SHARED __shared__
 #define KERNEL(items) extern "C" __global__ void __launch_bounds__(items)
 
-#define thread_index(axis) AXIS(axis, threadIdx.x, threadIdx.y, threadIdx.z)
+#define launched_thread_index(axis) AXIS(axis, threadIdx.x, threadIdx.y, threadIdx.z)
 #define block_index(axis) AXIS(axis, blockIdx.x, blockIdx.y, blockIdx.z)
-#define block_size(axis) AXIS(axis, blockDim.x, blockDim.y, blockDim.z)
+#define launched_block_size(axis) AXIS(axis, blockDim.x, blockDim.y, blockDim.z)
 #define grid_size(axis) AXIS(axis, gridDim.x, gridDim.y, gridDim.z)
 #define hardware_lane() (thread_number() % WARP)
 
@@ -15,6 +15,28 @@
 #define active_mask() __activemask()
 #define ballot(mask, yes) (u64)__ballot_sync((u32)(mask), yes)
 #define shuffle_word(mask, word, lane) __shfl_sync((u32)(mask), word, lane)
+
+// From sm_80, one instruction reduces a whole warp's words.
+#define REDUCE_WARP(operation, value) asm volatile("redux.sync." operation " %0, %0, -1;" : "+r"(value))
+  #if __CUDA_ARCH__ < 800
+  #undef REDUCE_WARP
+  #define REDUCE_WARP(operation, value) return butterfly<u32, decltype(combine)>(lanes, value, span, combine)
+  #endif
+#define REDUCING(name, operation, routine)                                              \
+  struct name { DEVICE u32 operator()(u32 a, u32 b) const { return routine(a, b); } };  \
+  ROUTINE u32 butterfly(Lanes lanes, u32 value, u32 span, name combine) {               \
+    if (span != WARP) return butterfly<u32, name>(lanes, value, span, combine);         \
+    REDUCE_WARP(operation, value);                                                      \
+    return value;                                                                       \
+  }
+REDUCING(combiner_add_u32, "add.s32", add_u32)
+REDUCING(combiner_s_min_u32, "min.s32", s_min_u32)
+REDUCING(combiner_s_max_u32, "max.s32", s_max_u32)
+REDUCING(combiner_u_min_u32, "min.u32", u_min_u32)
+REDUCING(combiner_u_max_u32, "max.u32", u_max_u32)
+REDUCING(combiner_bit_and_u32, "and.b32", bit_and)
+REDUCING(combiner_bit_or_u32, "or.b32", bit_or)
+REDUCING(combiner_bit_xor_u32, "xor.b32", bit_xor)
 
 // A cooperative launch gets a workspace from the driver, whose second word is a barrier's counter.
 // The groups' shares add up to its top bit, which therefore flips when the last one arrives.
@@ -31,7 +53,11 @@ ROUTINE void await_groups(flag is_first) {
 
 #define is_local(address) (__isShared(address) != 0)
 #define is_private(address) (__isLocal(address) != 0)
-#define assume_global(address) (ptr)__cvta_global_to_generic(__cvta_generic_to_global(address))
+ROUTINE ptr assume_global(ptr address) {
+  __builtin_assume(__isGlobal(address));
+  return address;
+}
+
 #define copy_bytes memcpy
 
 // ptxas 13.0 miscompiles some private loads in the form that `memcpy` gives them.
@@ -134,14 +160,31 @@ ROUTINE f16 narrow_f16(f32 value) {
 #define NAME_f64(name) name
 #define LIBRARY(ours, result, theirs, parameters, arguments) ROUTINE result ours parameters { return theirs arguments; }
 
-#define native_cos_f32 __cosf
-#define native_divide_f32 __fdividef
-#define native_exp_f32 __expf
-#define native_exp10_f32 __exp10f
-#define native_log_f32 __logf
-#define native_log2_f32 __log2f
-#define native_log10_f32 __log10f
-#define native_powr_f32 __powf
-#define native_recip_f32(a) __fdividef(1, a)
-#define native_sin_f32 __sinf
-#define native_tan_f32 __tanf
+// One instruction each. They take subnormal numbers as zero, which spares three more.
+#define APPROXIMATE(name, instruction) \
+  ROUTINE f32 name(f32 a) { return asm_float(instruction " %0, %1;", a, a); }
+#define asm_float(text, a, b) [](f32 x, f32 y) { f32 r; asm(text : "=f"(r) : "f"(x), "f"(y)); return r; }(a, b)
+APPROXIMATE(native_cos_f32, "cos.approx.ftz.f32")
+APPROXIMATE(native_exp2_f32, "ex2.approx.ftz.f32")
+APPROXIMATE(native_log2_f32, "lg2.approx.ftz.f32")
+APPROXIMATE(native_recip_f32, "rcp.approx.ftz.f32")
+APPROXIMATE(native_rsqrt_f32, "rsqrt.approx.ftz.f32")
+APPROXIMATE(native_sin_f32, "sin.approx.ftz.f32")
+APPROXIMATE(native_sqrt_f32, "sqrt.approx.ftz.f32")
+APPROXIMATE(loose_sqrt_f32, "sqrt.approx.f32")
+#define loose_divide_f32(a, b) asm_float("div.full.f32 %0, %1, %2;", a, b)
+#define native_divide_f32(a, b) ((a) * native_recip_f32(b))
+#define native_exp_f32(a) native_exp2_f32((a) * 1.44269504f)
+#define native_exp10_f32(a) native_exp2_f32((a) * 3.32192809f)
+#define native_log_f32(a) (native_log2_f32(a) * 0.693147181f)
+#define native_log10_f32(a) (native_log2_f32(a) * 0.301029996f)
+#define native_powr_f32(a, b) native_exp2_f32((b) * native_log2_f32(a))
+#define native_tan_f32(a) native_divide_f32(native_sin_f32(a), native_cos_f32(a))
+
+ROUTINE f32 native_tanh_f32(f32 a) {
+  #if __CUDA_ARCH__ >= 750
+  return asm_float("tanh.approx.f32 %0, %1;", a, a);
+  #else
+  return tanh_f32(a);
+  #endif
+}

@@ -8,6 +8,15 @@
 
 #define AXIS(axis, x, y, z) ((axis) == 0 ? (x) : (axis) == 1 ? (y) : (z))
 
+// See `define_known` in `emit/gpu.rs`.
+#define block_size(axis) (KNOWN_SIZE(axis) ? KNOWN_SIZE(axis) : launched_block_size(axis))
+
+ROUTINE u32 thread_index(u32 axis) {
+  u32 index = KNOWN_SIZE(axis) == 1 ? 0 : launched_thread_index(axis), size = KNOWN_SIZE(axis);
+  if (size) __builtin_assume(index < size);
+  return index;
+}
+
 // The global id is kept in halves, so that a kernel that uses only the low one computes only that.
 struct Place {
   u32 group[3], low[3], high[3];
@@ -20,7 +29,10 @@ ROUTINE flag locate(Place &place, const Launch &launch) {
     place.group[axis] = block_index(axis);
     place.low[axis] = block_index(axis) * block_size(axis) + thread_index(axis);
     place.high[axis] = 0;
+    if (KNOWN_SMALL) __builtin_assume(place.low[axis] < 1u << 31);
   }
+  if (KNOWN_REGULAR) return 1;
+  if (KNOWN_SMALL) return place.low[0] < (u32)global_size(0) & place.low[1] < (u32)global_size(1) & place.low[2] < (u32)global_size(2);
   if (__builtin_expect(!launch.irregular, 1)) return 1;
 
   // See `Shifts` in `kernel.rs`.
@@ -53,7 +65,8 @@ ROUTINE u32 thread_count() { return block_size(0) * block_size(1) * block_size(2
 // A kernel may require sub-groups narrower than a warp.
 #define lane_id() (hardware_lane() % width)
 #define sub_group_id() (thread_number() / width)
-#define sub_group_size() u_min_u32(thread_count() - sub_group_id() * width, width)
+#define sub_group_size() \
+  (KNOWN_SIZE(0) && thread_count() % width == 0 ? width : u_min_u32(thread_count() - sub_group_id() * width, width))
 
 // All local memory is this one block, the kernel's own variables included.
 ROUTINE ptr local_memory() {

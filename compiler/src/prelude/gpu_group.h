@@ -47,15 +47,16 @@ template <class V, class F> ROUTINE V combine_range(Lanes lanes, V value, V tota
 
 #define is_full(lanes) (lanes.mask == low_bits(lanes.width) << lanes.start)
 
+// For a full sub-group: combines each stretch of `span` lanes. Every combination commutes, so all
+// of a stretch end with the same value.
+template <class V, class F> ROUTINE V butterfly(Lanes lanes, V value, u32 span, F combine) {
+  for (u32 distance = 1; distance < span; distance *= 2) value = combine(value, shuffle_lanes(lanes, value, lanes.own ^ distance));
+  return value;
+}
+
 template <class V, class F> ROUTINE V reduce_lanes(Lanes lanes, V value, V identity, u32 cluster, F combine) {
   u32 span = cluster ? u_min_u32(cluster, lanes.width) : lanes.width, first = lanes.own / span * span;
-  if (!is_full(lanes)) return combine_range(lanes, value, identity, first, first + span, combine);
-  // Both threads of a pair combine in the same order, so all end with the same bits.
-  for (u32 distance = 1; distance < span; distance *= 2) {
-    V other = shuffle_lanes(lanes, value, lanes.own ^ distance);
-    value = lanes.own & distance ? combine(other, value) : combine(value, other);
-  }
-  return value;
+  return is_full(lanes) ? butterfly(lanes, value, span, combine) : combine_range(lanes, value, identity, first, first + span, combine);
 }
 
 template <class V, class F> ROUTINE V scan_lanes(Lanes lanes, V value, V identity, flag inclusive, F combine) {
@@ -69,34 +70,45 @@ template <class V, class F> ROUTINE V scan_lanes(Lanes lanes, V value, V identit
   return lanes.own ? before : identity;
 }
 
-// Work-group collectives pass values through `exchange`, which has a word for each warp. The
-// barrier before each write keeps it from overtaking the reads of the previous collective.
-template <class V> ROUTINE void publish(V *slot, V value, flag is_writer) {
+// Work-group collectives pass values through two sets of a word for each warp, and take them in
+// turn. So one barrier is enough: it also ends the reads of the collective before.
+struct Exchange {
+  ptr words;
+  u32 turn;
+};
+
+template <class V> ROUTINE V *publish(Exchange &exchange, u32 slot, V value, flag is_writer) {
+  V *words = (V *)(exchange.words + (exchange.turn ^= 256));
+  if (is_writer) words[slot] = value;
   sync_group();
-  if (is_writer) *slot = value;
-  sync_group();
+  return words;
 }
 
-template <class V> ROUTINE V shuffle_group(ptr exchange, V value, u32 source) {
-  publish((V *)exchange, value, thread_number() == source);
-  return *(V *)exchange;
+template <class V> ROUTINE V shuffle_group(Exchange &exchange, V value, u32 source) {
+  return *publish(exchange, 0, value, thread_number() == source);
 }
 
-// Publishes each warp's total, which its last thread has, and combines those of the first `warps`.
-template <class V, class F> ROUTINE V combine_warps(V *totals, V own, V total, u32 warps, F combine) {
-  u32 thread = thread_number();
-  publish(totals + thread / WARP, own, thread % WARP == WARP - 1 || thread == thread_count() - 1);
-  for (u32 warp = 0; warp < warps; ++warp) total = combine(total, totals[warp]);
-  return total;
+// Publishes each warp's total, which its last thread has, and combines those of the first `wanted`.
+template <class V, class F> ROUTINE V combine_warps(Exchange &exchange, V own, V total, u32 wanted, F combine) {
+  u32 thread = thread_number(), count = thread_count();
+  V *totals = publish(exchange, thread / WARP, own, thread % WARP == WARP - 1 || thread == count - 1);
+  // A few are quicker to walk, and a short warp lacks a lane for each.
+  if (count <= 4 * WARP || count % WARP) {
+    for (u32 warp = 0; warp < wanted; ++warp) total = combine(total, totals[warp]);
+    return total;
+  }
+  u32 span = count <= 8 * WARP ? 8 : count <= 16 * WARP ? 16 : 32, warp = thread % span;
+  Lanes lanes = {low_bits(WARP), low_bits(WARP), WARP, 0, thread % WARP};
+  return combine(total, butterfly(lanes, warp < wanted ? totals[warp] : total, span, combine));
 }
 
-template <class V, class F> ROUTINE V reduce_group(ptr exchange, V value, V identity, u32, F combine) {
+template <class V, class F> ROUTINE V reduce_group(Exchange &exchange, V value, V identity, u32, F combine) {
   V own = reduce_lanes(whole_sub_group(WARP), value, identity, 0, combine);
-  return combine_warps((V *)exchange, own, identity, divide_up(thread_count(), WARP), combine);
+  return combine_warps(exchange, own, identity, divide_up(thread_count(), WARP), combine);
 }
 
-template <class V, class F> ROUTINE V scan_group(ptr exchange, V value, V identity, flag inclusive, F combine) {
+template <class V, class F> ROUTINE V scan_group(Exchange &exchange, V value, V identity, flag inclusive, F combine) {
   V before = scan_lanes(whole_sub_group(WARP), value, identity, 0, combine), through = combine(before, value);
-  V earlier_warps = combine_warps((V *)exchange, through, identity, thread_number() / WARP, combine);
+  V earlier_warps = combine_warps(exchange, through, identity, thread_number() / WARP, combine);
   return combine(earlier_warps, inclusive ? through : before);
 }

@@ -6,9 +6,9 @@
 
 #define BUILT_IN(axis, name) \
   (u32)AXIS(axis, __builtin_amdgcn_##name##_x(), __builtin_amdgcn_##name##_y(), __builtin_amdgcn_##name##_z())
-#define thread_index(axis) BUILT_IN(axis, workitem_id)
+#define launched_thread_index(axis) BUILT_IN(axis, workitem_id)
 #define block_index(axis) BUILT_IN(axis, workgroup_id)
-#define block_size(axis) BUILT_IN(axis, workgroup_size)
+#define launched_block_size(axis) BUILT_IN(axis, workgroup_size)
 // AMD's grid is counted in threads.
 ROUTINE u32 grid_size(u32 axis) { return BUILT_IN(axis, grid_size) / block_size(axis); }
 #define hardware_lane() __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0))
@@ -37,6 +37,11 @@ extern "C" DEVICE void __ockl_grid_sync();
 #define FLAT(address) (const __attribute__((address_space(0))) void *)(address)
 #define is_local(address) __builtin_amdgcn_is_shared(FLAT(address))
 #define is_private(address) __builtin_amdgcn_is_private(FLAT(address))
+
+ROUTINE ptr assume_global(ptr address) {
+  __builtin_assume(!is_local(address) & !is_private(address));
+  return address;
+}
 
 #define FENCE(scope) __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, scope)
 #define memory_fence(reach, sequential) \
@@ -103,6 +108,20 @@ extern "C" DEVICE u32 fixed_product(u32, u32, u32) __asm("llvm.umul.fix.i32");
 #define LIBRARY(ours, result, theirs, parameters, arguments)    \
   extern "C" DEVICE result theirs parameters __attribute__((const)); \
   ROUTINE result ours parameters { return theirs arguments; }
+
+UNARY_f32(native_cos_f32, native_cos)
+UNARY_f32(native_exp_f32, native_exp)
+UNARY_f32(native_exp2_f32, native_exp2)
+UNARY_f32(native_exp10_f32, native_exp10)
+UNARY_f32(native_log_f32, native_log)
+UNARY_f32(native_log2_f32, native_log2)
+UNARY_f32(native_log10_f32, native_log10)
+UNARY_f32(native_sin_f32, native_sin)
+#define native_recip_f32 __builtin_amdgcn_rcpf
+#define native_rsqrt_f32 __builtin_amdgcn_rsqf
+#define native_sqrt_f32 __builtin_amdgcn_sqrtf
+#define native_divide_f32(a, b) ((a) * native_recip_f32(b))
+#define native_powr_f32(a, b) native_exp2_f32((b) * native_log2_f32(a))
 
 // AMD's functions get the sign of some zeros wrong.
 UNARY_T(amd_expm1_T, expm1)

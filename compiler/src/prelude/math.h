@@ -141,5 +141,14 @@ ROUTINE T rootn_T(T a, i32 n) {
 #define native_sin_T(a) sin_T(a)
 #define native_sqrt_T(a) sqrt_T(a)
 #define native_tan_T(a) tan_T(a)
+#define native_tanh_T(a) tanh_T(a)
+#define loose_sqrt_T(a) sqrt_T(a)
+#define loose_divide_T(a, b) divide_T(a, b)
 #define native_divide_T(a, b) divide_T(a, b)
 #define native_powr_T(a, b) powr_T(a, b)
+
+// Unlike `powr`, it takes a negative number to a whole power.
+ROUTINE T native_pow_T(T a, T b) {
+  T size = b == 0 ? 1 : native_powr_T(fabs_T(a), b);
+  return a < 0 && rint_T(b / 2) != b / 2 ? -size : size;
+}

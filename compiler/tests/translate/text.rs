@@ -40,7 +40,7 @@ fn a_symbol_is_readable_and_never_a_word_of_the_language() {
 
 #[test]
 fn options_for_other_compilers_change_nothing() {
-    let intel = " -cl-fast-relaxed-math\r\n-igc_opts 'PartitionUnit=1, Threshold=5' -D NAME=1 -I\t\"a b\" \
+    let intel = " -cl-kernel-arg-info\r\n-igc_opts 'PartitionUnit=1, Threshold=5' -D NAME=1 -I\t\"a b\" \
         -ftarget-register-alloc-mode=pvc:auto -ze-opt-large-register-file -doubleGRF -Wl,-z,x ";
     assert_eq!(Options::parse(intel), Ok(Options::default()));
     assert_eq!(

@@ -1,5 +1,6 @@
 //! Stream capture, which turns the work of several streams into a graph.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::mem;
 use std::sync::{Arc, Weak};
@@ -31,7 +32,7 @@ impl Tail {
     pub fn append(&mut self, work: Work) {
         let nodes = &mut self.capture.lock().nodes;
         let after = mem::replace(&mut self.after, [nodes.len()].into());
-        nodes.push(Node { work, after });
+        nodes.push(Node::new(work, after));
     }
 }
 
@@ -85,7 +86,31 @@ extern "C" fn cuStreamEndCapture(stream: usize, graph: Out<usize>) -> CUresult {
             joined.extend(&node.after);
         }
         health(stream.device())?;
-        graph.set(GRAPHS.insert(Graph { nodes }));
+        graph.set(GRAPHS.insert(Graph { nodes: Mutex::new(nodes) }));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamGetCaptureInfo_v3(
+    stream: usize,
+    status: Out<u32>,
+    id: usize,
+    graph: usize,
+    last_nodes: Out<*const usize>,
+    edges: usize,
+    count: Out<usize>,
+) -> CUresult {
+    thread_local!(static LAST_NODES: RefCell<Vec<usize>> = RefCell::default());
+    call(|| {
+        demand!([id, graph, edges] == [0; 3], NOT_SUPPORTED, "only the last nodes are simulated");
+        let tail = Stream::get(stream)?.capture.lock().clone();
+        status.set(tail.is_some().into());
+        if let Some(Tail { capture, after }) = tail {
+            LAST_NODES.set(after.iter().map(|&index| capture.lock().nodes[index].handle).collect());
+            last_nodes.offer(LAST_NODES.with_borrow(|nodes| nodes.as_ptr()));
+            count.offer(after.len());
+        }
         Ok(())
     })
 }

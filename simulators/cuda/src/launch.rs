@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cuda_sys::{CUlaunchConfig, CUresult};
+use cuda_sys::{CUDA_KERNEL_NODE_PARAMS_v2, CUlaunchConfig, CUresult};
 use simulated_device::memory::{Kind, Origin};
 use simulated_device::{Out, complain};
 use urus_compiler::Grid;
@@ -90,6 +90,32 @@ unsafe fn launch(
     is_cooperative: bool,
 ) -> Outcome {
     let stream = Stream::for_work(stream)?;
+    // SAFETY: the caller's promise.
+    unsafe { work_of(function, grid, arguments, is_cooperative) }.map(|work| stream.submit(work))
+}
+
+/// # Safety
+/// As for [`launch`].
+pub unsafe fn work_of_node(node: Option<&CUDA_KERNEL_NODE_PARAMS_v2>) -> Outcome<Work> {
+    let node = node.ok_or(INVALID_VALUE)?;
+    demand!(node.extra.is_null(), NOT_SUPPORTED, "`extra` is not simulated");
+    let grid = Grid {
+        groups: [node.gridDimX, node.gridDimY, node.gridDimZ],
+        group_size: [node.blockDimX, node.blockDimY, node.blockDimZ],
+        local_bytes: node.sharedMemBytes as usize,
+    };
+    // SAFETY: the caller's promise.
+    unsafe { work_of(Function::get(node.func.addr())?, grid, node.kernelParams.cast(), false) }
+}
+
+/// # Safety
+/// As for [`launch`].
+unsafe fn work_of(
+    function: Arc<Function>,
+    grid: Grid,
+    arguments: *const *const u8,
+    is_cooperative: bool,
+) -> Outcome<Work> {
     context::must_own("function", function.device)?;
     function.check(&grid)?;
     // SAFETY: the caller vouches for the arguments.
@@ -101,14 +127,13 @@ unsafe fn launch(
         "{name} is not from SPIR-V, so it cannot be emulated"
     );
     function.check_reach(&block);
-    stream.submit(Work::Device(Arc::new(move || {
+    Ok(Work::Device(Arc::new(move || {
         if !function.is_loaded.load(Relaxed) {
             return complain!("{} runs after its module was unloaded", function.kernel.name);
         }
         // SAFETY: the caller vouches for what the kernel touches.
         function.body.iter().for_each(|body| unsafe { body.run(&grid, &block, is_cooperative) });
-    })));
-    Ok(())
+    })))
 }
 
 #[unsafe(no_mangle)]

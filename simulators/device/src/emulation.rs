@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use urus_compiler::{Grid, Kernel, ParameterKind, Recipe, dump};
+use urus_compiler::{Assumptions, Grid, Kernel, ParameterKind, Recipe, dump};
 use urus_cpu::Program;
 
 use crate::memory::{self, Kind, Origin, Region};
@@ -37,7 +37,11 @@ impl EmulatedModule {
     pub fn kernel(self: &Arc<Self>, name: &[u8]) -> Result<Option<EmulatedKernel>> {
         let Some(index) = self.program.kernels().find_kernel(name) else { return Ok(None) };
         self.program.load(index)?;
-        Ok(Some(EmulatedKernel { module: self.clone(), index }))
+        Ok(Some(EmulatedKernel {
+            module: self.clone(),
+            index,
+            assumptions: Assumptions::NONE.into(),
+        }))
     }
 
     /// The address and size of the global variable with this name.
@@ -59,6 +63,8 @@ impl Drop for EmulatedModule {
 pub struct EmulatedKernel {
     module: Arc<EmulatedModule>,
     index: usize,
+    /// What the vendor's image takes for granted, and the emulation does not.
+    assumptions: Arc<Assumptions>,
 }
 
 impl EmulatedKernel {
@@ -76,7 +82,9 @@ impl EmulatedKernel {
             let program = Program::build(&modules, &constants, &options, sub_group)?;
             Arc::new(EmulatedModule { program, adopted: Vec::new() }).kernel(name.as_bytes())
         };
-        build().with_context(|| format!("cannot build {key} for the host"))
+        let kernel = build().with_context(|| format!("cannot build {key} for the host"))?;
+        let assumptions = dump::assumptions(Path::new(&folder), key).into();
+        Ok(kernel.map(|kernel| Self { assumptions, ..kernel }))
     }
 
     /// Its parameters, and how to pack them.
@@ -112,6 +120,9 @@ impl EmulatedKernel {
     /// # Safety
     /// The kernel is native code: mapped host memory is not safe from it.
     pub unsafe fn run(&self, grid: &Grid, block: &[u8], is_cooperative: bool) {
+        if !self.assumptions.hold(grid, block) {
+            complain!("{} is a variant for other launches", self.description().symbol);
+        }
         let run = if is_cooperative { Program::run_together } else { Program::run };
         // SAFETY: the caller vouches for what the kernel touches.
         if let Err(fault) = unsafe { run(&self.module.program, self.index, grid, block) } {

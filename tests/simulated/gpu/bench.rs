@@ -20,7 +20,7 @@ fn outcomes(json: &str) -> Vec<[String; 3]> {
 fn a_failing_cell_leaves_the_others_running() {
     let ended = Machine::new(&CUDA).urus(&["bench", "--small", "--rounds", "2", "--json"]);
     let rows = outcomes(&ended.stdout);
-    assert_eq!(rows.len(), 20);
+    assert_eq!(rows.len(), 27);
     // The test driver cannot run the kernels that were CUDA C++.
     let outcome = |is_cuda_cpp| if is_cuda_cpp { "failed" } else { "measured" };
     for [name, baseline, ours] in &rows {

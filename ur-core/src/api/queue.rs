@@ -28,9 +28,8 @@ impl<A: UrAdapter> Api<A> {
         queue.finish(Unreported::ByFinish)
     }
 
-    /// Every command goes to the driver when it is enqueued.
     pub(super) fn urQueueFlush(queue: &Handle<Queue<A>>) -> Result {
-        queue.device.opened().driver.check()
+        queue.flush()
     }
 
     pub(super) fn urQueueGetInfo(

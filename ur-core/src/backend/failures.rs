@@ -22,8 +22,19 @@ impl Failures {
     /// Call it within [`submit`](super::UrAdapter::submit). If that command fails, call the
     /// result, on any thread, before the stream gets past the command.
     pub fn of_this_command(&self) -> impl FnOnce(Error) + Send + 'static + use<> {
-        let (log, command) = (self.0.clone(), self.0.upgrade().map_or(0, |log| log.next_command()));
-        move |error| match log.upgrade() {
+        let (this, command) = (self.clone(), self.next_command());
+        move |error| this.of_command(command, error)
+    }
+
+    /// Within [`submit`](super::UrAdapter::submit), the number of that command. Commands with
+    /// nothing between them have numbers in a row.
+    pub fn next_command(&self) -> u64 {
+        self.0.upgrade().map_or(0, |log| log.next_command())
+    }
+
+    /// Takes the failure of the command with this number, before the stream gets past it.
+    pub fn of_command(&self, command: u64, error: Error) {
+        match self.0.upgrade() {
             Some(log) => log.add(command, error),
             None => error.report(),
         }

@@ -97,6 +97,10 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     /// Every address in the command must be valid for it until it has run, and no other call may
     /// add to the stream meanwhile.
     unsafe fn submit(stream: &Self::Stream, command: &Command<'_, Self>) -> Result;
+    /// Gives the driver any commands that were being held back to go out together.
+    fn flush_stream(stream: &Self::Stream) -> Result {
+        Ok(())
+    }
     /// Blocks until all that was added to the stream before this call has run.
     fn synchronize_stream(stream: &Self::Stream) -> Result;
 
@@ -130,6 +134,14 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     fn ready_kernel(function: &Self::Function) -> Result {
         Ok(())
     }
+    /// Whether faster code for a kernel waits to be [loaded](Self::load_better_code). It is asked
+    /// before every launch.
+    #[inline(always)]
+    fn has_better_code(function: &Self::Function) -> bool {
+        false
+    }
+    /// Loads it, or does without. The device has no work meanwhile, so the call may wait for it.
+    fn load_better_code(function: &Self::Function) {}
     /// The build option that stands for `option`. By default, every program is fully optimised.
     fn backend_option(option: FrontendOption) -> &'static CStr {
         match option {
@@ -159,6 +171,19 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
         nodes: &[Node<'_, Self>],
     ) -> Result<Option<Self::Graph>> {
         Ok(None)
+    }
+
+    /// Replaces the launch that was `nodes[node]` of a graph, for the runs that are submitted from
+    /// now on. With `false`, the core makes a new graph instead.
+    ///
+    /// # Safety
+    /// As for [`create_graph`](Self::create_graph). No run of it may be submitted meanwhile.
+    unsafe fn update_graph(
+        graph: &Self::Graph,
+        node: usize,
+        launch: &Launch<'_, Self>,
+    ) -> Result<bool> {
+        Ok(false)
     }
 
     /// An empty graph, for the user to fill by its native handle ([`Features::draft_graphs`]).

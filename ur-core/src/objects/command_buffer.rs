@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ur_sys::*;
@@ -12,6 +13,7 @@ use super::{
     BufferUse, Command, ContextDevice, Event, Handle, LaunchUpdate, Order, Queue, RecordedLaunch,
     Shared,
 };
+use crate::backend::Command as Step;
 use crate::runtime::sync::{Mutex, rank};
 use crate::runtime::{Disposal, Fence};
 use crate::{Error, Native, Node, Result, UrAdapter, require};
@@ -38,8 +40,8 @@ struct Recording<A: UrAdapter> {
     /// A command's position is its sync point.
     commands: Vec<Recorded<A>>,
     /// All of them as one, so that the cost of a run does not grow with their number. It is made
-    /// when they are finalised, and again after an update.
-    whole: Option<Command<'static, A>>,
+    /// when they are finalised, and again after an update that its graph cannot follow.
+    whole: Option<Whole<A>>,
     /// The context's count of frees when the commands were last found to name no freed memory.
     checked_at: Option<u64>,
     /// The graph whose native handle the user took before it was finalised, in order to fill it.
@@ -47,6 +49,14 @@ struct Recording<A: UrAdapter> {
     is_finalized: bool,
     /// Runs never overlap.
     last_run: Option<Arc<Fence<A>>>,
+}
+
+struct Whole<A: UrAdapter> {
+    command: Command<'static, A>,
+    /// For each command, its first node in the graph and the one after its last.
+    nodes: Vec<Range<usize>>,
+    /// Its runs have updates that the graph behind its native handle lacks.
+    is_updated: bool,
 }
 
 struct Recorded<A: UrAdapter> {
@@ -220,12 +230,40 @@ impl<A: UrAdapter> CommandBuffer<A> {
             let command = launch.command(&self.device)?;
             updated.insert(position, (launch, command));
         }
+        let Recording { commands, whole, .. } = &mut *recording;
         for (position, (launch, command)) in updated {
-            let recorded = &mut recording.commands[position];
+            whole.take_if(|whole| !self.update_in_place(whole, position, &command));
+            let recorded = &mut commands[position];
             (recorded.launch, recorded.command) = (Some(launch), Arc::new(command));
         }
-        recording.whole = None;
+        if let Some(whole) = whole {
+            whole.command.uses = uses_of(commands);
+        }
         Ok(())
+    }
+
+    /// Says whether the graph now has `command` at this position. A failure that matters comes
+    /// again when a new graph is made.
+    fn update_in_place(
+        &self,
+        whole: &mut Whole<A>,
+        position: usize,
+        command: &Command<'_, A>,
+    ) -> bool {
+        let (Work::Graph(named), nodes) = (&whole.command.work, &whole.nodes[position]) else {
+            return false;
+        };
+        let mut is_updated = false;
+        _ = command.steps(&command.arguments(), |step, _| {
+            if let (Step::Launch(launch), 1) = (step, nodes.len()) {
+                // SAFETY: as in `join`. We hold the recording's lock, under which runs are submitted.
+                let update = |_: &_| unsafe { A::update_graph(&named.graph, nodes.start, &launch) };
+                is_updated = self.device.opened().driver.call(update)?;
+            }
+            Ok(())
+        });
+        whole.is_updated = true;
+        is_updated
     }
 
     pub fn submit(
@@ -254,18 +292,21 @@ impl<A: UrAdapter> CommandBuffer<A> {
         };
         let (fences, blocking) = (&Vec::from_iter(last_run.clone()), queue.blocks_on_launch);
         let order = Order { fences, blocking, wants_fence: true, ..order };
-        let span = queue.add(KIND, whole, &order)?;
+        let span = queue.add(KIND, &whole.command, &order)?;
         *last_run = span.as_ref().map(|span| span.end.clone());
         drop(recording);
         queue.conclude(KIND, &order, span)
     }
 
     pub fn native_handle(&self) -> Result<usize> {
-        let Recording { whole, draft, is_finalized, .. } = &mut *self.recording.lock();
+        let Recording { commands, whole, draft, is_finalized, .. } = &mut *self.recording.lock();
+        if *is_finalized && whole.as_ref().is_none_or(|whole| whole.is_updated) {
+            *whole = Some(self.join(commands)?);
+        }
         if !*is_finalized && draft.is_none() && self.device.properties.features.draft_graphs {
             *draft = Some(self.call_driver(A::draft_graph)?);
         }
-        match (&*draft, whole.as_ref().map(|whole| &whole.work)) {
+        match (&*draft, whole.as_ref().map(|whole| &whole.command.work)) {
             (Some(graph), _) => A::native_handle(Native::Graph(graph)),
             (_, Some(Work::Graph(named))) => A::native_handle(Native::Graph(&*named.graph)),
             _ => Err(Error::unsupported("the native handle of a command buffer that has no graph")),
@@ -274,9 +315,9 @@ impl<A: UrAdapter> CommandBuffer<A> {
 
     /// One command for them all: a native graph, or else each in the order of recording, which is
     /// one that every sync point allows.
-    fn join(&self, commands: &[Recorded<A>]) -> Result<Command<'static, A>> {
+    fn join(&self, commands: &[Recorded<A>]) -> Result<Whole<A>> {
         let arguments: Vec<_> = commands.iter().map(|it| it.command.arguments()).collect();
-        let mut nodes = Vec::new();
+        let (mut nodes, mut own_nodes) = (Vec::new(), Vec::new());
         // For each command, the nodes that stand for its end: it may have none of its own, or many.
         let mut ends: Vec<Vec<usize>> = Vec::new();
         for (recorded, arguments) in commands.iter().zip(&arguments) {
@@ -284,12 +325,14 @@ impl<A: UrAdapter> CommandBuffer<A> {
                 recorded.after.iter().flat_map(|&point| ends[point].iter().copied()).collect();
             after.sort_unstable();
             after.dedup();
+            let first = nodes.len();
             recorded.command.steps(arguments, |command, _| {
                 let after = std::mem::replace(&mut after, vec![nodes.len()]);
                 nodes.push(Node { command, after });
                 Ok(())
             })?;
             ends.push(after);
+            own_nodes.push(first..nodes.len());
         }
         // SAFETY: as in `StreamGuard::submit`; the recording keeps our own memory alive.
         let create = |native: &A::Context| unsafe { A::create_graph(native, &nodes) };
@@ -300,9 +343,11 @@ impl<A: UrAdapter> CommandBuffer<A> {
             }
             None => Work::Sequence(commands.iter().map(|it| it.command.clone()).collect()),
         };
-        Ok(Command {
-            work,
-            uses: BufferUse::merge(commands.iter().flat_map(|it| &it.command.uses)),
-        })
+        let command = Command { work, uses: uses_of(commands) };
+        Ok(Whole { command, nodes: own_nodes, is_updated: false })
     }
+}
+
+fn uses_of<A: UrAdapter>(commands: &[Recorded<A>]) -> Vec<BufferUse<A>> {
+    BufferUse::merge(commands.iter().flat_map(|it| &it.command.uses))
 }

@@ -41,12 +41,13 @@ impl<A: UrAdapter> Context<A> {
             }
         }
         let opened = devices.iter().map(|device| device.device.opened()).collect::<Result<_>>()?;
+        let opened = OpenDevices::new(opened);
         Ok(Handle::new(Self {
-            usm: Usm::new(devices.len()),
+            usm: Usm::new(&opened),
             virtual_ranges: Mutex::default(),
             deleters: Mutex::default(),
             devices,
-            opened: OpenDevices::new(opened),
+            opened,
         }))
     }
 

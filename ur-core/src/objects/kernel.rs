@@ -55,6 +55,9 @@ impl<A: UrAdapter> Kernel<A> {
     pub fn function_at(&self, device: &ContextDevice<A>) -> Result<&Arc<Function<A>>> {
         device.require_context(&self.program.context, "kernel")?;
         let function = self.function(device.index)?;
+        if A::has_better_code(&function.native) {
+            device.opened().if_idle(|| A::load_better_code(&function.native));
+        }
         A::ready_kernel(&function.native).map(|()| function)
     }
 }

@@ -107,6 +107,10 @@ impl<A: UrAdapter> Queue<A> {
         finished
     }
 
+    pub fn flush(&self) -> Result {
+        self.streams.iter().try_for_each(|stream| stream.flush())
+    }
+
     pub fn is_empty(&self) -> Result<bool> {
         self.streams.iter().try_fold(true, |empty, stream| Ok(empty && stream.poll(Probe::Record)?))
     }

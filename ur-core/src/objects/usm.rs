@@ -1,7 +1,7 @@
 //! Unified shared memory: a context's allocations, its own and others'.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{OnceLock, Weak};
@@ -10,20 +10,25 @@ use ur_sys::*;
 
 use super::foreign_memory::Foreign;
 use super::{Context, Handle, Pool, Shared};
-use crate::runtime::Memory;
 use crate::runtime::sync::{Mutex, rank};
+use crate::runtime::{Memory, OpenDevices};
 use crate::{
     ALLOCATION_ALIGNMENT, Address, Argument, Bytes, Error, MemoryKind, Result, UrAdapter, require,
 };
 
 /// How many of the pointers that kernels take are remembered as sound.
 const SOUND_POINTERS: usize = 64;
+/// A context keeps so many freed allocations of up to this size on its own books.
+const SPARES: usize = 8;
+const SPARE_BYTES: usize = 64 << 10;
 
 pub(super) struct Usm<A: UrAdapter> {
     pub(super) allocations: Mutex<Allocations<A>, { rank::TABLE }>,
     /// Pointers that have been looked up since the last free, each in the place that its hash
     /// gives. They spare a launch the lock. They are written under it.
     sound_pointers: [AtomicUsize; SOUND_POINTERS],
+    /// The largest spare, which is none if the devices are to cache nothing.
+    spare_bytes: usize,
     /// Held while an IPC handle is opened, so that two threads do not both open the same.
     pub(super) importing: Mutex<(), { rank::OBJECT }>,
     /// The IPC handles that the user has not put back.
@@ -34,10 +39,13 @@ pub(super) struct Usm<A: UrAdapter> {
 }
 
 impl<A: UrAdapter> Usm<A> {
-    pub fn new(devices: usize) -> Self {
+    pub fn new(opened: &OpenDevices<A>) -> Self {
+        let devices = opened.len();
         Self {
+            spare_bytes: if opened.cache(SPARES * SPARE_BYTES) { SPARE_BYTES } else { 0 },
             allocations: Mutex::new(Allocations {
                 by_address: BTreeMap::new(),
+                spares: VecDeque::new(),
                 frees: 0,
                 written_slots: 0,
                 lately_used: [0..0, 0..0],
@@ -53,6 +61,9 @@ impl<A: UrAdapter> Usm<A> {
 
 pub(super) struct Allocations<A: UrAdapter> {
     pub by_address: BTreeMap<Address, Allocation<A>>,
+    /// Small allocations that were freed while no work could use them, the latest last. Each stays
+    /// in `by_address` with a size of 0, so that the same request again costs one lock and one look.
+    spares: VecDeque<(Request, Address)>,
     frees: u64,
     /// A bit for each of the sound pointers that is set.
     written_slots: u64,
@@ -60,6 +71,9 @@ pub(super) struct Allocations<A: UrAdapter> {
     /// freed since. Copies come in runs between the same two.
     lately_used: [Range<Address>; 2],
 }
+
+/// A device's position, a kind and a size.
+type Request = (usize, MemoryKind, usize);
 
 pub(super) struct Allocation<A: UrAdapter> {
     pub(super) info: AllocationInfo<A>,
@@ -83,7 +97,28 @@ pub(super) enum Backing<A: UrAdapter> {
 
 impl<A: UrAdapter> Context<A> {
     /// Allocates on the device at `index`. An `align` of 0 asks for nothing special.
+    #[inline(always)]
     pub fn allocate(
+        &self,
+        index: usize,
+        kind: MemoryKind,
+        size: usize,
+        align: usize,
+        pool: Option<&Handle<Pool<A>>>,
+    ) -> Result<Address> {
+        let is_plain = pool.is_none() && (align == 0 || ALLOCATION_ALIGNMENT.is_multiple_of(align));
+        if is_plain
+            && size <= self.usm.spare_bytes
+            && self.opened[index].device().lost.get().is_none()
+            && let Some(at) = self.usm.allocations.lock().revive((index, kind, size))
+        {
+            return Ok(at);
+        }
+        self.allocate_anew(index, kind, size, align, pool)
+    }
+
+    #[inline(never)]
+    fn allocate_anew(
         &self,
         index: usize,
         kind: MemoryKind,
@@ -131,15 +166,29 @@ impl<A: UrAdapter> Context<A> {
     }
 
     /// Frees an allocation. Its memory is reused only after the work submitted so far.
+    #[inline(always)]
     pub fn free(&self, at: Address) -> Result {
+        let is_idle = self.opened.are_idle();
         let mut allocations = self.usm.allocations.lock();
-        let Some(Allocation { info, backing: Backing::Owned(memory) }) =
-            allocations.take_if(at, |backing| matches!(backing, Backing::Owned(_)))
-        else {
+        let live = allocations.by_address.get_mut(&at).filter(|it| it.info.size > 0);
+        let Some(Allocation { info, backing: Backing::Owned(memory) }) = live else {
             drop(allocations);
             return Err(self.not_made(at, "allocated"));
         };
         memory.note_freed(at);
+        // Shared memory may have had advice, and a pool counts what it has given out.
+        let is_spare = is_idle
+            && memory.size <= self.usm.spare_bytes
+            && info.kind != MemoryKind::Shared
+            && info.pool.ptr_eq(&Weak::new());
+        let going = if is_spare {
+            let request = (info.index, info.kind, std::mem::take(&mut info.size));
+            allocations.spares.push_back((request, at));
+            let has_too_many = allocations.spares.len() > SPARES;
+            allocations.spares.pop_front_if(|_| has_too_many).map(|oldest| oldest.1)
+        } else {
+            Some(at)
+        };
         allocations.frees += 1;
         allocations.lately_used = [0..0, 0..0];
         while allocations.written_slots != 0 {
@@ -147,9 +196,10 @@ impl<A: UrAdapter> Context<A> {
             self.usm.sound_pointers[slot as usize].store(0, Relaxed);
             allocations.written_slots ^= 1 << slot;
         }
-        drop(allocations);
-        if let Some(pool) = info.pool.upgrade() {
-            pool.usage.lock().used -= info.size;
+        if let Some(going) = going {
+            let gone = allocations.by_address.remove(&going);
+            drop(allocations);
+            gone.into_iter().for_each(Allocation::give_back);
         }
         Ok(())
     }
@@ -276,7 +326,29 @@ fn freed(at: Address, pointer: Address) -> Error {
         .advise("free memory only after the last command that names it has been submitted")
 }
 
+impl<A: UrAdapter> Allocation<A> {
+    #[inline(never)]
+    fn give_back(self) {
+        if let Some(pool) = self.info.pool.upgrade() {
+            pool.usage.lock().used -= self.info.size;
+        }
+    }
+}
+
 impl<A: UrAdapter> Allocations<A> {
+    /// Makes a spare live again, if one was made for just this request.
+    #[inline(always)]
+    fn revive(&mut self, request: Request) -> Option<Address> {
+        let place = self.spares.iter().rposition(|spare| spare.0 == request)?;
+        let (_, at) = self.spares.swap_remove_back(place)?;
+        let Allocation { info, backing } = self.by_address.get_mut(&at)?;
+        info.size = request.2;
+        if let Backing::Owned(memory) = backing {
+            memory.note_freed(0);
+        }
+        Some(at)
+    }
+
     #[inline(always)]
     pub fn holder_of(&self, at: Address) -> Option<&Allocation<A>> {
         let (base, allocation) = self.by_address.range(..=at).next_back()?;

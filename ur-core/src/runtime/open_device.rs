@@ -97,6 +97,18 @@ impl<A: UrAdapter> OpenDevice<A> {
         Error::first_of(errors)
     }
 
+    /// Makes a driver call that waits for the whole device, but only if that is known to have no
+    /// work. It gets none until the call returns.
+    #[cold]
+    pub fn if_idle(&self, call: impl FnOnce()) {
+        let activity = &self.driver.activity;
+        // It takes finished streams off the list. Those that the user has stay on it.
+        activity.is_idle();
+        if activity.while_paused(call) {
+            activity.resume();
+        }
+    }
+
     /// Gives cached memory back to the driver, but for `keep` bytes of each kind, unless that
     /// would wait for work.
     pub fn trim(&self, keep: usize) {

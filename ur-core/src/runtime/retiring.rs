@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::OpenDevice;
-use super::heap::{Block, Lease};
+use super::heap::{Block, Heap, KINDS, Lease};
 use super::reclaimer::Reclaimer;
 use crate::{Address, MemoryKind, Result, UrAdapter};
 
@@ -52,8 +52,15 @@ impl<A: UrAdapter> OpenDevices<A> {
         streams.try_for_each(|stream| stream.wait_for_device_work(with_transfers))
     }
 
+    /// Whether each device may cache so many bytes of every kind.
+    pub fn cache(&self, bytes: usize) -> bool {
+        let caches = |heap: &Heap| KINDS.iter().all(|&kind| heap.limit(kind) >= bytes);
+        self.iter().all(|device| caches(&device.reclaimer.heap.lock()))
+    }
+
+    /// Whether all their work is known to have ended.
     #[inline]
-    fn are_idle(&self) -> bool {
+    pub fn are_idle(&self) -> bool {
         self.iter().all(|device| device.driver.activity.is_idle())
     }
 

@@ -86,6 +86,11 @@ impl<A: UrAdapter> Stream<A> {
         }
     }
 
+    /// Has the backend hold nothing back.
+    pub fn flush(&self) -> Result {
+        self.timeline.driver.call(|_| A::flush_stream(&self.native))
+    }
+
     /// Whether it is known to have finished everything, without asking the driver.
     pub fn is_known_idle(&self) -> bool {
         self.timeline.is_idle()

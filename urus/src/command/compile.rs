@@ -78,15 +78,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         |file: &PathBuf| read(file, &args.options).with_context(|| file.display().to_string());
     let (mut spirv, modules): (Vec<_>, Vec<_>) =
         args.files.iter().map(read).collect::<Result<_>>()?;
+    let link = || anyhow::Ok(Linked::new(&modules, &[])?.with(Options::parse(&args.options)?));
     let bytes = match (&args.target, args.emit) {
         (_, Emit::Spirv) if spirv.len() > 1 => {
             bail!("--emit spirv takes one file: it does not link")
         }
         (_, Emit::Spirv) => spirv.remove(0),
-        (it, Emit::Ir) => Linked::new(&modules, &[])?.print_ir(it.target())?.into_bytes(),
-        (it, Emit::Source) => {
-            Linked::new(&modules, &[])?.translate_all(it.target())?.source.into_bytes()
-        }
+        (it, Emit::Ir) => link()?.print_ir(it.target())?.into_bytes(),
+        (it, Emit::Source) => link()?.translate_all(it.target())?.source.into_bytes(),
         (Architecture::Host, _) => {
             build(&modules, args, &urus_cpu::Cc::find(urus_cpu::SUB_GROUP_SIZE)?)?
         }

@@ -224,6 +224,19 @@ c_api::functions! {
 
         fn cuStreamBeginCapture_v2(stream: CUstream, mode: CUstreamCaptureMode) -> CUresult;
         fn cuStreamEndCapture(stream: CUstream, graph: *mut CUgraph) -> CUresult;
+        fn cuGraphCreate(graph: *mut CUgraph, flags: c_uint) -> CUresult;
+        fn cuGraphAddKernelNode_v2(
+            node: *mut CUgraphNode,
+            graph: CUgraph,
+            after: *const CUgraphNode,
+            count: usize,
+            launch: *const CUDA_KERNEL_NODE_PARAMS_v2,
+        ) -> CUresult;
+        fn cuGraphExecKernelNodeSetParams_v2(
+            executable: CUgraphExec,
+            node: CUgraphNode,
+            launch: *const CUDA_KERNEL_NODE_PARAMS_v2,
+        ) -> CUresult;
         fn cuGraphInstantiateWithFlags(
             executable: *mut CUgraphExec,
             graph: CUgraph,
@@ -246,6 +259,16 @@ c_api::functions! {
             size: usize,
             advice: CUmem_advise,
             location: CUmemLocation,
+        ) -> CUresult;
+        // Since CUDA 12.3.
+        fn cuStreamGetCaptureInfo_v3(
+            stream: CUstream,
+            status: *mut CUstreamCaptureStatus,
+            id: *mut u64,
+            graph: *mut CUgraph,
+            last_nodes: *mut *const CUgraphNode,
+            edges: *mut *const CUgraphEdgeData,
+            count: *mut usize,
         ) -> CUresult;
         // Since CUDA 12.4.
         fn cuModuleGetFunctionCount(count: *mut c_uint, module: CUmodule) -> CUresult;

@@ -12,6 +12,8 @@ c_api::declare! {
         CUlinkState => CUlinkState_st;
         CUgraph => CUgraph_st;
         CUgraphExec => CUgraphExec_st;
+        CUgraphNode => CUgraphNode_st;
+        CUkernel => CUkern_st;
         CUarray => CUarray_st;
         // The header has no name for this pointer.
         CUlaunchAttributes => CUlaunchAttribute_st;
@@ -123,6 +125,9 @@ c_api::declare! {
             CU_JIT_INPUT_PTX = 1,
             CU_JIT_INPUT_FATBINARY = 2,
         }
+        CUstreamCaptureStatus: u32 {
+            CU_STREAM_CAPTURE_STATUS_ACTIVE = 1,
+        }
         CUstreamCaptureMode: u32 {
             CU_STREAM_CAPTURE_MODE_RELAXED = 2,
         }
@@ -168,6 +173,26 @@ c_api::declare! {
             hStream: CUstream,
             attrs: CUlaunchAttributes,
             numAttrs: c_uint,
+        }
+        CUgraphEdgeData {
+            from_port: c_uchar,
+            to_port: c_uchar,
+            r#type: c_uchar,
+            reserved: [c_uchar; 5],
+        }
+        CUDA_KERNEL_NODE_PARAMS_v2 {
+            func: CUfunction,
+            gridDimX: c_uint,
+            gridDimY: c_uint,
+            gridDimZ: c_uint,
+            blockDimX: c_uint,
+            blockDimY: c_uint,
+            blockDimZ: c_uint,
+            sharedMemBytes: c_uint,
+            kernelParams: *mut *mut c_void,
+            extra: *mut *mut c_void,
+            kern: CUkernel,
+            ctx: CUcontext,
         }
         CUDA_MEMCPY2D {
             srcXInBytes: usize,

@@ -62,7 +62,7 @@ pub(crate) unsafe fn submit<D: Driver>(
     routine: &Routine,
     workspace: Workspace,
 ) -> Result {
-    stream.native.enter()?;
+    stream.enter()?;
     // SAFETY: the caller vouches for the routine and the workspace.
     unsafe { Job::run(stream, workspace) }?.walk(routine).map(drop)
 }

@@ -12,7 +12,7 @@ pub use cc::{Cc, CcError};
 pub use crash::{Crash, watch_for_crashes};
 pub use launch::Fault;
 pub use pool::threads;
-pub use program::{Loaded, Program};
+pub use program::{HostVariants, Loaded, Program};
 pub use urus_compiler::host::MAX_GROUP_SIZE;
 
 /// The local memory to advertise. A launch may have some more, for the spare bytes that

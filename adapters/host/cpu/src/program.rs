@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use libloading::Library;
 use urus_compiler::host::KernelFunction;
-use urus_compiler::{BuildError, Grid, Kernel, LazyProgram, Module, Recipe};
+use urus_compiler::{
+    BuildError, Built, Grid, Kernel, LazyProgram, Module, Recipe, TranslateError, Variants,
+};
 
 use crate::launch::{self, Threads};
 use crate::{Cc, CcError, Fault};
@@ -60,6 +62,11 @@ impl Program {
         self.kernels.load(kernel, load)?.map(drop).map_err(BuildError::Toolchain)
     }
 
+    /// A new set of a kernel's variants, for [`run_fastest`](Self::run_fastest).
+    pub fn variants(&self, kernel: usize) -> Result<HostVariants, TranslateError> {
+        self.kernels.variants(kernel).map(HostVariants)
+    }
+
     /// Runs a kernel on all cores, and returns when it has finished. Many threads may call it at
     /// once.
     ///
@@ -74,6 +81,31 @@ impl Program {
     pub unsafe fn run(&self, kernel: usize, grid: &Grid, block: &[u8]) -> Result<(), Fault> {
         let (function, kernel) = self.loaded(kernel);
         // SAFETY: the function is this kernel's, and the caller vouches for the rest.
+        unsafe { launch::run(function, kernel, grid, block, Threads::Pool) }
+    }
+
+    /// [`run`](Self::run), with one of the kernel's own `variants` if any suits the launch.
+    ///
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run).
+    pub unsafe fn run_fastest(
+        &self,
+        kernel: usize,
+        HostVariants(variants): &HostVariants,
+        grid: &Grid,
+        block: &[u8],
+    ) -> Result<(), Fault> {
+        let load = |Built { kernel, image, .. }: &Built| {
+            let loaded = Loaded::new(kernel, image, self.kernels.options().is_for_debugging());
+            Some((loaded.ok()?, kernel.clone()))
+        };
+        if variants.can_load() {
+            variants.load(load);
+        }
+        let variant = variants.choose(grid, block, load).map(|(code, it)| (code.function, it));
+        let (function, kernel) = variant.unwrap_or_else(|| self.loaded(kernel));
+        // SAFETY: as in `run`. A variant takes the same block.
         unsafe { launch::run(function, kernel, grid, block, Threads::Pool) }
     }
 
@@ -99,6 +131,9 @@ impl Program {
         (function, self.kernels.describe(kernel).expect("a loaded kernel has been translated"))
     }
 }
+
+/// The variants of one kernel.
+pub struct HostVariants(Variants<Cc, (Loaded, Kernel)>);
 
 impl Loaded {
     fn new(kernel: &Kernel, image: &[u8], is_for_debugging: bool) -> Result<Self, CcError> {
