@@ -1,8 +1,11 @@
 //! A built kernel, and the parameter block that launches it. Every target reads the same block.
 
+use smallvec::SmallVec;
 use thiserror::Error;
 
+use crate::passes::sources::PointerUses;
 use crate::scalar::Scalar;
+use crate::variants::word_at;
 use crate::{KernelInterface, ParameterKind, host};
 
 /// The size of `Launch` in the prelude, which ends every parameter block.
@@ -15,7 +18,7 @@ pub(crate) const GLOBAL_SIZE_OFFSET: usize = 24;
 pub(crate) const IRREGULAR: u64 = 0xffff_ffff;
 pub(crate) const LARGE: u64 = 0xff << 56;
 /// The alignment of each local argument: that of the widest vector.
-const LOCAL_ALIGN: usize = 128;
+pub(crate) const LOCAL_ALIGN: usize = 128;
 /// Some kernels read a little past their local arguments, which Intel's devices forgive.
 const SPARE_LOCAL_BYTES_PER_ITEM: usize = 16;
 /// The most groups that a GPU's grid has in x, and in y or z.
@@ -86,6 +89,7 @@ pub struct Kernel {
     pub(crate) fields: Vec<Field>,
     /// Its variants may assume no sizes, and no values but those of its `fields`.
     pub(crate) is_fragile: bool,
+    pub(crate) pointers: PointerUses,
 }
 
 /// An integer or a pointer in the parameter block, at a multiple of its size.
@@ -192,6 +196,26 @@ impl Kernel {
         })
     }
 
+    /// A bit for each pointer that the kernel only reads through, which is set if this launch
+    /// writes nothing in its allocation. `size_at` gives the size of one that starts at an address.
+    ///
+    /// A pointer may lie outside its array, so only the start of an allocation is taken to say which
+    /// is meant, and not even that if it is also the end of another.
+    pub fn pointers_apart(&self, block: &[u8], size_at: impl Fn(usize) -> Option<usize>) -> u64 {
+        let PointerUses { only_read, written } = &self.pointers;
+        let bounds = |&place: &usize| match word_at(block, place)? as usize {
+            0 => Some([0, 0]),
+            start => Some([start, start + size_at(start)?]),
+        };
+        let Some(written) = written.iter().map(bounds).collect::<Option<SmallVec<[_; 8]>>>() else {
+            return 0;
+        };
+        let is_apart =
+            |[start, end]: [usize; 2]| written.iter().all(|it| it[1] < start || end < it[0]);
+        let bits = only_read.iter().map(|place| u64::from(bounds(place).is_some_and(is_apart)));
+        bits.rfold(0, |all, bit| all << 1 | bit)
+    }
+
     /// The true number of groups in each dimension and the global size, from a packed launch.
     pub fn unpack_shape(&self, grid: &Grid, block: &[u8]) -> ([u32; 3], [usize; 3]) {
         let (wide, narrow) = block[self.launch_offset..].split_at(LAUNCH_WIDE_BYTES);
@@ -268,4 +292,21 @@ fn fold([x, y, z]: [usize; 3]) -> Option<([u32; 3], Shifts)> {
         )
     };
     (x <= long && z <= short).then_some(([x as u32, y as u32, z as u32], shifts))
+}
+
+#[test]
+fn a_pointer_is_apart_only_at_the_start_of_an_allocation_that_touches_none_that_is_written() {
+    let program = crate::ir::parse("kernel \"k\" {\nblock0:\nreturn\n}");
+    let emitted = crate::emit::emit(program, crate::Target::Cuda, &crate::Assumptions::NONE);
+    let pointers = PointerUses { only_read: vec![8, 16], written: vec![0] };
+    let kernel = Kernel { pointers, ..emitted.unwrap().kernels.remove(0) };
+    let size_at = |at| [0x1000, 0x1100, 0x3000].contains(&at).then_some(0x100);
+    let apart = |words: [usize; 3]| {
+        kernel.pointers_apart(words.map(usize::to_ne_bytes).as_flattened(), size_at)
+    };
+    assert_eq!(apart([0x1000, 0x3000, 0]), 0b11);
+    assert_eq!(apart([0x1000, 0x1000, 0x3000]), 0b10);
+    assert_eq!(apart([0x1000, 0x3000, 0x1100]), 0b01);
+    assert_eq!(apart([0x1100, 0x1000, 0x3010]), 0);
+    assert_eq!(apart([0x1010, 0x3000, 0x3000]), 0);
 }

@@ -47,7 +47,7 @@ pub use patience::announce_if_slow;
 pub use readable::Readable;
 pub use target::{Compiled, Target, Toolchain};
 pub use time_limit::TimeLimit;
-pub use variants::{Assumptions, Built, Variants};
+pub use variants::{Assumptions, Built, Packed, Variants};
 
 /// Linked modules as source.
 #[derive(Clone, Debug)]

@@ -15,7 +15,7 @@ use crate::kernel::Function;
 use crate::module::Module;
 use crate::results::result_for;
 use crate::stream::{Event, Stream};
-use crate::{Device, Driver, EventHandle, IpcHandle, StreamHandle, maths};
+use crate::{Device, Driver, EventHandle, IpcHandle, StreamHandle, blocks, maths};
 
 /// The adapter for the GPUs of the driver `D`.
 pub struct Gpu<D>(PhantomData<D>);
@@ -51,10 +51,11 @@ impl<D: Driver> UrAdapter for Gpu<D> {
     }
 
     fn allocate(context: &Self::Context, kind: MemoryKind, size: usize) -> Result<Address> {
-        context.allocate(kind, size)
+        context.allocate(kind, size).inspect(|&at| blocks::add(at, size))
     }
 
     unsafe fn free(context: &Self::Context, kind: MemoryKind, at: Address, _: usize) -> Result {
+        blocks::remove(at);
         // SAFETY: the caller vouches for the allocation.
         clean_up::<D>(context.handle(), || unsafe { D::free(kind, at) })
     }

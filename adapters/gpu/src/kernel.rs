@@ -221,7 +221,10 @@ impl<D: Driver> Function<D> {
                 )?;
                 // With a variant's registers, fewer groups might run at once than we have promised.
                 let may_vary = !self.is_cooperative(launch);
-                (may_vary.then(|| variants.choose(&grid, parameters.block())).flatten(), grid)
+                (
+                    may_vary.then(|| variants.choose(kernel, &grid, parameters.block())).flatten(),
+                    grid,
+                )
             }
         };
         let entry = entry.unwrap_or(&self.entry);

@@ -9,6 +9,7 @@
 
 mod adapter;
 mod batching;
+mod blocks;
 mod call;
 mod context;
 mod device;

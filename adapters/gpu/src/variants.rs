@@ -1,12 +1,12 @@
 //! A translated kernel's variants, each loaded as a module of its own.
 
 use ur_core::{KernelProperties, Result};
-use urus_compiler::{Assumptions, Built, Grid};
+use urus_compiler::{Assumptions, Built, Grid, Kernel, Packed};
 
 use crate::handle::Owned;
 use crate::kernel::Entry;
 use crate::translated::{build_failure, find_function, load};
-use crate::{ContextHandle, Driver, ModuleHandle};
+use crate::{ContextHandle, Driver, ModuleHandle, blocks};
 
 /// A kernel that must allow groups of 1,024 has at least so many registers to use, on any GPU.
 const SCARCE_REGISTERS: u32 = 64;
@@ -56,9 +56,10 @@ impl<D: Driver> Variants<D> {
     }
 
     #[inline]
-    pub fn choose(&self, grid: &Grid, block: &[u8]) -> Option<&Entry> {
-        let roomy = || self.roomy.as_ref().filter(|it| it.0.hold(grid, block)).map(|it| &it.1);
-        let hot = self.hot.choose(grid, block, |built| self.try_to_load(built));
+    pub fn choose(&self, kernel: &Kernel, grid: &Grid, block: &[u8]) -> Option<&Entry> {
+        let launch = Packed { grid, block, apart: &|| blocks::pointers_apart(kernel, block) };
+        let roomy = || self.roomy.as_ref().filter(|it| it.0.hold(launch)).map(|it| &it.1);
+        let hot = self.hot.choose(launch, |built| self.try_to_load(built));
         hot.or_else(roomy).map(|variant| &variant.entry)
     }
 

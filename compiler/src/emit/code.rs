@@ -7,12 +7,14 @@ use super::lines::Attribution;
 use super::prelude::Prelude;
 use crate::ir::{
     Access, BlockId, Blocks, Detail, Exit, Function, FunctionId, Instruction, Next, Object, Op,
-    Register, Scalar, Transfer, Value,
+    Register, Scalar, Space, Transfer, Value,
 };
 use crate::passes::host::{Course, Storage, Storages};
 
 /// No target has a wider access than this.
 const USEFUL_ALIGN: u64 = 16;
+/// The manner of an access whose routine also takes the alignment.
+const OVERALIGNED: &str = "_overaligned";
 
 pub(super) struct Code {
     text: String,
@@ -181,16 +183,11 @@ impl Code {
             }
             (Op::Copy, Some(to)) => format!("({})", to.scalar),
             (Op::Load(access) | Op::Store(access), _) => {
-                // With this, a GPU's compiler joins the scalars of a vector or a struct again.
-                if let [address @ Value::Register(_), stored @ ..] = &instruction.operands[..]
-                    && let align = access.align().min(USEFUL_ALIGN)
-                    && align > at.bytes()
-                {
-                    let stored = stored.iter().map(|&it| format!(", {}", self.value(it)));
-                    let (address, stored) = (self.value(*address), String::from_iter(stored));
-                    operands = format!("assume_aligned({address}, {align}){stored}");
+                let manner = manner(access, at);
+                if manner == OVERALIGNED {
+                    operands += &format!(", {}", access.align().min(USEFUL_ALIGN));
                 }
-                self.prelude.routine(&format!("{}{}", op.name(), manner(access, at)), at)
+                self.prelude.routine(&format!("{}{manner}", op.name()), at)
             }
             (Op::Call(callee), _) => callee.to_string(),
             _ => self.prelude.routine(op.name(), at),
@@ -236,6 +233,8 @@ fn manner(access: Access, scalar: Scalar) -> &'static str {
     match access {
         _ if access.align() < scalar.bytes() => "_unaligned",
         Access { volatile: true, .. } => "_volatile",
+        Access { space: Space::Constant, .. } if scalar == Scalar::Pointer => "",
+        _ if access.align() > scalar.bytes() => OVERALIGNED,
         _ => "",
     }
 }

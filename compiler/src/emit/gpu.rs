@@ -3,6 +3,7 @@
 use super::code::Code;
 use super::data::argument_type;
 use super::locals::Locals;
+use super::restricted::Restricted;
 use crate::ir::{Entry, Instruction, Members, Op, Scope, Value};
 use crate::{Assumptions, Kernel};
 
@@ -47,9 +48,18 @@ pub(super) fn kernel(
         code.line(format_args!("Place place;"));
         code.line(format_args!("if (!locate(place, launch)) return;"));
         locals.declare(code);
-        code.body(&entry.body, |code, instruction| match instruction.op.members() {
-            Some(it) => collective(code, it, instruction),
-            None => code.instruction(instruction),
+        let only_read = (0..).zip(&kernel.pointers.only_read);
+        let apart = only_read.filter(|(bit, _)| assumptions.apart >> bit & 1 == 1);
+        let only_read = &Vec::from_iter(apart.map(|(_, &place)| place));
+        let restricted = Restricted::find(entry, kernel, only_read);
+        restricted.around(code, |code| {
+            code.body(&entry.body, |code, instruction| {
+                match (instruction.op.members(), restricted.name_of(instruction)) {
+                    (Some(it), _) => collective(code, it, instruction),
+                    (_, Some(name)) => code.assign(instruction.result, &name),
+                    _ => code.instruction(instruction),
+                }
+            });
         });
     });
 }

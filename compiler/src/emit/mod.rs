@@ -12,11 +12,12 @@ mod lines;
 mod locals;
 mod prelude;
 mod reordering;
+mod restricted;
 
 use crate::host::MAX_SUB_GROUP_SIZE;
 use crate::ir::{Effect, Entry, Op, Program, Scalar, Varies};
 use crate::limits::PARAMETER_BYTES;
-use crate::passes::specialise;
+use crate::passes::{sources, specialise};
 use crate::{Assumptions, Kernel, Readable, Target, TranslateError, Translation};
 use code::Code;
 use locals::Locals;
@@ -44,7 +45,10 @@ pub(crate) fn emit(
             Target::Host { .. } => {
                 kernel.host = host::kernel(&mut code, &mut entry, &kernel, &locals)
             }
-            _ => gpu::kernel(&mut code, &entry, &kernel, &locals, assumptions),
+            _ => {
+                kernel.pointers = sources::pointer_uses(&program, &entry);
+                gpu::kernel(&mut code, &entry, &kernel, &locals, assumptions);
+            }
         }
         kernels.push(kernel);
     }
@@ -103,6 +107,7 @@ fn describe(
     Ok(Kernel {
         fields,
         is_fragile,
+        pointers: Default::default(),
         interface: interface.clone(),
         symbol: symbol(&interface.name, *number),
         globals: 0,

@@ -114,6 +114,7 @@ fn defined_name(item: &str) -> Option<&str> {
     match words(head).next()? {
         _ if item.starts_with("//") => None,
         "define" | "struct" => words(head).nth(1),
+        "template" if head.contains(" struct ") => words(item.split_once('{')?.0).next_back(),
         "typedef" => words(item).next_back(),
         // A macro that defines its first argument.
         only if only == head => words(arguments).next(),

@@ -200,7 +200,7 @@ operations! {
         Radians Recip Rint Round Rsqrt Sign Sin Sinh Sinpi Sqrt Tan Tanh Tanpi Tgamma Trunc
         NativeCos NativeExp NativeExp2 NativeExp10 NativeLog NativeLog2 NativeLog10 NativeRecip
         NativeRsqrt NativeSin NativeSqrt NativeTan NativeTanh
-        /// This and `LooseDivide` need not round correctly, but keep OpenCL's range and bounds.
+        /// This and `LooseDivide` may be two units off in the last place.
         LooseSqrt;
     Pure, Float (T, T) -> T:
         Atan2 Atan2pi Copysign Divide Fdim Fmax Fmin Fmod FMod Hypot Maximum Minimum Maxmag Minmag

@@ -6,6 +6,7 @@ use super::{Lower, Result};
 use crate::ir::{
     Access, Argument, ArgumentId, Entry, IndexVec, Layout, Object, Op, Scalar, Space, Value,
 };
+use crate::kernel::LOCAL_ALIGN;
 use crate::module::Kind;
 use crate::passes::widths;
 use crate::{KernelInterface, ParameterKind, TranslateError};
@@ -58,7 +59,9 @@ impl Lower<'_, '_> {
                 argument.scalar = Some(Scalar::U64);
                 let start = self.load_scalar(address, Scalar::U64, access);
                 let memory = self.query(Op::LocalMemory);
-                values.push(self.element(memory, start, 1));
+                let pointer = self.element(memory, start, 1);
+                let align = Value::u64(LOCAL_ALIGN as u64);
+                values.push(self.emit(Op::AssumeAligned, Scalar::Pointer, &[pointer, align]));
             } else if self.unit.index.is_by_value(id) {
                 if layout.size <= SEARCHED_BYTES {
                     let leaves = self.leaves(self.pointee(ty)?)?.into_iter();

@@ -13,11 +13,12 @@ use crate::ir::{Block, Function, Instruction, Licence, Op, Scalar, Value};
 pub(super) fn take(function: &mut Function, options: Options, contracts: bool) {
     let granted = options.licence | if contracts { Licence::CONTRACT } else { Licence::empty() };
     for instruction in function.instructions_mut() {
-        if instruction.at() == Some(Scalar::F32) {
-            let licence = instruction.licence | granted;
-            let quicker = quicker_form(instruction.op, licence, options.divides_exactly);
-            instruction.op = quicker.unwrap_or(instruction.op);
-        }
+        let (op, licence) = (instruction.op, instruction.licence | granted);
+        instruction.op = match instruction.at() {
+            Some(Scalar::F32) => quicker_form(op, licence, options.divides_exactly).unwrap_or(op),
+            _ if op == Op::Divide && licence.contains(Licence::RECIPROCAL) => Op::LooseDivide,
+            _ => op,
+        };
     }
     for id in function.blocks.indices() {
         let block = mem::take(&mut function.blocks[id]);

@@ -1,6 +1,7 @@
 //! Passes over the intermediate form. Optimising is left to the target's compiler; these only
 //! do what it cannot.
 
+mod alignment;
 mod arguments;
 mod blocks;
 mod calls;
@@ -14,6 +15,7 @@ mod launch;
 mod licence;
 mod loops;
 pub(crate) mod sharing;
+pub(crate) mod sources;
 pub(crate) mod specialise;
 mod uniformity;
 mod unrolling;
@@ -59,6 +61,7 @@ pub(crate) fn run(
     if on_host {
         host::prepare(program, budget)?;
     } else {
+        alignment::raise(program);
         on_kernels(program, "joining back edges", convergence::join_back_edges);
     }
     launch::pass_down(program, budget)?;

@@ -1,6 +1,7 @@
 // What CUDA and HIP share: a work-item is a thread, and a work-group is a block.
 
 #define ROUTINE static inline DEVICE
+#define INLINED __attribute__((always_inline))
 #define FUNCTION static DEVICE
 #define EXPORTED(...) extern "C" { DEVICE __attribute__((used)) __VA_ARGS__; }
 #define CONSTANT static DEVICE const
@@ -54,6 +55,15 @@ ROUTINE flag locate(Place &place, const Launch &launch) {
 #define group_id(axis) (u64)place.group[axis]
 #define group_count(axis) (u64)AXIS(axis, grid_size(0), launch.groups_y, launch.groups_z)
 #define global_id(axis) ((u64)place.high[axis] << 32 | place.low[axis])
+
+// With the alignment, a compiler joins the scalars of a vector or a struct again. As an assumption
+// about the pointer, it would make NVVM forget that this is `restrict`.
+#define load_overaligned_T(address, align) ((Overaligned<T, align> *)(address))->value
+#define store_overaligned_T(address, scalar, align) ((Overaligned<T, align> *)(address))->value = (scalar)
+template <class V, int ALIGN> struct ALIGNED(ALIGN) Overaligned { V value; };
+
+// A divisor that is shared, or the same all through a loop, then costs one division.
+#define loose_divide_f64(a, b) ((a) * (1 / (b)))
 
 // The hardware fills its warps in this order.
 ROUTINE u32 thread_number() {

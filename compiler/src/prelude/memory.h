@@ -8,6 +8,8 @@
 
 #define load_T(address) *(T *)(address)
 #define store_T(address, value) *(T *)(address) = (value)
+#define load_overaligned_T(address, align) load_T(address)
+#define store_overaligned_T(address, value, align) store_T(address, value)
 #define load_volatile_T(address) *(T volatile *)(address)
 #define store_volatile_T(address, value) *(T volatile *)(address) = (value)
 

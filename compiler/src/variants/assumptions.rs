@@ -21,7 +21,20 @@ pub struct Assumptions {
     pub(crate) is_small: bool,
     /// That, and every thread stands for a work-item.
     pub(crate) is_regular: bool,
+    /// The pointers that are [apart](crate::Kernel::pointers_apart) from all that is written.
+    pub(crate) apart: u64,
     facts: Vec<Fact>,
+}
+
+/// A launch, as its kernel has [packed](crate::Kernel::pack) it.
+#[derive(Clone, Copy)]
+pub struct Packed<'a> {
+    /// Its groups.
+    pub grid: &'a Grid,
+    /// Its parameter block.
+    pub block: &'a [u8],
+    /// Gives [`Kernel::pointers_apart`](crate::Kernel::pointers_apart), if that matters.
+    pub apart: &'a dyn Fn() -> u64,
 }
 
 /// The word at `offset` in the parameter block has these `bits`, where `mask` has ones.
@@ -42,7 +55,7 @@ pub(crate) enum Known {
 }
 
 #[inline]
-fn word_at(block: &[u8], offset: usize) -> Option<u64> {
+pub(crate) fn word_at(block: &[u8], offset: usize) -> Option<u64> {
     Some(u64::from_ne_bytes(*block.get(offset..)?.first_chunk()?))
 }
 
@@ -77,18 +90,26 @@ impl Assumptions {
 
     /// Only that a group has no more than so many work-items.
     pub const fn groups_of_at_most(most_items: u32) -> Self {
-        Self { most_items, group_size: None, is_small: false, is_regular: false, facts: Vec::new() }
+        Self {
+            most_items,
+            group_size: None,
+            is_small: false,
+            is_regular: false,
+            apart: 0,
+            facts: Vec::new(),
+        }
     }
 
-    /// Whether they are true of a [packed](crate::Kernel::pack) launch.
+    /// Whether they are true of a launch.
     #[inline]
-    pub fn hold(&self, grid: &Grid, block: &[u8]) -> bool {
+    pub fn hold(&self, Packed { grid, block, apart }: Packed<'_>) -> bool {
         let is_true =
             |it: &Fact| word_at(block, it.offset).is_some_and(|word| word & it.mask == it.bits);
         let (small, regular) = (LARGE * self.is_small as u64, IRREGULAR * self.is_regular as u64);
         self.group_size.map_or(items(grid) <= self.most_items, |size| size == grid.group_size)
             && flags(block) & (small | regular) == 0
             && self.facts.iter().all(is_true)
+            && (self.apart == 0 || self.apart & !apart() == 0)
     }
 
     pub(crate) fn group_size(&self) -> Option<[u32; 3]> {
@@ -101,7 +122,10 @@ impl Assumptions {
     }
 
     /// All that is true of one launch.
-    pub(super) fn of_launch(fields: &[Field], grid: &Grid, block: &[u8]) -> Self {
+    pub(super) fn of_launch(
+        fields: &[Field],
+        launch @ Packed { grid, block, .. }: Packed<'_>,
+    ) -> Self {
         let fact = |&Field { offset, scalar }: &Field| {
             let bits = word_at(block, offset).expect("the launch comes after every field");
             Fact { offset, mask: scalar.ones(), bits: bits & scalar.ones() }
@@ -111,14 +135,16 @@ impl Assumptions {
             group_size: Some(grid.group_size),
             is_small: true,
             is_regular: true,
+            apart: u64::MAX,
             facts: fields.iter().map(fact).collect(),
         };
-        all.admit(grid, block);
+        all.admit(launch);
         all
     }
 
     /// Gives up what is not true of another launch.
-    pub(super) fn admit(&mut self, grid: &Grid, block: &[u8]) {
+    pub(super) fn admit(&mut self, Packed { grid, block, apart }: Packed<'_>) {
+        self.apart &= apart();
         self.most_items = self.most_items.max(items(grid));
         self.group_size.take_if(|size| *size != grid.group_size);
         self.is_small &= flags(block) & LARGE == 0;
@@ -147,7 +173,7 @@ impl Assumptions {
     pub fn parse(line: &str) -> Option<Self> {
         let numbers = line.split_whitespace().map(|word| u64::from_str_radix(word, 16).ok());
         let numbers = numbers.collect::<Option<Vec<_>>>()?;
-        let (&[most_items, x, y, z, small, regular], facts) = numbers.split_first_chunk()?;
+        let (&[most_items, x, y, z, small, regular, apart], facts) = numbers.split_first_chunk()?;
         let (facts, []) = facts.as_chunks() else { return None };
         let fact = |&[offset, mask, bits]: &[u64; 3]| Fact { offset: offset as usize, mask, bits };
         Some(Self {
@@ -155,6 +181,7 @@ impl Assumptions {
             group_size: (x != 0).then_some([x, y, z].map(|size| size as u32)),
             is_small: small != 0,
             is_regular: regular != 0,
+            apart,
             facts: facts.iter().map(fact).collect(),
         })
     }
@@ -165,7 +192,7 @@ impl Display for Assumptions {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let ([x, y, z], most) = (self.group_size.unwrap_or_default(), self.most_items);
         let [small, regular] = [self.is_small, self.is_regular].map(u8::from);
-        write!(f, "{most:x}  {x:x} {y:x} {z:x}  {small} {regular}")?;
+        write!(f, "{most:x}  {x:x} {y:x} {z:x}  {small} {regular}  {:x}", self.apart)?;
         self.facts
             .iter()
             .try_for_each(|it| write!(f, "  {:x} {:x} {:x}", it.offset, it.mask, it.bits))
@@ -188,17 +215,20 @@ pub(crate) mod tests {
         (Grid { groups: [1; 3], group_size: [group, 1, 1], local_bytes: 0 }, block)
     }
 
+    fn packed((grid, block): &(Grid, Vec<u8>)) -> Packed<'_> {
+        Packed { grid, block, apart: &|| 0b11 }
+    }
+
     /// What is learnt from launches, each with its group size and its arguments.
     pub(crate) fn learn(fields: &[Field], launches: &[(u32, [u64; 3])]) -> Assumptions {
         let launches = Vec::from_iter(launches.iter().map(|(group, words)| launch(*group, words)));
-        let mut seen = Assumptions::of_launch(fields, &launches[0].0, &launches[0].1);
-        launches.iter().for_each(|(grid, block)| seen.admit(grid, block));
+        let mut seen = Assumptions::of_launch(fields, packed(&launches[0]));
+        launches.iter().for_each(|launch| seen.admit(packed(launch)));
         seen.useful(fields, true)
     }
 
     fn holds(assumptions: &Assumptions, group: u32, words: [u64; 3]) -> bool {
-        let (grid, block) = launch(group, &words);
-        assumptions.hold(&grid, &block)
+        assumptions.hold(packed(&launch(group, &words)))
     }
 
     #[test]
@@ -213,8 +243,9 @@ pub(crate) mod tests {
         for flag in [IRREGULAR & 1, LARGE & 1 << 56] {
             let (grid, mut block) = launch(64, &[0, 0, 7]);
             *block.last_chunk_mut().unwrap() = flag.to_ne_bytes();
-            assert!(!learnt.hold(&grid, &block));
+            assert!(!learnt.hold(packed(&(grid, block))));
         }
+        assert!(!learnt.hold(Packed { apart: &|| 0b110, ..packed(&launch(64, &[0, 0, 7])) }));
     }
 
     #[test]

@@ -11,20 +11,20 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use c_api::env::{self, When};
 use parking_lot::Mutex;
 
-pub use assumptions::Assumptions;
-pub(crate) use assumptions::Known;
 #[cfg(test)]
 pub(crate) use assumptions::tests::learn;
+pub use assumptions::{Assumptions, Packed};
+pub(crate) use assumptions::{Known, word_at};
 pub(crate) use background::close_before_exit;
 
 use crate::build::Sources;
 use crate::cache::Cache;
-use crate::{BuildError, Grid, Kernel, Readable, Toolchain};
+use crate::{BuildError, Kernel, Readable, Toolchain};
 
 /// A kernel is hot after so many launches that no variant serves.
 const HOT_LAUNCHES: usize = 8;
-/// A launch of fewer work-items is over before its code matters, and does not count.
-const FEWEST_ITEMS: u64 = 4096;
+/// A launch of fewer work-items is mostly over before its code matters, and does not count.
+const FEWEST_ITEMS: u64 = 1024;
 /// The variants that a process builds of one kernel, and that the cache lists for it.
 const MOST_BUILT: usize = 4;
 /// An exit waits for the variant in progress, so a kernel with more source than this has none.
@@ -96,21 +96,16 @@ impl<T: Toolchain + Send + Sync + 'static, V> Variants<T, V> {
         Self { loaded, is_watching: is_wanted.into(), watch, workshop }
     }
 
-    /// The variant for a [packed](Kernel::pack) launch, if there is one. If not, the launch may
+    /// The variant for a launch, if there is one. If not, the launch may
     /// bring one about, and does not wait for it.
     #[inline]
-    pub fn choose(
-        &self,
-        grid: &Grid,
-        block: &[u8],
-        load: impl FnMut(&Built) -> Option<V>,
-    ) -> Option<&V> {
+    pub fn choose(&self, launch: Packed<'_>, load: impl FnMut(&Built) -> Option<V>) -> Option<&V> {
         let find = || {
             let mut loaded = self.loaded.iter().map_while(OnceLock::get);
-            loaded.find(|(assumptions, _)| assumptions.hold(grid, block)).map(|(_, it)| it)
+            loaded.find(|(assumptions, _)| assumptions.hold(launch)).map(|(_, it)| it)
         };
         find().or_else(|| {
-            let has_built = self.is_watching.load(Relaxed) && self.notice(grid, block);
+            let has_built = self.is_watching.load(Relaxed) && self.notice(launch);
             has_built.then(|| self.load(load)).and_then(|()| find())
         })
     }
@@ -142,15 +137,15 @@ impl<T: Toolchain + Send + Sync + 'static, V> Variants<T, V> {
 
     /// Says whether a variant for this launch is ready to load.
     #[inline(never)]
-    fn notice(&self, grid: &Grid, block: &[u8]) -> bool {
+    fn notice(&self, launch: Packed<'_>) -> bool {
         let is_forced = *POLICY == When::Always;
-        let sizes = grid.groups.into_iter().chain(grid.group_size).map(u64::from);
+        let sizes = launch.grid.groups.into_iter().chain(launch.grid.group_size).map(u64::from);
         if !is_forced && sizes.fold(1, u64::saturating_mul) < FEWEST_ITEMS {
             return false;
         }
         let Some(mut watch) = self.watch.try_lock() else { return false };
         let weight = if is_forced { HOT_LAUNCHES } else { 1 };
-        let Some(wanted) = watch.add(&self.workshop.kernel, grid, block, weight) else {
+        let Some(wanted) = watch.add(&self.workshop.kernel, launch, weight) else {
             return false;
         };
         self.is_watching.store(false, Relaxed);
@@ -173,16 +168,10 @@ pub(crate) struct Source {
 
 impl Watch {
     /// Counts a launch as `weight` of them, and gives the variant to build if the kernel is hot.
-    fn add(
-        &mut self,
-        kernel: &Kernel,
-        grid: &Grid,
-        block: &[u8],
-        weight: usize,
-    ) -> Option<Assumptions> {
+    fn add(&mut self, kernel: &Kernel, launch: Packed<'_>, weight: usize) -> Option<Assumptions> {
         for seen in [&mut self.recent, &mut self.all] {
-            seen.get_or_insert_with(|| Assumptions::of_launch(&kernel.fields, grid, block))
-                .admit(grid, block);
+            seen.get_or_insert_with(|| Assumptions::of_launch(&kernel.fields, launch))
+                .admit(launch);
         }
         self.count += weight;
         let recent = self.recent.take_if(|_| self.count.is_multiple_of(HOT_LAUNCHES))?;

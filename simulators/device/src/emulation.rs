@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use urus_compiler::{Assumptions, Grid, Kernel, ParameterKind, Recipe, dump};
+use urus_compiler::{Assumptions, Grid, Kernel, Packed, ParameterKind, Recipe, dump};
 use urus_cpu::Program;
 
 use crate::memory::{self, Kind, Origin, Region};
@@ -120,7 +120,8 @@ impl EmulatedKernel {
     /// # Safety
     /// The kernel is native code: mapped host memory is not safe from it.
     pub unsafe fn run(&self, grid: &Grid, block: &[u8], is_cooperative: bool) {
-        if !self.assumptions.hold(grid, block) {
+        // The host's build cannot tell which pointers the vendor's takes to be apart.
+        if !self.assumptions.hold(Packed { grid, block, apart: &|| u64::MAX }) {
             complain!("{} is a variant for other launches", self.description().symbol);
         }
         let run = if is_cooperative { Program::run_together } else { Program::run };

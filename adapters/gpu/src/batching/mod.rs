@@ -25,8 +25,9 @@ const LEAD: u32 = 24;
 const WINDOW: usize = 12;
 /// A launch that comes this long after the one before stands alone.
 const GAP: Duration = Duration::from_micros(20);
-/// How long a launch may be held. The rest of the promised 100 µs is for the thread to wake.
-const HOLD: Duration = Duration::from_micros(65);
+/// How long a launch may be held. The rest of the promised 100 µs is for the thread to wake, and
+/// to make the launches before it.
+const HOLD: Duration = Duration::from_micros(40);
 /// The thread ends after so long with nothing to look after.
 const LINGER: Duration = Duration::from_millis(20);
 

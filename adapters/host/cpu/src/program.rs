@@ -9,7 +9,7 @@ use std::sync::Arc;
 use libloading::Library;
 use urus_compiler::host::KernelFunction;
 use urus_compiler::{
-    BuildError, Built, Grid, Kernel, LazyProgram, Module, Recipe, TranslateError, Variants,
+    BuildError, Built, Grid, Kernel, LazyProgram, Module, Packed, Recipe, TranslateError, Variants,
 };
 
 use crate::launch::{self, Threads};
@@ -103,7 +103,9 @@ impl Program {
         if variants.can_load() {
             variants.load(load);
         }
-        let variant = variants.choose(grid, block, load).map(|(code, it)| (code.function, it));
+        let variant = variants
+            .choose(Packed { grid, block, apart: &|| 0 }, load)
+            .map(|(code, it)| (code.function, it));
         let (function, kernel) = variant.unwrap_or_else(|| self.loaded(kernel));
         // SAFETY: as in `run`. A variant takes the same block.
         unsafe { launch::run(function, kernel, grid, block, Threads::Pool) }
