@@ -21,8 +21,8 @@ CALLS = 10
 # Time enough for one operation's kernels to get their variants.
 SETTLING_SECONDS = 0.5
 
-# Each takes the library and two square matrices.
-Operation = Callable[[Any, Any, Any], Any]
+# Each takes the library and square matrices.
+Operation = Callable[..., Any]
 ON_A_GPU: dict[str, Operation] = {
     "add": lambda xp, a, b: a + b,
     "add two shifted slices": lambda xp, a, b: a[1:, 1:] + b[:-1, :-1],
@@ -36,13 +36,14 @@ ON_A_GPU: dict[str, Operation] = {
     "boolean mask": lambda xp, a, b: a[a > b],
     "where": lambda xp, a, b: xp.where(a > b, a, b),
 }
+# These write to a third matrix, or the peer's time would mostly be that of new pages.
 ON_A_CPU: dict[str, Operation] = {
-    "add": lambda xp, a, b: a + b,
-    "sin": lambda xp, a, b: xp.sin(a),
-    "cos": lambda xp, a, b: xp.cos(a),
-    "exp": lambda xp, a, b: xp.exp(a),
-    "log": lambda xp, a, b: xp.log(a),
-    "pow": lambda xp, a, b: xp.pow(a, b),
+    "add": lambda xp, a, b, out: xp.add(a, b, out=out),
+    "sin": lambda xp, a, b, out: xp.sin(a, out=out),
+    "cos": lambda xp, a, b, out: xp.cos(a, out=out),
+    "exp": lambda xp, a, b, out: xp.exp(a, out=out),
+    "log": lambda xp, a, b, out: xp.log(a, out=out),
+    "pow": lambda xp, a, b, out: xp.pow(a, b, out=out),
 }
 
 
@@ -96,7 +97,8 @@ def peer_side(kind: str, inputs: list[np.ndarray]) -> Side:
 
 
 def compare(kind: str, dtype: str, order: int, operations: dict[str, Operation]) -> None:
-    inputs = list(np.random.default_rng(0).random((2, order, order), np.float32).astype(dtype))
+    shape = (2 if kind == "gpu" else 3, order, order)
+    inputs = list(np.random.default_rng(0).random(shape, np.float32).astype(dtype))
     sides = [sycl_side(find_device(kind, is_ours=True), inputs), peer_side(kind, inputs)]
     for name, operation in operations.items():
         ours, theirs = (side.download(side.run(operation)).ravel()[::97] for side in sides)
@@ -122,7 +124,7 @@ def main() -> None:
         compare(kind, "float32", 8192, ON_A_GPU)
     else:
         for dtype in ["float32", "float64"]:
-            compare(kind, dtype, 4096, ON_A_CPU)
+            compare(kind, dtype, 2048, ON_A_CPU)
 
 
 if __name__ == "__main__":

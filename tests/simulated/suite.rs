@@ -8,7 +8,11 @@ use serde::Deserialize;
 use crate::simulated::machine::{Ended, Machine, mentions};
 use crate::simulated::vendors::Vendor;
 
-for_each_vendor!(passes, survives_the_failure_of_every_call_path);
+for_each_vendor!(
+    passes,
+    passes_with_variants_and_batching_forced,
+    survives_the_failure_of_every_call_path
+);
 
 /// The cases with this in their names exit with things live, on purpose.
 pub const LEAKING: &str = "without_releasing";
@@ -80,6 +84,14 @@ fn passes(vendor: &'static Vendor) {
     mentions(&large.well().stdout, &["0 failed, 0 skipped"]);
 }
 
+fn passes_with_variants_and_batching_forced(vendor: &'static Vendor) {
+    let mut machine = Machine::new(vendor);
+    machine.steer("delay 2").set("URUS_VARIANTS", "always").set("URUS_BATCHING", "always");
+    let device = format!("{}:0", vendor.name);
+    let cases = ["repetition.", "launch.", "group.", "update.", "queue.", "event.", "progress."];
+    conform(&machine, &[&["--device", &device][..], &cases].concat()).0.well();
+}
+
 /// The test driver fails each path from the adapter into it, the first time that it is taken. The
 /// suite then makes the UR call again and goes on, so that its own checks and the count of live
 /// objects judge the recovery. A case that cannot go on is run again, and then gets further.
@@ -88,6 +100,8 @@ fn survives_the_failure_of_every_call_path(vendor: &'static Vendor) {
     let (folder, device) = (machine.path("sweep"), format!("{}:0", vendor.name));
     // A failure may cost a stream, and beyond four, HIP's share hardware queues and block each other.
     machine.set("GPU_MAX_HW_QUEUES", "16");
+    // These make calls when the clock says, and `gpu/adaptation.rs` fails those.
+    machine.set("URUS_BATCHING", "0").set("URUS_VARIANTS", "0");
     fs::create_dir(&folder).unwrap();
     machine
         .without_cache()

@@ -44,7 +44,7 @@ enum Convention<D: Driver> {
     /// As DPC++ compiles for GPUs: a local argument is an offset into dynamic local memory.
     Native { variant: Option<OffsetVariant> },
     /// As our compiler lays out.
-    Translated(Kernel, Box<Variants<D>>),
+    Translated(Box<Kernel>, Box<Variants<D>>),
 }
 
 struct OffsetVariant {
@@ -123,7 +123,7 @@ impl<D: Driver> Function<D> {
             ..KernelProperties::of_translated(kernel, known.max_group_size)
         };
         let entry = Entry::new(handle, &kernel.interface.name);
-        let convention = Convention::Translated(kernel.clone(), variants(&known)?.into());
+        let convention = Convention::Translated(kernel.clone().into(), variants(&known)?.into());
         Ok((Self { entry, convention, static_local_bytes, device, context }, properties))
     }
 

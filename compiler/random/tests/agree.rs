@@ -40,6 +40,16 @@ fn random_kernels_give_their_native_answers() {
 
 #[test]
 #[ignore = "needs scripts/install-packages"]
+fn their_variants_give_the_same() {
+    let batch = tempfile::tempdir().unwrap();
+    prints(random_kernels("make").arg(batch.path()).args(["--count", "40"]), &[" 0 left out"]);
+    let mut check = random_kernels("check");
+    check.env("URUS_VARIANTS", "always").arg(batch.path());
+    prints(&mut check, &["40 kernels are right, 0 wrong"]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
 fn amds_machine_code_gives_them_too() {
     let [batch, lib] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     let driver = std::env::current_exe().unwrap().with_file_name("libsimulated_hsa.so");

@@ -37,7 +37,8 @@ pub(super) struct Prelude {
 
 impl Prelude {
     pub fn of(target: Target) -> &'static Self {
-        static HOST: LazyLock<Prelude> = prelude!("host.h", "host_math.h", "host_team.h");
+        static HOST: LazyLock<Prelude> =
+            prelude!("host.h", "host_math.h", "host_lanes.h", "host_team.h");
         static CUDA: LazyLock<Prelude> = prelude!("gpu.h", "gpu_group.h", "cuda.h");
         static HIP: LazyLock<Prelude> = prelude!("gpu.h", "gpu_group.h", "hip.h");
         match target {

@@ -150,12 +150,12 @@ impl Reader {
                 self.index.linkage.insert(target, (name, kind.unwrap_or(LinkageType::LinkOnceODR)));
             }
             Some(Decoration::FuncParamAttr)
-                if instruction.word(2)? != FunctionParameterAttribute::ByVal as u32 =>
+                if instruction.word(2)? == FunctionParameterAttribute::NoAlias as u32 =>
             {
-                if instruction.word(2)? == FunctionParameterAttribute::NoAlias as u32 {
-                    self.index.unaliased.insert(target);
-                }
+                self.index.unaliased.insert(target);
             }
+            Some(Decoration::FuncParamAttr)
+                if instruction.word(2)? != FunctionParameterAttribute::ByVal as u32 => {}
             Some(decoration) if KEPT_DECORATIONS.contains(&decoration) => {
                 self.index.decorations.insert((target, decoration), instruction.offset);
             }

@@ -1,4 +1,4 @@
-// The host: GNU C, with the C library's mathematics, except what `host_math.h` has.
+// The host: GNU C, with the C library's mathematics, except what `host_math.h` and `host_lanes.h` have.
 
 #define ROUTINE static inline
 #define FUNCTION static

@@ -35,8 +35,8 @@ ROUTINE f64 wide_sine(f64 turns) {
 
 #define wide_cosine(turns) near_sine(0.25 - fabs_f64(turns))
 
-ROUTINE f32 sin_f32(f32 a) { return (f32)wide_sine(in_turns(a)) * copysign_f32(1, a); }
-ROUTINE f32 cos_f32(f32 a) { return wide_cosine(in_turns(a)); }
+ROUTINE f32 any_sin(f32 a) { return (f32)wide_sine(in_turns(a)) * copysign_f32(1, a); }
+ROUTINE f32 any_cos(f32 a) { return wide_cosine(in_turns(a)); }
 
 ROUTINE f32 tan_f32(f32 a) {
   f64 turns = in_turns(a);
@@ -76,15 +76,23 @@ ROUTINE f32 tanh_f32(f32 a) {
   return copysign_f32(grown / (grown + 2), a);
 }
 
-// `a` is a power of two times a `fraction` between the square roots of 1/2 and 2, whose logarithm
-// is 2 atanh(x). No float is subnormal as a double.
-ROUTINE f64 wide_log2(f64 a) {
+// A normal, positive `a` is 2^`exponent` times this, which is between the square roots of 1/2 and 2.
+ROUTINE f64 near_one(f64 a, f64 *exponent) {
   u64 least = to_bits_f64(0.70710678118654752440), moved = to_bits_f64(a) + (to_bits_f64(1) - least);
-  f64 exponent = from_bits_f64(moved >> 52 | to_bits_f64(0x1p52)) - AS_EXPONENT;
-  f64 fraction = from_bits_f64((moved & low_bits(52)) + least), x = (fraction - 1) / (fraction + 1);
+  *exponent = from_bits_f64(moved >> 52 | to_bits_f64(0x1p52)) - AS_EXPONENT;
+  return from_bits_f64((moved & low_bits(52)) + least);
+}
+
+// The fraction's logarithm is 2 atanh(x). No float is subnormal as a double.
+ROUTINE f64 positive_log2(f64 a) {
+  f64 exponent, fraction = near_one(a, &exponent), x = (fraction - 1) / (fraction + 1);
   f64 rest = SERIES_7(x * x, 1, 1. / 3, 1. / 5, 1. / 7, 1. / 9, 1. / 11, 1. / 13);
-  f64 special = a == 0 ? -INFINITY_f64 : a < 0 ? NAN_f64 : a;
-  return (a > 0) & (a < INFINITY_f64) ? mad_f64(x * (2 / LN_2), rest, exponent) : special;
+  return mad_f64(x * (2 / LN_2), rest, exponent);
+}
+
+ROUTINE f64 wide_log2(f64 a) {
+  f64 usual = positive_log2(a), special = a == 0 ? -INFINITY_f64 : a < 0 ? NAN_f64 : a;
+  return (a > 0) & (a < INFINITY_f64) ? usual : special;
 }
 
 ROUTINE f32 log_f32(f32 a) { return wide_log2(a) * LN_2; }

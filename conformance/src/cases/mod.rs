@@ -33,6 +33,7 @@ mod progress;
 mod ptx;
 mod queue;
 mod rectangle;
+mod repetition;
 mod stress;
 mod transfer;
 mod translator;
@@ -52,7 +53,7 @@ pub fn all() -> impl Iterator<Item = &'static crate::case::Case> {
     let files = files! {
         adapter device context queue event progress independence failure wait_list
         usm freed_memory transfer pool buffer map rectangle
-        program kernel launch group ptx
+        program kernel launch repetition group ptx
         command_buffer update virtual_memory ipc native two_devices unsupported validation
         last_result diagnostics model stress guest
         language collective integer conversion math translator intrinsic pointer divergence

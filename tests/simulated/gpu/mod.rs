@@ -16,6 +16,7 @@ macro_rules! for_cuda_hip_and_hsa {
     };
 }
 
+mod adaptation;
 mod bench;
 mod copies;
 mod events;
