@@ -22,8 +22,9 @@ static ARCHITECTURE: LazyLock<&str> = LazyLock::new(|| {
 /// Two mappings a library rather than five: a process may have 65,530, and some load thousands.
 const LINK_FLAGS: &str = "-Wl,-Bsymbolic,-z,noseparate-code,-z,norelro";
 
-/// gcc 12 can split a loop that tests at its end, and then get it wrong.
-const GCC_FLAG: &str = "-fno-split-loops";
+/// gcc 12 can split a loop that tests at its end, and then get it wrong. And a call that it sinks
+/// into a branch keeps its loop from being vectorised.
+const GCC_FLAGS: [&str; 2] = ["-fno-split-loops", "-fno-tree-sink"];
 
 /// Macros of compilers that pose as gcc or clang, but have other flags, arithmetic or libraries.
 const LOOKALIKES: [&str; 4] =
@@ -142,7 +143,7 @@ impl Toolchain for Cc {
     }
 
     fn identity(&self) -> String {
-        format!("{GCC_FLAG} {}", self.found.macros)
+        format!("{} {}", GCC_FLAGS.join(" "), self.found.macros)
     }
 
     fn compile(&self, source: &str, options: &Options) -> Result<Compiled, CcError> {
@@ -155,7 +156,7 @@ impl Toolchain for Cc {
         let (input, library) = (folder.path().join("kernel.c"), folder.path().join("kernel.so"));
         fs::write(&input, source)?;
         let mut flags = options.flags(self.target());
-        flags.extend((!macros.contains("__clang__")).then_some(GCC_FLAG));
+        flags.extend(GCC_FLAGS.into_iter().filter(|_| !macros.contains("__clang__")));
         flags.extend(["-xc", "-pipe", "-fPIC", "-shared", "-nostartfiles", LINK_FLAGS, "-o"]);
         let log = cc(command, &flags, &[&library, &input, Path::new("-lm")], &folder)?;
         Ok(Compiled { image: fs::read(library)?, log })
