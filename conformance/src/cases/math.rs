@@ -48,7 +48,7 @@ fn check_kernel(rig: &Rig, format: Format, kernel: &Kernel, reference: Reference
     );
     // Sines and cosines of these are nearly all cancellation.
     let quarter_turns = (1..200u32).map(|n| f64::from(n.pow(3)) * std::f64::consts::FRAC_PI_2);
-    pairs.extend(quarter_turns.map(|angle| (format.round(angle), 3.0)));
+    pairs.extend(quarter_turns.map(|angle| (format.round(angle), 0.5)));
     let complete = |(a, b)| {
         let n = if random.bool() { random.i32(-4..5) } else { random.i32(-300..300) };
         (a, b, format.random(&mut random), n)

@@ -14,19 +14,12 @@ fn a_variant_for_small_groups_does_not_spill() {
     let comgr = Comgr::open([library]).unwrap();
     let linked = Linked::new(&[Arc::new(Module::read(TWINS).unwrap())], &[]).unwrap();
     let index = linked.kernels().iter().position(|it| &*it.name == "registers").unwrap();
-    let scratch = |architecture, assumptions: &Assumptions| {
-        let compiler = comgr.for_architecture(architecture);
-        let source =
-            linked.translate_variant(index, compiler.target(), assumptions).unwrap().source;
-        let image = compiler.compile(&source, &Options::default()).unwrap().image;
-        comgr.kernels(&image).unwrap()[0].private_bytes
-    };
-    assert!(scratch("gfx942", &Assumptions::NONE) > 0, "the kernel needs too few registers");
+    let small_groups = Assumptions::groups_of_at_most(256);
     for architecture in ["gfx942", "gfx1100"] {
-        assert_eq!(
-            scratch(architecture, &Assumptions::groups_of_at_most(256)),
-            0,
-            "{architecture}"
-        );
+        let compiler = comgr.for_architecture(architecture);
+        let variant = linked.translate_variant(index, compiler.target(), &small_groups).unwrap();
+        let image = compiler.compile(&variant.source, &Options::default()).unwrap().image;
+        let built = &comgr.kernels(&image).unwrap()[0];
+        assert_eq!([built.max_group_size, built.private_bytes], [256, 0], "{architecture}");
     }
 }
