@@ -29,7 +29,7 @@ fn a_chain_goes_out_as_graphs_unless_that_is_turned_off() {
         let client = Client::start();
         assert_eq!(count_up(&client.open(0), 600), 600);
         let [launches, graphs, built] =
-            ["cuLaunchKernel", "cuGraphLaunch", "cuGraphCreate"].map(calls);
+            ["cuLaunchKernelEx", "cuGraphLaunch", "cuGraphCreate"].map(calls);
         if std::env::var("URUS_BATCHING").unwrap() == "0" {
             return assert_eq!([launches, graphs], [600, 0]);
         }
@@ -51,7 +51,7 @@ fn launches_that_stand_alone_are_made_within_the_call() {
         for made in 1..=100 {
             std::thread::sleep(Duration::from_micros(100));
             add.launch(&gpu, word as usize);
-            assert_eq!(calls("cuLaunchKernel"), made);
+            assert_eq!(calls("cuLaunchKernelEx"), made);
         }
         assert_eq!(gpu.take(word, 1), [100]);
     });
@@ -64,7 +64,7 @@ fn a_chain_that_cannot_be_a_graph_is_launched_one_by_one() {
     let mut machine = Machine::with_child(&CUDA, || {
         let client = Client::start();
         assert_eq!(count_up(&client.open(0), 100), 100);
-        assert_eq!(calls("cuLaunchKernel"), 100);
+        assert_eq!(calls("cuLaunchKernelEx"), 100);
     });
     machine.set("URUS_BATCHING", "always");
     let steps = ["Create", "AddKernelNode_v2", "InstantiateWithFlags", "Launch"];
@@ -80,7 +80,8 @@ fn a_held_launch_that_fails_names_its_kernel() {
         let client = Client::start();
         let gpu = client.open(0);
         let (add, word) = (gpu.try_build().unwrap(), gpu.zeros(1));
-        CUDA.control("fail cuGraphLaunch 701 always; fail cuLaunchKernel 701");
+        CUDA.control("fail cuGraphLaunch 701 always");
+        CUDA.control("fail cuLaunchKernelEx 701");
         add.launch(&gpu, word as usize);
         assert_eq!(ur!(urQueueFinish(gpu.queue)), UR_RESULT_ERROR_OUT_OF_RESOURCES);
         mentions(&client.last_result().1, &["LAUNCH_OUT_OF_RESOURCES", "add"]);
