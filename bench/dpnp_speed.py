@@ -111,7 +111,9 @@ def compare(kind: str, dtype: str, order: int, operations: dict[str, Operation])
         batches = [[seconds(side, operation) for side in sides] for _ in range(BATCHES)]
         ours, theirs = (statistics.median(times) * 1e3 for times in zip(*batches, strict=True))
         ratios.append(ours / theirs)
-        print(f"{name + ', ' + dtype:32}{ours:9.3f} ms{theirs:9.3f} ms{ratios[-1]:7.2f}x", flush=True)
+        print(
+            f"{name + ', ' + dtype:32}{ours:9.3f} ms{theirs:9.3f} ms{ratios[-1]:7.2f}x", flush=True
+        )
     print(f"{'geometric mean':56}{statistics.geometric_mean(ratios):7.2f}x")
 
 

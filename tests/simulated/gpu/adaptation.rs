@@ -94,10 +94,10 @@ fn a_held_launch_that_fails_names_its_kernel() {
 #[ignore = "needs scripts/install-packages"]
 fn an_update_changes_the_graph_that_a_command_buffer_has() {
     let mut machine = Machine::new(&CUDA);
-    machine.steer("fail cuGraphInstantiateWithFlags 2 2");
+    machine.steer("fail cuGraphInstantiateWithFlags 1 2");
     let case = "update.changes_a_value_and_keeps_the_rest";
     let ended = machine.urus(&["conform", "--adapter", "cuda", "--device", "cuda:0", case]);
-    mentions(&ended.well().stdout, &["1 passed, 0 failed"]);
+    mentions(&ended.well().stdout, &["2 passed, 0 failed"]);
 }
 
 fn a_hot_kernel_gets_a_variant_that_the_next_process_finds(vendor: &'static Vendor) {

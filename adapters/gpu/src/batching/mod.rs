@@ -162,7 +162,12 @@ impl<D: Driver> Batcher<D> {
     fn begin_window(self: &Arc<Self>, state: &mut State<D>) -> bool {
         let (now, is_forced) = (Instant::now(), *POLICY == When::Always);
         let stands_alone = now - std::mem::replace(&mut state.latest, now) > GAP;
-        if stands_alone && !is_forced || !state.chains.are_worth_a_try() {
+        let is_wanted = if is_forced {
+            state.chains.is_open()
+        } else {
+            !stands_alone && state.chains.are_worth_a_try()
+        };
+        if !is_wanted {
             return false;
         }
         if state.thread == Thread::None {
