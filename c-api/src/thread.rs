@@ -112,6 +112,12 @@ fn with_signals_blocked<T>(start: impl FnOnce() -> T) -> T {
     start()
 }
 
+/// The calling thread's id, as the system's tools show it.
+pub fn id() -> u32 {
+    // SAFETY: the call has no arguments, and cannot fail.
+    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
+}
+
 #[cfg(test)]
 mod tests {
     use std::sync::mpsc;

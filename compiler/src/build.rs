@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
+use urus_records::profile::{self, Kind};
 
 use crate::cache::Cache;
 use crate::dump::{self, Dump};
@@ -80,10 +81,16 @@ impl<T: Toolchain> Sources<T> {
         let source = format!("{source}\nEXPORTED(char {}{key} = 1)\n", dump::KEY_SYMBOL);
         let dump = Dump::new(&key);
         dump.inputs(&self.recipe, kernel, assumptions, self.toolchain.target(), &source);
+        let (start, mut kind) = (profile::now(), Kind::CacheHit);
+        let compile = || {
+            kind = Kind::Compile;
+            compile(&source)
+        };
         let compiled = match Cache::from_environment() {
-            Some(cache) => cache.get_or_compile(&key, || compile(&source)),
-            None => compile(&source),
+            Some(cache) => cache.get_or_compile(&key, compile),
+            None => compile(),
         }?;
+        profile::note_activity(kind, kernel.unwrap_or("a whole program"), start);
         dump.image(&compiled.image);
         Ok(compiled)
     }

@@ -1,8 +1,11 @@
 //! A built kernel, and the parameter block that launches it. Every target reads the same block.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 use thiserror::Error;
 
+use crate::checks::Checks;
 use crate::passes::sources::PointerUses;
 use crate::scalar::Scalar;
 use crate::variants::word_at;
@@ -85,6 +88,8 @@ pub struct Kernel {
     pub reports: bool,
     /// It has the root group's barrier, so all its work-groups must run at once.
     pub awaits_groups: bool,
+    /// If it is checked, what its launches need for that. Its last parameters are theirs.
+    pub checks: Option<Arc<Checks>>,
     /// What its variants may assume something of.
     pub(crate) fields: Vec<Field>,
     /// Its variants may assume no sizes, and no values but those of its `fields`.

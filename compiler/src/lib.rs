@@ -9,10 +9,12 @@
 //! build.rs  runs a Toolchain, or asks the cache  build
 //! lazy.rs   does those for each kernel in need   LazyProgram
 //! variants/ does them again for a hot kernel     Variants
+//! checks.rs serves a checked kernel's launches   Checks
 //! ```
 
 mod build;
 pub mod cache;
+pub mod checks;
 pub mod dump;
 mod emit;
 mod error;

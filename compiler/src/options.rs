@@ -37,12 +37,14 @@ pub struct Options {
     pub(crate) licence: Licence,
     /// Quotients and square roots are correctly rounded, whatever their licence.
     pub(crate) divides_exactly: bool,
+    /// Kernels get [checks](crate::checks). No option says so, but the environment.
+    pub(crate) is_checked: bool,
 }
 
 impl Options {
     /// Parses the options of `urProgramBuild` and its kin.
     pub fn parse(text: &str) -> Result<Self, TranslateError> {
-        let mut options = Self::default();
+        let mut options = Self { is_checked: urus_records::check::is_on(), ..Self::default() };
         // Values may be quoted as for a shell. A quote that is never closed is just a character.
         let bare: Vec<_> = text.split_whitespace().map(String::from).collect();
         let words = shlex::split(&bare.join(" ")).unwrap_or(bare);
@@ -77,7 +79,7 @@ impl Options {
 
     /// Whether the kernels are to stay as they were written, with no variants.
     pub(crate) fn is_plain(&self) -> bool {
-        self.unoptimised
+        self.unoptimised || self.is_checked
     }
 
     /// The flags to compile `target`'s source with, except the one for the architecture.

@@ -204,6 +204,34 @@ impl Lapack {
 }
 
 impl Routine {
+    /// What its library calls it, without the letter for its type.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Blas(routine) => match routine {
+                Blas::Gemm { .. } => "gemm",
+                Blas::Gemv { .. } => "gemv",
+                Blas::Syrk { .. } => "syrk",
+                Blas::Trsm { .. } => "trsm",
+                Blas::Dot { .. } => "dot",
+                Blas::Scal { .. } => "scal",
+            },
+            Self::Lapack { routine, .. } => match routine {
+                Lapack::Getrf { .. } => "getrf",
+                Lapack::Getrs { .. } => "getrs",
+                Lapack::Getri { .. } => "getri",
+                Lapack::Gesv { .. } => "gesv",
+                Lapack::Potrf { .. } => "potrf",
+                Lapack::Potrs { .. } => "potrs",
+                Lapack::Geqrf { .. } => "geqrf",
+                Lapack::Orgqr { .. } => "orgqr",
+                Lapack::Gesvd { .. } => "gesvd",
+                Lapack::Syevd { .. } => "syevd",
+            },
+            Self::Fft(_) => "fft",
+            Self::Copy(_) => "results from the CPU",
+        }
+    }
+
     /// Shows `each` all of the caller's memory that it uses. With the pointers of an indirect batch
     /// come the matrices, and the access is to those.
     pub fn operands(&self, mut each: impl FnMut(Array, Access, Option<&Matrices>)) {

@@ -1,6 +1,7 @@
 //! SYCL programs, on Intel's unmodified runtime.
 
 mod cases;
+mod checking;
 mod debugging;
 mod dpnp;
 mod dpnp_suite;
@@ -8,3 +9,4 @@ mod language;
 mod last_result;
 mod lazy_kernels;
 mod older_runtimes;
+mod profiling;

@@ -5,7 +5,7 @@
 use ur_core::sys::*;
 use ur_core::{VendorLibrary, vendor_codes};
 
-const FAULT: &str = "UR_LAUNCH_BLOCKING=1 pins it to one launch, and compute-sanitizer to one line";
+const FAULT: &str = "UR_LAUNCH_BLOCKING=1 pins it to one launch, and `urus check` to one access";
 const HARDWARE: &str = "look for Xid lines in dmesg; the GPU may need a reset";
 const UPDATE: &str = "update NVIDIA's driver";
 

@@ -129,6 +129,10 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         module.find_kernel(name)
     }
 
+    fn checks(function: &Function<D>) -> Option<&Arc<urus_compiler::checks::Checks>> {
+        function.checks()
+    }
+
     #[inline(always)]
     fn has_better_code(function: &Function<D>) -> bool {
         function.can_load_variants()

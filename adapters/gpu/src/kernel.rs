@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use ur_core::sys::*;
 use ur_core::{Address, Bytes, KernelProperties, Launch, Parameter, Result, require};
+use urus_compiler::checks::Checks;
 use urus_compiler::{Grid, Kernel};
 
 use crate::parameters::Parameters;
@@ -130,6 +131,11 @@ impl<D: Driver> Function<D> {
     /// Whether it can print or assert through a report buffer.
     fn reports(&self) -> bool {
         matches!(&self.convention, Convention::Translated(kernel, _) if kernel.reports)
+    }
+
+    pub(crate) fn checks(&self) -> Option<&Arc<Checks>> {
+        let Convention::Translated(kernel, _) = &self.convention else { return None };
+        kernel.checks.as_ref()
     }
 
     /// Only a cooperative launch provides for the root group's barrier.

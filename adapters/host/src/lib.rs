@@ -144,6 +144,10 @@ impl UrAdapter for Host {
         Ok((function, properties))
     }
 
+    fn checks(function: &Function) -> Option<&Arc<urus_compiler::checks::Checks>> {
+        function.kernel().checks.as_ref()
+    }
+
     fn ready_kernel(function: &Function) -> Result {
         urus_cpu::watch_for_crashes(crash::report);
         function.load()

@@ -40,12 +40,17 @@ fn random_kernels_give_their_native_answers() {
 
 #[test]
 #[ignore = "needs scripts/install-packages"]
-fn their_variants_give_the_same() {
+fn their_variants_give_the_same_and_so_do_their_checked_builds() {
     let batch = tempfile::tempdir().unwrap();
     prints(random_kernels("make").arg(batch.path()).args(["--count", "40"]), &[" 0 left out"]);
     let mut check = random_kernels("check");
     check.env("URUS_VARIANTS", "always").arg(batch.path());
     prints(&mut check, &["40 kernels are right, 0 wrong"]);
+    let (succeeded, text) = output(check.env("URUS_CHECK", "1"));
+    assert!(
+        succeeded && text.contains("40 kernels are right") && !text.contains("URUS CHECK"),
+        "{text}"
+    );
 }
 
 #[test]

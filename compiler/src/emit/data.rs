@@ -1,7 +1,7 @@
 //! Objects in memory: constants, and the structs that carry arguments.
 
 use super::code::Code;
-use crate::ir::{Argument, Global, GlobalId, Scalar};
+use crate::ir::{Argument, Global, GlobalId, IndexVec, Scalar};
 
 /// Declares `name` as a struct of words, with pointers kept apart so that the compiler knows them.
 pub(super) fn argument_type(
@@ -37,4 +37,14 @@ pub(super) fn constant(code: &mut Code, id: GlobalId, Global { layout, bytes, ..
         "CONSTANT {word} {id}[{count}] ALIGNED({}) = {{{numbers}}};",
         layout.align
     ));
+}
+
+/// Defines what `check.h` declares: whether an address is in one of the kernel's own constants.
+pub(super) fn constant_test(code: &mut Code, globals: &IndexVec<GlobalId, Global>) {
+    code.scope(format_args!("FUNCTION flag is_constant(ptr address)"), |code| {
+        for (id, Global { layout, .. }) in globals.iter_enumerated() {
+            code.line(format_args!("if ((u64)address - (u64){id} < {}) return 1;", layout.size));
+        }
+        code.line(format_args!("return 0;"));
+    });
 }

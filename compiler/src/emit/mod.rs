@@ -36,11 +36,15 @@ pub(crate) fn emit(
     for (id, global) in program.globals.iter_enumerated() {
         data::constant(&mut code, id, global);
     }
+    if !program.checks.is_empty() {
+        data::constant_test(&mut code, &program.globals);
+    }
     functions(&mut code, &program, target);
     let mut kernels = Vec::new();
     for mut entry in std::mem::take(&mut program.entries) {
         let locals = Locals::new(&program, &entry.body, target);
         let mut kernel = describe(&entry, locals.bytes, is_fragile, target)?;
+        kernel.checks = program.checks.get(kernels.len()).cloned();
         match target {
             Target::Host { .. } => {
                 kernel.host = host::kernel(&mut code, &mut entry, &kernel, &locals)
@@ -108,6 +112,7 @@ fn describe(
         fields,
         is_fragile,
         pointers: Default::default(),
+        checks: None,
         interface: interface.clone(),
         symbol: symbol(&interface.name, *number),
         globals: 0,

@@ -26,6 +26,7 @@ macro_rules! prelude {
             include_str!("../prelude/math.h"),
             include_str!("../prelude/memory.h"),
             include_str!("../prelude/report.h"),
+            include_str!("../prelude/check.h"),
             $(include_str!(concat!("../prelude/", $file))),+
         ]))
     };
@@ -38,7 +39,7 @@ pub(super) struct Prelude {
 impl Prelude {
     pub fn of(target: Target) -> &'static Self {
         static HOST: LazyLock<Prelude> =
-            prelude!("host.h", "host_math.h", "host_lanes.h", "host_team.h");
+            prelude!("host.h", "host_math.h", "host_lanes.h", "host_team.h", "host_check.h");
         static CUDA: LazyLock<Prelude> = prelude!("gpu.h", "gpu_group.h", "cuda.h");
         static HIP: LazyLock<Prelude> = prelude!("gpu.h", "gpu_group.h", "hip.h");
         match target {

@@ -28,6 +28,7 @@ pub(crate) use operation::{Class, Effect, Op, Varies};
 pub(crate) use parse::{assert_prints, parse, unchecked as parse_unchecked};
 pub(crate) use value::*;
 
+use crate::checks::Checks;
 pub(crate) use crate::scalar::Scalar;
 use crate::{KernelInterface, TranslateError};
 
@@ -39,6 +40,10 @@ pub(crate) struct Program {
     pub locals: IndexVec<LocalId, Layout>,
     /// The names of the user's source files. They are any text.
     pub files: IndexVec<FileId, Arc<str>>,
+    /// The size of the block of [`Globals`](crate::Globals), once kernels have been extracted.
+    pub shared_bytes: u64,
+    /// Each kernel's, once they have been added.
+    pub checks: Vec<Arc<Checks>>,
 }
 
 impl Program {

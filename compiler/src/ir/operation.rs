@@ -298,6 +298,25 @@ operations! {
     Writes, Any (Ptr, F64) -> Ptr: PutFloat;
     Writes, Any (Ptr, Bits, U64) -> Ptr: PutInteger;
     Writes, Any (Ptr, Ptr, Ptr, Ptr, Int, U64, U64, U64): ReportAssertion;
+
+    // For `urus check`. The first operand is the launch's block, and the last three the global id.
+    Pure, Any (Ptr, Ptr) -> Ptr:
+        /// The entry in the block's table for the memory that a pointer points into.
+        FindRegion;
+    Writes, Any (Ptr, U32, Ptr, U64, U64, Ptr, U64, U64, U64, U64) -> Flag:
+        /// Operands: a site, an address, a size, an alignment, and the pointer's base and bounds.
+        Admits;
+    Writes, Any (Ptr, U32, Flag, U64, U64, U64):
+        /// Operands: a barrier's site, and whether the whole group has come.
+        NoteArrivals;
+    Writes, Any (Ptr, U32, U32, Ptr, U64, Ptr, U32, U32, U64, U64, U64):
+        /// Operands: a site, how it uses memory, an address, a size, the shadow of local memory,
+        /// the work-item's number and its sub-group's size.
+        NoteLocalUse;
+    Writes, Any (Ptr, U32, Flag):
+        /// Operands: the shadow, the work-item's number, and whether its whole group has met.
+        NoteMeeting;
+    Asks(WorkGroup), Any () -> Ptr: LocalShadow;
 }
 
 impl Op {

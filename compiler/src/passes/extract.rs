@@ -25,6 +25,8 @@ pub(crate) fn extract(whole: &Program, kernels: &[usize]) -> Result<Program, Tra
     part.globals = reached.globals.old.iter().map(|&id| whole.globals[id].clone()).collect();
     part.locals = reached.locals.old.iter().map(|&id| whole.locals[id]).collect();
     part.files = reached.files.old.iter().map(|&id| whole.files[id].clone()).collect();
+    let shared_ends = whole.globals.iter().filter_map(|it| Some(it.offset? + it.layout.size));
+    part.shared_bytes = shared_ends.max().unwrap_or(0);
     verify::after("extracting kernels", &part);
     Ok(part)
 }

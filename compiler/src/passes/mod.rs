@@ -5,6 +5,7 @@ mod alignment;
 mod arguments;
 mod blocks;
 mod calls;
+mod checking;
 mod convergence;
 mod dead_code;
 mod extract;
@@ -58,6 +59,10 @@ pub(crate) fn run(
     on_kernels(program, "proving convergence", convergence::prove);
     program.entries.iter_mut().for_each(|entry| specialise::assume(entry, assumptions));
     verify::after("specialising", program);
+    if options.is_checked {
+        checking::add(program, target);
+        verify::after("adding checks", program);
+    }
     if on_host {
         host::prepare(program, budget)?;
     } else {

@@ -63,7 +63,11 @@ impl Settings {
         let known = NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let (_, layers) = known.ok_or_else(|| {
             let absent = format!("there is no layer {name:?}; the layers are {}", names(", "));
-            Error::new(UR_RESULT_ERROR_LAYER_NOT_PRESENT, absent)
+            let error = Error::new(UR_RESULT_ERROR_LAYER_NOT_PRESENT, absent);
+            match name.ends_with("SAN") {
+                true => error.advise("build the kernels without -fsanitize, and use `urus check`"),
+                false => error,
+            }
         })?;
         self.layers |= layers;
         Ok(())

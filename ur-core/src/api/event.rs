@@ -18,7 +18,8 @@ impl<A: UrAdapter> Api<A> {
             UR_RESULT_ERROR_INVALID_VALUE,
             "there are no events to wait for"
         );
-        Span::wait_for_all(events.iter().map(|event| &event.span))
+        let spans = events.iter().map(|event| &event.span);
+        tools::waiting(tools::Awaited::Events, || Span::wait_for_all(spans))
     }
 
     pub(super) fn urEventGetInfo(

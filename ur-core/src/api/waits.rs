@@ -35,7 +35,14 @@ impl<'a, A: UrAdapter> Waits<'a, A> {
         let Self { events, event: MaybeOut(out), blocking } = self;
         let wants_event = out.is_some();
         match (
-            submit(Order { events, fences: &[], wants_event, wants_fence: false, blocking })?,
+            submit(Order {
+                events,
+                fences: &[],
+                wants_event,
+                wants_fence: false,
+                is_timed: false,
+                blocking,
+            })?,
             out,
         ) {
             (Some(event), Some(out)) => out.give_new(event),

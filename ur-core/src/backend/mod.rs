@@ -12,6 +12,8 @@ pub use device::*;
 pub(crate) use failures::FailureLog;
 pub use failures::Failures;
 pub use program::*;
+use std::sync::Arc;
+
 use ur_sys::{ur_backend_t, ur_result_t};
 use urus_maths::Routine;
 
@@ -133,6 +135,11 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     #[inline(always)]
     fn ready_kernel(function: &Self::Function) -> Result {
         Ok(())
+    }
+    /// What a kernel that checks itself needs of its launches: those of its
+    /// [`Kernel`](urus_compiler::Kernel), if it was translated. The core supplies it.
+    fn checks(function: &Self::Function) -> Option<&Arc<urus_compiler::checks::Checks>> {
+        None
     }
     /// Whether faster code for a kernel waits to be [loaded](Self::load_better_code). It is asked
     /// before every launch.

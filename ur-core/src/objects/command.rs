@@ -41,7 +41,7 @@ pub(super) struct NamedGraph<A: UrAdapter> {
 pub(super) struct KeptLaunch<A: UrAdapter> {
     /// It goes before the kernel, which keeps its module loaded.
     function: Arc<Function<A>>,
-    _kernel: Shared<Kernel<A>>,
+    kernel: Shared<Kernel<A>>,
     arguments: Box<[OwnedArgument]>,
     shape: Shape,
     work_group_memory: usize,
@@ -49,19 +49,35 @@ pub(super) struct KeptLaunch<A: UrAdapter> {
 }
 
 impl<A: UrAdapter> KeptLaunch<A> {
+    fn new(
+        kernel: &Handle<Kernel<A>>,
+        function: &Arc<Function<A>>,
+        launch: &Launch<'_, A>,
+        more_arguments: Vec<OwnedArgument>,
+    ) -> Box<Self> {
+        Box::new(Self {
+            function: function.clone(),
+            kernel: kernel.share(),
+            arguments: launch.arguments.iter().map(Into::into).chain(more_arguments).collect(),
+            shape: launch.shape,
+            work_group_memory: launch.work_group_memory,
+            cooperative: launch.cooperative,
+        })
+    }
+
     fn arguments(&self) -> Vec<Argument<'_>> {
         self.arguments.iter().map(OwnedArgument::borrow).collect()
     }
 
-    fn step<'s>(&'s self, arguments: &'s [Argument<'s>]) -> Step<'s, A> {
+    fn launch<'s>(&'s self, arguments: &'s [Argument<'s>]) -> Launch<'s, A> {
         let &Self { shape, work_group_memory, cooperative, .. } = self;
         let function = &self.function.native;
-        Step::Launch(Launch { function, shape, arguments, work_group_memory, cooperative })
+        Launch { function, shape, arguments, work_group_memory, cooperative }
     }
 
     #[inline(never)]
     fn add_to(&self, stream: &mut StreamGuard<'_, A>) -> Result {
-        stream.submit(&self.step(&self.arguments()), Some(&self.function.name))
+        stream.submit(&Step::Launch(self.launch(&self.arguments())), Some(&self.function.name))
     }
 }
 
@@ -116,16 +132,36 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             Work::Sequence(commands) => Work::Sequence(commands),
             Work::Routines(routines) => Work::Routines(routines),
             Work::KeptLaunch(launch) => Work::KeptLaunch(launch),
-            Work::Launch(kernel, function, launch) => Work::KeptLaunch(Box::new(KeptLaunch {
-                function: function.clone(),
-                _kernel: kernel.share(),
-                arguments: launch.arguments.iter().map(Into::into).collect(),
-                shape: launch.shape,
-                work_group_memory: launch.work_group_memory,
-                cooperative: launch.cooperative,
-            })),
+            Work::Launch(kernel, function, launch) => {
+                Work::KeptLaunch(KeptLaunch::new(kernel, function, launch, Vec::new()))
+            }
         };
         Command { work, uses: self.uses }
+    }
+
+    /// A copy of a launch, with `more` of its arguments added after those. It names no buffer.
+    pub(super) fn launch_with(
+        &self,
+        more: impl FnOnce(&[Argument<'_>]) -> Vec<OwnedArgument>,
+    ) -> Option<Command<'static, A>> {
+        let copy = |kernel, function, launch: &Launch<'_, A>| {
+            let kept = KeptLaunch::new(kernel, function, launch, more(launch.arguments));
+            Some(Command::of(Work::KeptLaunch(kept)))
+        };
+        match &self.work {
+            &Work::Launch(kernel, function, launch) => copy(kernel, function, launch),
+            Work::KeptLaunch(it) => copy(&it.kernel, &it.function, &it.launch(&it.arguments())),
+            _ => None,
+        }
+    }
+
+    /// The kernel that it launches, if it is a launch.
+    pub(super) fn function(&self) -> Option<&Arc<Function<A>>> {
+        match &self.work {
+            &Work::Launch(_, function, _) => Some(function),
+            Work::KeptLaunch(kept) => Some(&kept.function),
+            _ => None,
+        }
     }
 
     /// The arguments of a kept launch, as the backend takes them. Other commands need none.
@@ -150,13 +186,17 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             &Work::Launch(_, function, launch) => {
                 take(Step::Launch(Launch { ..*launch }), Some(&function.name))
             }
-            Work::KeptLaunch(kept) => take(kept.step(arguments), Some(&kept.function.name)),
+            Work::KeptLaunch(kept) => {
+                take(Step::Launch(kept.launch(arguments)), Some(&kept.function.name))
+            }
         }
     }
 
     /// Whether its [`steps`](Self::steps) are all of it, so that a native graph can stand for it.
     pub(super) fn has_steps(&self) -> bool {
+        // A checked launch gets more arguments at each run.
         !matches!(self.work, Work::Sequence(_) | Work::Routines(_))
+            && self.function().is_none_or(|it| A::checks(&it.native).is_none())
     }
 
     /// False if dropping it would do nothing.

@@ -78,7 +78,7 @@ impl<A: UrAdapter> Context<A> {
     pub fn export_memory(&self, at: Address) -> Result<Vec<u8>> {
         self.opened[0].device().require(|has| has.ipc_memory, "IPC memory handles")?;
         let found = match self.usm.allocations.lock().holder_of(at) {
-            Some(Allocation { info, backing: Backing::Owned(memory) })
+            Some(Allocation { info, backing: Backing::Owned(memory), .. })
                 if info.kind == MemoryKind::Device =>
             {
                 Some((info.index, memory.address, info.base + info.size - at))
@@ -177,7 +177,7 @@ impl<A: UrAdapter> Context<A> {
     }
 
     /// The owner of foreign memory may free it next, so this waits for the work that may use it.
-    fn hand_back(&self, Allocation { info, backing }: Allocation<A>) -> Result {
+    fn hand_back(&self, Allocation { info, backing, .. }: Allocation<A>) -> Result {
         let Backing::Foreign(foreign) = backing else { return Ok(()) };
         let waited = self.opened.wait_for_users(foreign.was_transferred.into_inner());
         self.opened[info.index].driver.call(|native| {

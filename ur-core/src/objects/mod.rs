@@ -27,6 +27,7 @@ mod shape;
 mod span;
 mod stand_in;
 mod storage;
+pub mod tools;
 mod transfers;
 mod usm;
 mod virtual_memory;

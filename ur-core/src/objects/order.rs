@@ -15,6 +15,8 @@ pub struct Order<'a, A: UrAdapter> {
     pub wants_event: bool,
     /// We need its end ourselves, recorded.
     pub wants_fence: bool,
+    /// We need its times ourselves, whether or not its queue is profiled.
+    pub is_timed: bool,
     pub blocking: bool,
 }
 

@@ -8,6 +8,7 @@ use ur_sys::*;
 use super::handle::object;
 use super::span::Profile;
 use super::storage::Claim;
+use super::tools::{self, Awaited, Observer};
 use super::{Command, ContextDevice, Event, Handle, Order, Shared, Span};
 use crate::runtime::sync::{Mutex, rank};
 use crate::runtime::{Fences, Probe, Stream, StreamGuard, StreamSet, Unreported, host_time};
@@ -23,6 +24,8 @@ pub struct Queue<A: UrAdapter> {
     pub flags: ur_queue_flags_t,
     /// `UR_LAUNCH_BLOCKING`: every launch is waited for, so that a fault names its kernel.
     pub blocks_on_launch: bool,
+    /// For `urus check` and `urus profile`.
+    observer: Option<Arc<Observer>>,
     pub device: ContextDevice<A>,
 }
 object!(Queue, ur_queue_handle_t_, "queue", UR_RESULT_ERROR_INVALID_QUEUE, b"QUEU");
@@ -78,6 +81,7 @@ impl<A: UrAdapter> Queue<A> {
             barring: Mutex::default(),
             flags,
             blocks_on_launch: c_api::env::switch("UR_LAUNCH_BLOCKING"),
+            observer: Observer::if_wanted(&device),
             device,
         })
     }
@@ -86,7 +90,7 @@ impl<A: UrAdapter> Queue<A> {
         self.flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0
     }
 
-    fn is_profiled(&self) -> bool {
+    pub(super) fn is_profiled(&self) -> bool {
         self.flags & UR_QUEUE_FLAG_PROFILING_ENABLE != 0
     }
 
@@ -95,7 +99,9 @@ impl<A: UrAdapter> Queue<A> {
     pub fn finish(&self, which: Unreported) -> Result {
         self.device.opened().driver.check()?;
         let mut errors = Vec::new();
-        self.streams.iter().for_each(|stream| stream.finish(which, &mut errors));
+        tools::waiting(Awaited::Queue, || {
+            self.streams.iter().for_each(|stream| stream.finish(which, &mut errors));
+        });
         Error::first_of(errors)
     }
 
@@ -117,6 +123,18 @@ impl<A: UrAdapter> Queue<A> {
 
     /// Adds a command, and gives its span if the [`Order`] wants anything of it.
     pub(super) fn add(
+        &self,
+        kind: ur_command_t,
+        command: &Command<'_, A>,
+        order: &Order<'_, A>,
+    ) -> Result<Option<Span<A>>> {
+        match &self.observer {
+            Some(observer) => observer.add(self, kind, command, order),
+            None => self.add_unobserved(kind, command, order),
+        }
+    }
+
+    pub(super) fn add_unobserved(
         &self,
         kind: ur_command_t,
         command: &Command<'_, A>,
@@ -198,10 +216,14 @@ impl<A: UrAdapter> Queue<A> {
     ) -> Result<(u64, Option<Box<Profile<A>>>)> {
         order.wait_in(stream)?;
         let is_timestamp = kind == UR_COMMAND_TIMESTAMP_RECORDING_EXP;
-        if !order.wants_event || !(self.is_profiled() || is_timestamp) {
+        let is_users = order.wants_event && (self.is_profiled() || is_timestamp);
+        if !is_users && !order.is_timed {
             return Ok((stream.position(), None));
         }
-        let (queued, start) = (host_time(), stream.timed_fence()?);
+        // A profile knows when a command was submitted, and on a GPU each fence costs microseconds.
+        let is_exact = is_users || self.device.properties.kind == UR_DEVICE_TYPE_CPU;
+        let queued = host_time();
+        let start = if is_exact { stream.timed_fence()? } else { stream.timed_fence_at_end()? };
         Ok((
             stream.position(),
             Some(Box::new(Profile { queued, start, start_time: OnceLock::new() })),
@@ -240,7 +262,7 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         order: Order<'_, A>,
     ) -> Result<Option<Event<A>>> {
         let command = ManuallyDrop::new(command);
-        if command.owns_anything() {
+        if command.owns_anything() || self.observer.is_some() {
             return self.submit(kind, ManuallyDrop::into_inner(command), Order { ..order });
         }
         let span = match self.add_to_stream(kind, &command, &order) {
@@ -301,7 +323,7 @@ impl<A: UrAdapter> Handle<Queue<A>> {
     ) -> Result<Option<Event<A>>> {
         let Some(span) = span else { return Ok(None) };
         if order.blocking {
-            Span::wait_for_all([&span])?;
+            tools::waiting(Awaited::BlockingCommand, || Span::wait_for_all([&span]))?;
         }
         Ok(order.wants_event.then(|| Event::of_command(self.share(), kind, span)))
     }

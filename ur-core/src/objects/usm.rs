@@ -9,6 +9,7 @@ use std::sync::{OnceLock, Weak};
 use ur_sys::*;
 
 use super::foreign_memory::Foreign;
+use super::tools::{self, Quarantine, Tracked};
 use super::{Context, Handle, Pool, Shared};
 use crate::runtime::sync::{Mutex, rank};
 use crate::runtime::{Memory, OpenDevices};
@@ -29,6 +30,7 @@ pub(super) struct Usm<A: UrAdapter> {
     sound_pointers: [AtomicUsize; SOUND_POINTERS],
     /// The largest spare, which is none if the devices are to cache nothing.
     spare_bytes: usize,
+    quarantine: Quarantine<A>,
     /// Held while an IPC handle is opened, so that two threads do not both open the same.
     pub(super) importing: Mutex<(), { rank::OBJECT }>,
     /// The IPC handles that the user has not put back.
@@ -42,7 +44,11 @@ impl<A: UrAdapter> Usm<A> {
     pub fn new(opened: &OpenDevices<A>) -> Self {
         let devices = opened.len();
         Self {
-            spare_bytes: if opened.cache(SPARES * SPARE_BYTES) { SPARE_BYTES } else { 0 },
+            spare_bytes: if opened.cache(SPARES * SPARE_BYTES) && !tools::are_on() {
+                SPARE_BYTES
+            } else {
+                0
+            },
             allocations: Mutex::new(Allocations {
                 by_address: BTreeMap::new(),
                 spares: VecDeque::new(),
@@ -51,6 +57,7 @@ impl<A: UrAdapter> Usm<A> {
                 lately_used: [0..0, 0..0],
             }),
             sound_pointers: [const { AtomicUsize::new(0) }; SOUND_POINTERS],
+            quarantine: Quarantine::new(),
             importing: Mutex::default(),
             lent_handles: Mutex::default(),
             default_pools: (0..devices).map(|_| OnceLock::new()).collect(),
@@ -77,6 +84,8 @@ type Request = (usize, MemoryKind, usize);
 
 pub(super) struct Allocation<A: UrAdapter> {
     pub(super) info: AllocationInfo<A>,
+    /// It goes first, before its addresses can be another's.
+    tracked: Tracked,
     pub(super) backing: Backing<A>,
 }
 
@@ -149,7 +158,7 @@ impl<A: UrAdapter> Context<A> {
             Bytes(limit)
         );
 
-        let slack = align.saturating_sub(ALLOCATION_ALIGNMENT);
+        let slack = align.saturating_sub(ALLOCATION_ALIGNMENT) + Tracked::gap();
         let memory = self.opened.allocate(index, kind, size + slack)?;
         let base = memory.address.next_multiple_of(align.max(1));
         if let Some(pool) = pool {
@@ -161,7 +170,8 @@ impl<A: UrAdapter> Context<A> {
     }
 
     pub(super) fn insert(&self, info: AllocationInfo<A>, backing: Backing<A>) {
-        let (base, allocation) = (info.base, Allocation { info, backing });
+        let tracked = Tracked::usm(info.base, info.size, info.kind);
+        let (base, allocation) = (info.base, Allocation { info, tracked, backing });
         let _replaced = self.usm.allocations.lock().by_address.insert(base, allocation);
     }
 
@@ -171,7 +181,7 @@ impl<A: UrAdapter> Context<A> {
         let is_idle = self.opened.are_idle();
         let mut allocations = self.usm.allocations.lock();
         let live = allocations.by_address.get_mut(&at).filter(|it| it.info.size > 0);
-        let Some(Allocation { info, backing: Backing::Owned(memory) }) = live else {
+        let Some(Allocation { info, backing: Backing::Owned(memory), .. }) = live else {
             drop(allocations);
             return Err(self.not_made(at, "allocated"));
         };
@@ -199,7 +209,7 @@ impl<A: UrAdapter> Context<A> {
         if let Some(going) = going {
             let gone = allocations.by_address.remove(&going);
             drop(allocations);
-            gone.into_iter().for_each(Allocation::give_back);
+            gone.into_iter().for_each(|it| it.give_back(&self.usm.quarantine));
         }
         Ok(())
     }
@@ -266,7 +276,7 @@ impl<A: UrAdapter> Context<A> {
         at: Address,
         side: usize,
     ) -> Result<Address> {
-        let Some(Allocation { info, backing }) = allocations.holder_of(at) else {
+        let Some(Allocation { info, backing, .. }) = allocations.holder_of(at) else {
             return self.opened.freed_at(at).map_or(Ok(Address::MAX), |it| Err(freed(at, it)));
         };
         let (base, end) = (info.base, info.base + info.size);
@@ -301,7 +311,8 @@ impl<A: UrAdapter> Context<A> {
     fn check_pointer(&self, at: Address, argument: usize) -> Result {
         let mut allocations = self.usm.allocations.lock();
         let is_live = [at, at - 1].into_iter().any(|at| allocations.holder_of(at).is_some());
-        if !is_live && self.opened.freed_at(at) == Some(at) {
+        // A checked kernel says more, and the program goes on.
+        if !is_live && self.opened.freed_at(at) == Some(at) && !urus_records::check::is_on() {
             return Err(freed(at, at).with("Argument", argument));
         }
         self.usm.sound_pointers[slot_of(at)].store(at, Relaxed);
@@ -328,9 +339,12 @@ fn freed(at: Address, pointer: Address) -> Error {
 
 impl<A: UrAdapter> Allocation<A> {
     #[inline(never)]
-    fn give_back(self) {
+    fn give_back(self, quarantine: &Quarantine<A>) {
         if let Some(pool) = self.info.pool.upgrade() {
             pool.usage.lock().used -= self.info.size;
+        }
+        if let Backing::Owned(memory) = self.backing {
+            quarantine.take(self.tracked, memory);
         }
     }
 }
@@ -341,7 +355,7 @@ impl<A: UrAdapter> Allocations<A> {
     fn revive(&mut self, request: Request) -> Option<Address> {
         let place = self.spares.iter().rposition(|spare| spare.0 == request)?;
         let (_, at) = self.spares.swap_remove_back(place)?;
-        let Allocation { info, backing } = self.by_address.get_mut(&at)?;
+        let Allocation { info, backing, .. } = self.by_address.get_mut(&at)?;
         info.size = request.2;
         if let Backing::Owned(memory) = backing {
             memory.note_freed(0);

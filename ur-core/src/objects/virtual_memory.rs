@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ur_sys::*;
 
 use super::handle::object;
+use super::tools::Tracked;
 use super::{Context, ContextDevice, Handle, Shared};
 use crate::runtime::DriverContext;
 use crate::runtime::sync::{MutexGuard, rank};
@@ -58,7 +59,7 @@ impl<A: UrAdapter> Drop for Pages<A> {
 
 pub(super) struct VirtualRanges<A: UrAdapter> {
     /// Each with its size.
-    reserved: BTreeMap<Address, usize>,
+    reserved: BTreeMap<Address, (usize, Tracked)>,
     mapped: BTreeMap<Address, Mapping<A>>,
 }
 
@@ -130,14 +131,14 @@ impl<A: UrAdapter> Context<A> {
         self.require_granular(0, UR_RESULT_ERROR_INVALID_SIZE, 0, size)?;
         let near = near - near % self.granularity(0, false, size)?;
         let at = step(&self.opened[0].driver, Step::Reserve { near, size })?;
-        self.virtual_ranges.lock().reserved.insert(at, size);
+        self.virtual_ranges.lock().reserved.insert(at, (size, Tracked::reservation(at, size)));
         Ok(at)
     }
 
     pub fn unreserve(&self, at: Address, size: usize) -> Result {
         let mut ranges = self.virtual_ranges.lock();
         require!(
-            ranges.reserved.get(&at) == Some(&size),
+            ranges.reserved.get(&at).is_some_and(|it| it.0 == size),
             INVALID,
             "{size} bytes at {at:#x} are no reservation"
         );
@@ -168,8 +169,8 @@ impl<A: UrAdapter> Context<A> {
         );
         let mut ranges = self.virtual_ranges.lock();
         let reservation = ranges.reserved.range(..=at).next_back();
-        let is_reserved =
-            reservation.is_some_and(|(start, length)| (at - start).saturating_add(size) <= *length);
+        let is_reserved = reservation
+            .is_some_and(|(start, (length, _))| (at - start).saturating_add(size) <= *length);
         require!(is_reserved, INVALID, "{size} bytes at {at:#x} are not reserved");
         require!(ranges.is_unmapped(at, size), INVALID, "{at:#x} is mapped already");
         let pages = physical.pages.clone();
@@ -245,7 +246,7 @@ impl<A: UrAdapter> Context<A> {
         let ranges = self.virtual_ranges.lock();
         let mapped: Vec<_> =
             ranges.mapped.iter().map(|(at, mapping)| (*at, mapping.size)).collect();
-        let reserved = ranges.reserved.clone();
+        let reserved: Vec<_> = ranges.reserved.iter().map(|(at, it)| (*at, it.0)).collect();
         drop(ranges);
         let unmapped = mapped.into_iter().map(|(at, size)| self.unmap(at, size));
         let unreserved = reserved.into_iter().map(|(at, size)| self.unreserve(at, size));

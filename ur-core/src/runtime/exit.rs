@@ -7,14 +7,14 @@ use parking_lot::Mutex;
 use super::fork;
 use crate::Error;
 
-pub(super) trait AtExit: Send + Sync {
+pub trait AtExit: Send + Sync {
     fn at_exit(&self);
 }
 
 static WATCHERS: Mutex<Vec<Weak<dyn AtExit>>> = Mutex::new(Vec::new());
 
 /// Handlers run in reverse order, so this is called once the driver has started.
-pub(super) fn watch(watcher: Weak<dyn AtExit>) {
+pub fn watch(watcher: Weak<dyn AtExit>) {
     extern "C" fn at_exit() {
         if !fork::is_orphan() {
             let watchers = std::mem::take(&mut *WATCHERS.lock());

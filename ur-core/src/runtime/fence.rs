@@ -109,6 +109,11 @@ impl<A: UrAdapter> Fence<A> {
         self.position
     }
 
+    /// A number that tells its stream from the others that exist.
+    pub fn stream_key(&self) -> u64 {
+        Arc::as_ptr(&self.timeline).addr() as u64
+    }
+
     /// Whether reaching it means that `other` has been reached too.
     pub fn follows(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.timeline, &other.timeline) && self.position >= other.position

@@ -7,7 +7,7 @@ mod activity;
 mod clock;
 mod device;
 mod driver;
-mod exit;
+pub mod exit;
 mod failures;
 mod fence;
 pub mod fork;

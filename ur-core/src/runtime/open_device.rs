@@ -19,6 +19,8 @@ const HOPELESS_TRIES: usize = 16;
 /// A device that is open for work. All UR contexts that have the device share it.
 pub struct OpenDevice<A: UrAdapter> {
     clock: Clock<A>,
+    /// What a profile calls each [`MemoryKind`] here.
+    pub(super) memory_names: [String; 3],
     /// For short work that the caller waits for at once. They never wait for the user's work.
     service_streams: StreamSet<A>,
     /// For bringing buffers over from other devices.
@@ -35,6 +37,7 @@ impl<A: UrAdapter> OpenDevice<A> {
         exit::watch(Arc::downgrade(&reclaimer) as _);
         Ok(Arc::new(Self {
             clock: Clock::new(),
+            memory_names: ["host", "device", "shared"].map(|it| format!("{it} memory of {device}")),
             service_streams: StreamSet::new(&driver, Priority::Normal),
             migration_streams: StreamSet::new(&driver, Priority::Normal),
             reclaimer: Closing(reclaimer),

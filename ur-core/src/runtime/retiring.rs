@@ -4,6 +4,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use urus_records::profile;
+
 use super::OpenDevice;
 use super::heap::{Block, Heap, KINDS, Lease};
 use super::reclaimer::Reclaimer;
@@ -29,7 +31,11 @@ impl<A: UrAdapter> OpenDevices<A> {
     #[inline]
     pub fn allocate(&self, index: usize, kind: MemoryKind, size: usize) -> Result<Memory<A>> {
         let lease = Some(self[index].allocate(kind, size)?);
-        Ok(Memory { lease, index, devices: Self(self.0.clone()) })
+        let memory = Memory { lease, index, devices: Self(self.0.clone()) };
+        if profile::is_on() {
+            memory.note_in_profile(1);
+        }
+        Ok(memory)
     }
 
     /// Guards a resource of the device at `index`.
@@ -112,8 +118,20 @@ impl<A: UrAdapter> Deref for Memory<A> {
     }
 }
 
+impl<A: UrAdapter> Memory<A> {
+    #[cold]
+    fn note_in_profile(&self, sign: i64) {
+        let place = &self.devices[self.index].memory_names[self.kind as usize];
+        let (time, bytes) = (profile::now(), sign * self.size as i64);
+        profile::write([place], |[place]| profile::Record::Memory { place, time, bytes });
+    }
+}
+
 impl<A: UrAdapter> Drop for Memory<A> {
     fn drop(&mut self) {
+        if profile::is_on() {
+            self.note_in_profile(-1);
+        }
         let (Some(lease), owner) = (self.lease.take(), &self.devices[self.index].reclaimer) else {
             return;
         };

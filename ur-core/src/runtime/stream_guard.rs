@@ -148,6 +148,11 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
         Ok(self.push(Arc::new(Fence::new(timeline, Some(event), true))))
     }
 
+    /// A timed fence with nothing after it. It may have been reached long ago.
+    pub fn timed_fence_at_end(&mut self) -> Result<Arc<Fence<A>>> {
+        self.fence_at_end().filter(|it| it.is_timed()).map_or_else(|| self.timed_fence(), Ok)
+    }
+
     pub(super) fn latest_recorded(&self) -> Option<Arc<Fence<A>>> {
         let mut fences = [&self.end.latest, &self.end.earlier].into_iter().flatten();
         fences.find(|fence| fence.is_recorded()).cloned()

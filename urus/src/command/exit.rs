@@ -12,7 +12,8 @@ Exit codes:
   0  success
   1  the answer is no: no device, a problem found, a case failed, an unknown code
   2  the command could not do its work
-`run` exits as its program does, or with 127 if there is none and 126 if it cannot be started.";
+`run`, `check` and `profile` exit as their program does, or with 127 if there is none and 126 if it
+cannot be started. If `check` has found anything, it exits with 1.";
 
 /// The exit code for a yes or a no.
 pub fn answer(is_yes: bool) -> ExitCode {

@@ -2,6 +2,7 @@
 //! tests can build an executable of their own.
 
 mod cache;
+mod check;
 mod compile;
 mod doctor;
 mod exit;
@@ -11,6 +12,7 @@ mod install;
 mod introspection;
 mod ls;
 mod output;
+mod profile;
 mod run;
 mod survey;
 mod sycl;
@@ -29,7 +31,12 @@ enum Command {
     /// Say what each adapter looked for and found, and what to do about it
     Doctor(doctor::Args),
     /// Run a SYCL program with our devices added to those that it sees
+    #[command(after_help = run::EXAMPLE)]
     Run(run::Args),
+    /// Run a SYCL program with kernels that check their accesses and barriers
+    Check(check::Args),
+    /// Run a SYCL program, and say where its time went
+    Profile(profile::Args),
     /// Run the conformance suite on each device
     Conform(urus_conformance::Args),
     /// Time launches, allocations, copies and kernels beside plain calls to the CUDA driver
@@ -50,6 +57,8 @@ pub fn main() -> ExitCode {
         Command::Ls(args) => ls::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Profile(args) => profile::run(&args),
         Command::Conform(args) => conform(args),
         Command::Bench(args) => bench(&args),
         Command::Explain(args) => explain::run(&args),

@@ -1,9 +1,9 @@
 //! `urus run`.
 
 use std::ffi::{OsStr, OsString};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -11,12 +11,15 @@ use crate::libraries;
 use anyhow::{Result, bail, ensure};
 use c_api::env;
 use clap::ValueEnum;
+use nix::sys::signal::{SigSet, Signal};
 
 use super::sycl::{self, Loader};
 use super::{exit, files};
 
+pub const EXAMPLE: &str = "Example:\n  urus run -- python -c 'import dpctl; dpctl.lsplatform()'";
+
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  urus run -- python -c 'import dpctl; dpctl.lsplatform()'")]
+#[group(id = "program")]
 pub struct Args {
     /// Give the program only these adapters of ours, and no other device: cuda, hip, hsa, level_zero, host
     #[arg(long, value_name = "NAME,...", value_parser = Adapters::parse)]
@@ -75,6 +78,35 @@ impl Adapters {
 const FORCE_LOAD: &str = "UR_ADAPTERS_FORCE_LOAD";
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    let mut command = prepare(args)?;
+    let error = command.exec();
+    Ok(cannot_start(&command, &error))
+}
+
+/// Runs a command to its end. Ctrl-C ends it alone, so that we can say what it has left behind.
+/// `report` then gets its exit code, and gives ours.
+pub fn watch(
+    mut command: Command,
+    report: impl FnOnce(ExitCode) -> Result<ExitCode>,
+) -> Result<ExitCode> {
+    let mut child = match command.spawn() {
+        Ok(child) => child,
+        Err(error) => return Ok(cannot_start(&command, &error)),
+    };
+    SigSet::from_iter([Signal::SIGINT, Signal::SIGQUIT]).thread_block()?;
+    let status = child.wait()?;
+    // That is how a shell tells of a signal.
+    let code = status.code().or(status.signal().map(|signal| 128 + signal));
+    report(ExitCode::from(code.unwrap_or(1) as u8))
+}
+
+fn cannot_start(command: &Command, error: &io::Error) -> ExitCode {
+    let code = if error.kind() == ErrorKind::NotFound { 127 } else { 126 };
+    exit::failure(code, format_args!("cannot run {}: {error}", command.get_program().display()))
+}
+
+/// The command, with the variables that add our devices.
+pub fn prepare(args: &Args) -> Result<Command> {
     let folder = files::folder()?;
     let [program, arguments @ ..] = &args.command[..] else { bail!("there is no command") };
     let mut command = Command::new(program);
@@ -100,6 +132,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         command.env(FORCE_LOAD, list(ours, ",", Some(theirs.clone()))?);
     }
 
+    if let Some(program) = sycl::sanitized(&args.command) {
+        bail!(
+            "{} has kernels built with -fsanitize=address; build them without, and use `urus check`",
+            program.display()
+        );
+    }
     let runtime = sycl::Runtime::of(&args.command);
     if let Some(allowed) = runtime.as_ref().and_then(sycl::Runtime::allowlist) {
         // libsycl answers a `PlatformName` with warnings on the program's stdout.
@@ -119,10 +157,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     let preloaded = preloaded.into_iter().map(|name| preload(&folder, name));
     command.env("LD_PRELOAD", list(preloaded, ":", env::trusted("LD_PRELOAD"))?);
-
-    let error = command.exec();
-    let code = if error.kind() == ErrorKind::NotFound { 127 } else { 126 };
-    Ok(exit::failure(code, format_args!("cannot run {}: {error}", program.display())))
+    Ok(command)
 }
 
 /// `LD_PRELOAD` cannot hold a space, and then the library path has to find the library.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use c_api::env;
-use object::{Object, ObjectSymbol, ReadCache};
+use object::{Object, ObjectSection, ObjectSymbol, ReadCache};
 
 pub const ALLOWLIST: &str = "SYCL_DEVICE_ALLOWLIST";
 
@@ -66,6 +66,18 @@ impl Runtime {
         let list = list.split_once(" #").map_or(list, |(list, _)| list);
         Some(list.trim().to_owned()).filter(|list| !list.is_empty() && !env::is_set(ALLOWLIST))
     }
+}
+
+/// The command's program whose kernels were built with `-fsanitize=address`, if there is one.
+pub fn sanitized(command: &[OsString]) -> Option<PathBuf> {
+    let is_sanitized = |program: &Path| {
+        let data = ReadCache::new(File::open(program).ok()?);
+        let program = object::File::parse(&data).ok()?;
+        let holds_kernels = |name: &str| name.starts_with("__CLANG_OFFLOAD_BUNDLE__sycl");
+        let images = program.sections().find(|it| it.name().is_ok_and(holds_kernels))?;
+        memchr::memmem::find(images.data().ok()?, b"__AsanKernelMetadata")
+    };
+    programs_in(command).into_iter().find(|program| is_sanitized(program).is_some())
 }
 
 /// The words of a command that name programs. The first may be only a launcher, such as `env`, `gdb`

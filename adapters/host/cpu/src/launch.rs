@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use thiserror::Error;
 use urus_compiler::host::{Group, KernelFunction, MAX_GROUP_SIZE, Run};
-use urus_compiler::{Grid, Kernel};
+use urus_compiler::{Grid, Kernel, checks};
 
 use crate::crash::Running;
 use crate::meeting::Meeting;
@@ -154,7 +154,11 @@ impl Launch<'_> {
 
     /// Local memory comes before team memory, so a kernel that reads a little past it stays inside.
     fn part_bytes(&self) -> [usize; 3] {
-        [self.block.len(), self.grid.local_bytes, self.kernel.host.team_bytes]
+        let local = match self.kernel.checks {
+            Some(_) => checks::shadowed_local_bytes(self.grid.local_bytes),
+            None => self.grid.local_bytes,
+        };
+        [self.block.len(), local, self.kernel.host.team_bytes]
     }
 
     fn out_of_memory(&self) -> Fault {
@@ -191,6 +195,10 @@ impl Launch<'_> {
             await_groups: Meeting::wait_at,
             meeting: (&raw const self.meeting).cast(),
         };
+        if self.kernel.checks.is_some() && self.grid.local_bytes > 0 {
+            // SAFETY: the second part of the workspace has this size, and is this thread's.
+            unsafe { local.write_bytes(0, self.part_bytes()[1]) };
+        }
         // SAFETY: the group is as `KernelFunction` asks, and `run`'s caller vouches for the rest.
         unsafe { (self.function)(parameters, &group) };
     }
