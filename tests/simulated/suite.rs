@@ -28,8 +28,10 @@ pub const KERNEL_LANGUAGE: [&str; 9] = [
     "pointer.",
     "divergence.",
 ];
-/// Clean-ups whose failure the adapters do not report: HIP's own last error, and compilers' scratch.
-const OPTIONAL: [&str; 6] = [
+/// Calls whose failure the adapters do not report: an update of a graph, which is then built again,
+/// and the clean-ups of HIP's own last error and of compilers' scratch.
+const OPTIONAL: [&str; 7] = [
+    "cuGraphExecKernelNodeSetParams_v2",
     "hipGetLastError",
     "nvrtcDestroyProgram",
     "amd_comgr_destroy_action_info",
