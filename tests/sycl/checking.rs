@@ -136,9 +136,9 @@ fn the_suites_kernels_get_no_report() {
 fn dpnps_read_past_its_local_memory_is_found_and_nothing_else() {
     let mut machine = Machine::host();
     machine.activate("sycl").set("PYTHONPATH", format!("{ROOT}/tests/clients"));
-    let script = "import dpnp.tensor as t; x = t.arange(1000.0); print(t.sum(x[x > 500]))";
+    let script = "import dpnp.tensor as t; x = t.arange(10.0); print(t.sum(x[x > 5]))";
     let ended = machine.urus(&["check", "--adapter", "host", "--", "python", "-c", script]);
-    assert_eq!((ended.status.code(), &*ended.stdout), (Some(1), "374250.\n"), "{}", ended.stderr);
+    assert_eq!((ended.status.code(), &*ended.stdout), (Some(1), "30.\n"), "{}", ended.stderr);
     mentions(&ended.stderr, &["1 place", "a read of local memory in", "masked_extract"]);
 
     fs::write(machine.path("known"), "out-of-bounds masked_extract").unwrap();
