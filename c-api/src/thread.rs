@@ -115,7 +115,7 @@ fn with_signals_blocked<T>(start: impl FnOnce() -> T) -> T {
 /// The calling thread's id, as the system's tools show it.
 pub fn id() -> u32 {
     // SAFETY: the call has no arguments, and cannot fail.
-    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
+    unsafe { libc::gettid() as u32 }
 }
 
 #[cfg(test)]

@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use crate::Argument;
 use crate::host::MAX_GROUP_SIZE;
+use crate::variants::word_at;
 
 pub(crate) const GLOBALS_OFFSET: u64 = 16;
 pub(crate) const ZEROS_OFFSET: u64 = 256;
@@ -180,7 +181,7 @@ impl Checks {
                 }
                 (Argument::Address(address), _) => address,
                 (Argument::Value(bytes), Root::Pointer(_, offset)) => {
-                    usize::from_ne_bytes(*bytes.get(offset..)?.first_chunk()?)
+                    word_at(bytes, offset)? as usize
                 }
                 (Argument::Value(_), Root::Local(_)) => return None,
             };

@@ -1,13 +1,10 @@
 //! `urus check`, on a SYCL program with a bug of each kind, and on right ones.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::LazyLock;
 
-use c_api::packages;
 use serde_json::Value;
 
+use super::programs::{BUGS, build, prepare};
 use crate::simulated::machine::{Ended, Machine, mentions};
 use crate::simulated::vendors::{CUDA, HIP};
 use crate::support::*;
@@ -36,25 +33,8 @@ const LOCAL_BUGS: [Bug; 2] = [
 ];
 const GPU_BUG: Bug = ("pageable", "host-memory", 1, "which is in no USM or buffer");
 
-fn build(name: &str, flags: &[&str]) -> PathBuf {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    let mut build = Command::new(packages::folder("icpx").join("bin/icpx"));
-    build.arg("-fsycl").args(flags).arg(format!("{ROOT}/tests/clients/{name}.cpp"));
-    exits(0, build.arg("-o").arg(&program));
-    program
-}
-
-pub static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| build("sycl_bugs", &["-g", "-O2"]));
-
-/// Readies a machine for the program, on a device of this type.
-pub fn prepare(mut machine: Machine, device_type: &str) -> Machine {
-    machine.set("ONEAPI_DEVICE_SELECTOR", format!("opencl:{device_type}"));
-    machine.append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
-    machine
-}
-
 fn check(machine: &Machine, options: &[&str], parts: &[&str]) -> (Ended, Vec<Value>) {
-    let program = ["--json", "found.json", "--", PROGRAM.to_str().unwrap()];
+    let program = ["--json", "found.json", "--", BUGS.to_str().unwrap()];
     let ended = machine.urus(&[&["check"], options, &program, parts].concat());
     let found: Value =
         serde_json::from_slice(&fs::read(machine.path("found.json")).unwrap()).unwrap();
@@ -111,7 +91,7 @@ fn what_is_suppressed_is_no_failure_and_the_variable_alone_reports() {
     let (ended, found) = check(&machine, &["--suppressions", "known"], &["local"]);
     assert_eq!((ended.well().stderr, found), ("urus check: nothing found\n".into(), Vec::new()));
 
-    let program = PROGRAM.to_str().unwrap();
+    let program = BUGS.to_str().unwrap();
     fs::write(machine.path("known"), "overrun\n").unwrap();
     let ended = machine.urus(&["check", "--suppressions", "known", "--", program]);
     assert_eq!(ended.status.code(), Some(2));

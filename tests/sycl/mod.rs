@@ -10,3 +10,4 @@ mod last_result;
 mod lazy_kernels;
 mod older_runtimes;
 mod profiling;
+mod programs;

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::checking::{PROGRAM, prepare};
+use super::programs::{BUGS, prepare};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::CUDA;
 
@@ -18,7 +18,7 @@ fn row<'a>(summary: &'a str, end: &str) -> Vec<&'a str> {
 #[ignore = "needs scripts/install-packages"]
 fn child_processes_are_added_up_and_each_command_has_an_arrow_from_its_call() {
     let mut machine = prepare(Machine::new(&CUDA), "gpu");
-    machine.steer("allow-leaks").without_cache().set("PROGRAM", &*PROGRAM);
+    machine.steer("allow-leaks").without_cache().set("PROGRAM", &*BUGS);
     let twice = r#"urus profile --trace trace.json -- sh -c "$PROGRAM none none; $PROGRAM none""#;
     let ended = machine.shell(twice).well();
     assert_eq!(ended.stdout, "the sum is 224\n".repeat(3));
@@ -46,7 +46,7 @@ fn child_processes_are_added_up_and_each_command_has_an_arrow_from_its_call() {
 fn a_crash_leaves_what_came_before_it_and_the_variable_alone_records() {
     let mut machine = prepare(Machine::host(), "cpu");
     // The program throws at a part that it does not have.
-    let run = ["--", PROGRAM.to_str().unwrap(), "none", "absent"];
+    let run = ["--", BUGS.to_str().unwrap(), "none", "absent"];
     let ended = machine.urus(&[&["profile"][..], &run].concat());
     assert_eq!((ended.status.code(), row(&ended.stderr, "::tree")[2]), (Some(134), "1"));
 

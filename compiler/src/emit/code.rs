@@ -11,8 +11,6 @@ use crate::ir::{
 };
 use crate::passes::host::{Course, Storage, Storages};
 
-/// No target has a wider access than this.
-const USEFUL_ALIGN: u64 = 16;
 /// The manner of an access whose routine also takes the alignment.
 const OVERALIGNED: &str = "_overaligned";
 
@@ -185,7 +183,7 @@ impl Code {
             (Op::Load(access) | Op::Store(access), _) => {
                 let manner = manner(access, at);
                 if manner == OVERALIGNED {
-                    operands += &format!(", {}", access.align().min(USEFUL_ALIGN));
+                    operands += &format!(", {}", access.useful_align());
                 }
                 self.prelude.routine(&format!("{}{manner}", op.name()), at)
             }
@@ -193,7 +191,7 @@ impl Code {
             _ => self.prelude.routine(op.name(), at),
         };
         if let Some(Detail::Transfer(Transfer { to, from })) = op.detail() {
-            operands += &format!(", {}", to.align().min(from.align()).min(USEFUL_ALIGN));
+            operands += &format!(", {}", to.useful_align().min(from.useful_align()));
         }
         format!("{routine}({operands})")
     }

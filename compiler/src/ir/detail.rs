@@ -22,12 +22,20 @@ pub(crate) struct Access {
 }
 
 impl Access {
+    /// No target has a wider access than this, so no more alignment is worth knowing.
+    pub const WIDEST: u64 = 16;
+
     pub fn new(space: Space, align: u64) -> Self {
         Self { space, align_log: align.trailing_zeros().min(31) as u8, volatile: false }
     }
 
     pub fn align(self) -> u64 {
         1 << self.align_log
+    }
+
+    /// As much of its alignment as a target can use.
+    pub fn useful_align(self) -> u64 {
+        self.align().min(Self::WIDEST)
     }
 
     /// The access to the address `offset` bytes on.

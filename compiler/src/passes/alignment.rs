@@ -8,7 +8,7 @@ use crate::ir::{
 };
 
 /// No access is wider than two to this power.
-const MOST: u8 = 4;
+const MOST: u8 = Access::WIDEST.ilog2() as u8;
 /// The analysis gives up after so many sweeps.
 const SWEEPS: usize = 16;
 

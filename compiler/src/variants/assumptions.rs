@@ -3,11 +3,10 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::Grid;
+use crate::ir::Access;
 use crate::kernel::{Field, IRREGULAR, LARGE};
 use crate::scalar::Scalar;
 
-/// No access is wider than this, so no more alignment is worth knowing.
-const ALIGNMENT: u64 = 16;
 /// An integer up to this is the same with or without a sign, and in 32 bits or 64.
 const SMALL: u64 = i32::MAX as u64;
 
@@ -73,11 +72,11 @@ impl Fact {
     /// What it says of a `scalar`, and the bits that this rests on.
     fn known(self, scalar: Scalar) -> Option<(Known, u64)> {
         let are_zero = |mask: u64| self.mask & mask == mask && self.bits & mask == 0;
-        let (all, high, low) = (scalar.ones(), scalar.ones() & !SMALL, ALIGNMENT - 1);
+        let (all, high, low) = (scalar.ones(), scalar.ones() & !SMALL, Access::WIDEST - 1);
         // A larger number may be an address, which the next run would not share.
         let is_modest = scalar.signed(self.bits & all).unsigned_abs() >> 32 == 0;
         match scalar {
-            Scalar::Pointer => are_zero(low).then_some((Known::Aligned(ALIGNMENT), low)),
+            Scalar::Pointer => are_zero(low).then_some((Known::Aligned(Access::WIDEST), low)),
             _ if self.mask & all == all && is_modest => Some((Known::Value(self.bits & all), all)),
             _ => (high != 0 && are_zero(high)).then_some((Known::AtMost(SMALL), high)),
         }

@@ -27,24 +27,23 @@ static THREAD_HAS_ENDED: Condvar = Condvar::new();
 /// The process that has had the thread. A forked child has a copy of its queue, but not the thread.
 static OWNER: AtomicU32 = AtomicU32::new(0);
 
-/// Says whether the job was taken.
-pub(super) fn run(job: impl FnOnce() + Send + 'static) -> bool {
+/// A job that cannot be taken is dropped.
+pub(super) fn run(job: impl FnOnce() + Send + 'static) {
     if OWNER.compare_exchange(0, process::id(), Relaxed, Relaxed).is_ok() {
         close_in_a_handler();
     }
     if OWNER.load(Relaxed) != process::id() {
-        return false;
+        return;
     }
     close_before_exit();
     let mut queue = QUEUE.lock();
     if queue.is_closed || queue.jobs.len() >= MOST_WAITING {
-        return false;
+        return;
     }
     queue.has_thread = queue.has_thread || c_api::thread::spawn("urus-variants", serve).is_ok();
     if queue.has_thread {
         queue.jobs.push_back(Box::new(job));
     }
-    queue.has_thread
 }
 
 /// It has an effect only on the main thread.
@@ -56,8 +55,7 @@ pub(crate) fn close_before_exit() {
         }
     }
     thread_local!(static CLOSER: Closer = const { Closer });
-    // SAFETY: `gettid` has no preconditions.
-    if unsafe { libc::gettid() } as u32 == process::id() {
+    if c_api::thread::id() == process::id() {
         _ = CLOSER.try_with(|_| ());
     }
 }

@@ -66,8 +66,7 @@ fn print(call: &Call, result: ur_result_t, time: Duration) {
     let arguments = call.arguments().map(show).collect::<Vec<_>>().join(", ");
     let code_location = *CODE_LOCATION.lock();
     let location = code_location.and_then(CodeLocation::current).unwrap_or_default();
-    // SAFETY: `gettid` has no conditions.
-    let thread = unsafe { libc::gettid() };
+    let thread = c_api::thread::id();
     let (id, name, time) = (call.signature.id.0, call.name(), time.as_secs_f64() * 1e6);
     LOG.write_verbatim(&format!(
         "[{thread}] #{id} {name}({arguments}) -> {result:?} in {time:.1} us{location}"

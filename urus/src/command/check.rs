@@ -1,16 +1,15 @@
 //! `urus check`.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::Write;
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
 use anstream::eprintln;
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use urus_records::check::{self, Finding, Suppressions};
 
-use super::output::{BAD, GOOD};
+use super::output::{self, BAD, GOOD};
 use super::run;
 
 #[derive(clap::Args)]
@@ -33,10 +32,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         Suppressions::read(file).map_err(|why| anyhow!(why))?;
         command.env(check::SUPPRESSIONS, path::absolute(file)?);
     }
-    // A file that cannot be written is better known before a long run.
-    let create =
-        |file: &PathBuf| File::create(file).with_context(|| format!("cannot write {file:?}"));
-    let json = args.json.as_ref().map(create).transpose()?;
+    let json = args.json.as_deref().map(output::create).transpose()?;
     run::watch(command, |code| {
         let findings = gather(folder.path())?;
         summarise(&findings);

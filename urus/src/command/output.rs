@@ -1,8 +1,11 @@
 //! What the command prints. `anstream` drops the colours unless the output is a terminal.
 
+use std::fs::File;
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+use anyhow::Context;
 
 pub const NAME: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -25,4 +28,9 @@ pub fn write(text: &[u8]) -> anyhow::Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Opens the file for a report. One that cannot be written is better known before a long run.
+pub fn create(file: &Path) -> anyhow::Result<File> {
+    File::create(file).with_context(|| format!("cannot write {file:?}"))
 }

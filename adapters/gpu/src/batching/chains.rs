@@ -25,7 +25,6 @@ const COST_OF_A_TIMEOUT: i32 = 8;
 const REST: u32 = 1 << 16;
 
 /// A copy of a launch.
-#[derive(Clone)]
 pub struct HeldLaunch {
     pub name: Arc<str>,
     serial: u64,

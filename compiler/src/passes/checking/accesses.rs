@@ -5,9 +5,6 @@ use super::{Checker, Writer};
 use crate::checks::{Manner, SINK_OFFSET, SUBSTITUTE_BYTES, ZEROS_OFFSET};
 use crate::ir::*;
 
-/// No target has a wider access than this.
-const WIDEST_ALIGN: u64 = 16;
-
 /// Guards the accesses that the function had before its `pointers` were traced.
 pub(super) fn guard(
     function: &mut Function,
@@ -128,8 +125,7 @@ impl Guard<'_, '_, '_> {
         if size.constant().is_some_and(|size| self.pointers.surely_hold(address, size)) {
             return None;
         }
-        let (site, align) =
-            (self.checker.site(manner, self.line), access.align().min(WIDEST_ALIGN));
+        let (site, align) = (self.checker.site(manner, self.line), access.useful_align());
         let ([base, bounds], [x, y, z]) =
             (self.pointers.origin_of(address), self.code.along_axes(Op::GlobalId));
         let operands = [self.block, site, address, size, Value::u64(align), base, bounds, x, y, z];

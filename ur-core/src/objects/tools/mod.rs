@@ -112,10 +112,7 @@ impl Observer {
         }
         let is_timed = timing.is_some();
         let order = &Order { wants_fence: true, is_timed, ..*order };
-        let added = match &checked {
-            Some(checked) => queue.add_unobserved(kind, checked, order)?,
-            None => queue.add_unobserved(kind, command, order)?,
-        };
+        let added = queue.add_unobserved(kind, checked.as_ref().unwrap_or(command), order)?;
         let Some(mut span) = added else { return Ok(None) };
         let timing = timing.and_then(|it| Some(it.submitted(span.profile.as_ref()?.start.clone())));
         span.profile.take_if(|_| !queue.is_profiled());

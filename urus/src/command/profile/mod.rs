@@ -14,7 +14,7 @@ use urus_records::profile::{self, Record};
 
 use self::summary::Summary;
 use self::trace::Trace;
-use super::run;
+use super::{output, run};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  urus profile --trace trace.json -- python script.py")]
@@ -31,13 +31,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    // A file that cannot be written is better known before a long run.
-    let create =
-        |file: &PathBuf| File::create(file).with_context(|| format!("cannot write {file:?}"));
-    let trace = args.trace.as_ref().map(create).transpose()?;
+    let trace = args.trace.as_deref().map(output::create).transpose()?;
     if let Some(folder) = &args.from {
         let summary = digest(folder, trace).with_context(|| format!("cannot read {folder:?}"))?;
-        return super::output::write(summary.to_string().as_bytes()).map(|()| ExitCode::SUCCESS);
+        return output::write(summary.to_string().as_bytes()).map(|()| ExitCode::SUCCESS);
     }
     let (mut command, folder) = (run::prepare(&args.program)?, tempfile::tempdir()?);
     command.env(profile::FOLDER, folder.path());
