@@ -17,5 +17,5 @@ mod python;
 pub mod thread;
 
 pub use declare::{Declaration, Field};
-pub use library::{Library, LoadError};
+pub use library::{Library, LoadError, loaded_files};
 pub use python::site_packages;

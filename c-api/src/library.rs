@@ -36,6 +36,21 @@ pub struct Library {
     path: PathBuf,
 }
 
+/// The paths of the libraries that the process has. The program's own is empty.
+pub fn loaded_files() -> Vec<String> {
+    unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _: usize, to: *mut c_void) -> c_int {
+        // SAFETY: the dynamic linker passes a library's name, and the list from below.
+        let (file, files) =
+            unsafe { (CStr::from_ptr((*info).dlpi_name), &mut *to.cast::<Vec<String>>()) };
+        files.extend(file.to_str().map(String::from));
+        0
+    }
+    let mut files = Vec::<String>::new();
+    // SAFETY: `add` takes this list.
+    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut files).cast()) };
+    files
+}
+
 impl Library {
     /// Opens the first candidate that loads. A bare file name is searched for by the dynamic linker.
     pub fn open(candidates: impl IntoIterator<Item: Into<PathBuf>>) -> Result<Self, LoadError> {
@@ -63,20 +78,7 @@ impl Library {
 
     /// The libraries that the process has, whose paths have `part` in them.
     pub fn all_loaded(part: &str) -> Vec<Self> {
-        unsafe extern "C" fn add(
-            info: *mut libc::dl_phdr_info,
-            _: usize,
-            to: *mut c_void,
-        ) -> c_int {
-            // SAFETY: the dynamic linker passes a library's name, and the list from below.
-            let (file, files) =
-                unsafe { (CStr::from_ptr((*info).dlpi_name), &mut *to.cast::<Vec<String>>()) };
-            files.extend(file.to_str().map(String::from));
-            0
-        }
-        let mut files = Vec::<String>::new();
-        // SAFETY: `add` takes this list.
-        unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut files).cast()) };
+        let files = loaded_files();
         files.iter().filter(|file| file.contains(part)).filter_map(|it| Self::loaded(it)).collect()
     }
 

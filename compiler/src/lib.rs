@@ -10,6 +10,7 @@
 //! lazy.rs   does those for each kernel in need   LazyProgram
 //! variants/ does them again for a hot kernel     Variants
 //! checks.rs serves a checked kernel's launches   Checks
+//! images.rs lays out what kernels read of images View
 //! ```
 
 mod build;
@@ -20,6 +21,7 @@ mod emit;
 mod error;
 mod globals;
 pub mod host;
+pub mod images;
 mod ir;
 mod kernel;
 mod lazy;

@@ -24,4 +24,5 @@ pub use diagnostics::{
     Bytes, Detail, Error, Findings, NativeError, Purpose, Result, VendorCode, VendorLibrary,
 };
 pub use ur_sys as sys;
+pub use urus_compiler::images;
 pub use urus_maths as maths;

@@ -11,6 +11,7 @@ mod workers;
 
 use std::convert::Infallible;
 use std::ffi::CStr;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
 use ur_core::sys::*;
@@ -61,6 +62,11 @@ impl UrAdapter for Host {
                 findings.problem(error, "put a C compiler on PATH as `cc`, or name it in CC")
             }
         }
+    }
+
+    fn extras((): &()) -> Extras {
+        let images = Some(ImageLimits::IN_SOFTWARE);
+        Extras { images, shared_physical_memory: true, ..Extras::default() }
     }
 
     fn open((): &()) -> Result {
@@ -169,6 +175,15 @@ impl UrAdapter for Host {
 
     fn unregister_host((): &(), _: Address) -> Result {
         Ok(())
+    }
+
+    fn create_shared_physical((): &(), size: usize) -> Result<(usize, OwnedFd)> {
+        let file = memory::create_physical(size)?;
+        Ok((memory::open_physical(file.as_fd())?, file))
+    }
+
+    fn open_shared_physical((): &(), descriptor: BorrowedFd<'_>) -> Result<usize> {
+        memory::open_physical(descriptor)
     }
 
     unsafe fn virtual_memory((): &(), step: VirtualMemory) -> Result<usize> {

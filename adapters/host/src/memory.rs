@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::fs::File;
 use std::io;
-use std::os::fd::{FromRawFd, IntoRawFd, RawFd};
+use std::os::fd::{BorrowedFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
 
 use libc::{
     MAP_ANONYMOUS, MAP_FIXED, MAP_NORESERVE, MAP_PRIVATE, MAP_SHARED, PROT_NONE, PROT_READ,
@@ -40,8 +40,23 @@ pub unsafe fn free(at: Address) {
     unsafe { libc::free(at as *mut c_void) };
 }
 
-/// Physical memory is an anonymous file, and its handle is the descriptor.
-///
+/// Physical memory is an anonymous file, and its handle is a descriptor.
+pub fn create_physical(size: usize) -> Result<OwnedFd> {
+    // SAFETY: the name is a C string.
+    let file = unsafe { libc::memfd_create(c"urus".as_ptr(), libc::MFD_CLOEXEC) };
+    check("memfd_create", file as isize)?;
+    // SAFETY: the descriptor is new, so nothing else owns it.
+    let file = unsafe { File::from_raw_fd(file) };
+    file.set_len(size as u64).map_err(|error| failure("ftruncate", error))?;
+    Ok(file.into())
+}
+
+/// Another handle for the same physical memory.
+pub fn open_physical(file: BorrowedFd<'_>) -> Result<usize> {
+    let copy = file.try_clone_to_owned().map_err(|error| failure("dup", error))?;
+    Ok(copy.into_raw_fd() as usize)
+}
+
 /// # Safety
 /// Ranges and handles must come from earlier steps, and nothing may use what is taken away.
 pub unsafe fn virtual_step(step: VirtualMemory) -> Result<usize> {
@@ -62,13 +77,7 @@ pub unsafe fn virtual_step(step: VirtualMemory) -> Result<usize> {
                 check("munmap", libc::munmap(at as *mut c_void, size) as isize)
             }
             VirtualMemory::CreatePhysical { size } => {
-                let file = check(
-                    "memfd_create",
-                    libc::memfd_create(c"urus".as_ptr(), libc::MFD_CLOEXEC) as isize,
-                )?;
-                let file = File::from_raw_fd(file as RawFd);
-                file.set_len(size as u64).map_err(|error| failure("ftruncate", error))?;
-                Ok(file.into_raw_fd() as usize)
+                Ok(create_physical(size)?.into_raw_fd() as usize)
             }
             VirtualMemory::ReleasePhysical { handle } => {
                 check("close", libc::close(handle as RawFd) as isize)

@@ -27,6 +27,8 @@ macro_rules! prelude {
             include_str!("../prelude/memory.h"),
             include_str!("../prelude/report.h"),
             include_str!("../prelude/check.h"),
+            include_str!("../prelude/image.h"),
+            include_str!("../prelude/texture.h"),
             $(include_str!(concat!("../prelude/", $file))),+
         ]))
     };
@@ -40,7 +42,8 @@ impl Prelude {
     pub fn of(target: Target) -> &'static Self {
         static HOST: LazyLock<Prelude> =
             prelude!("host.h", "host_math.h", "host_lanes.h", "host_team.h", "host_check.h");
-        static CUDA: LazyLock<Prelude> = prelude!("gpu.h", "gpu_group.h", "cuda.h");
+        static CUDA: LazyLock<Prelude> =
+            prelude!("gpu.h", "gpu_group.h", "cuda.h", "cuda_texture.h");
         static HIP: LazyLock<Prelude> = prelude!("gpu.h", "gpu_group.h", "hip.h");
         match target {
             Target::Host { .. } => &HOST,

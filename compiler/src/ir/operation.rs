@@ -290,6 +290,24 @@ operations! {
         /// Waits for all work-groups, between two barriers. The flag is set for one work-item.
         AwaitGroups;
 
+    // `images.rs` has the terms. Those that give a texel store its four words at their first operand.
+    Writes, Any (Ptr, U64, U32, U32, U32, U32):
+        /// Further operands: an image, its form and three coordinates.
+        ReadImage;
+    Writes, Any (U64, U32, U32, U32, U32, U32, U32, U32, U32, U32):
+        /// Operands: as for a read, then the bits that an integer colour has, and four colours.
+        WriteImage;
+    Writes, Any (Ptr, U64, U64, U32, U32, U32, U32):
+        /// As a read, with a sampler after the image.
+        FetchImage;
+    Writes, Any (Ptr, U64, U64, U32, F32, F32, F32, F32):
+        /// As a fetch, with a level of detail last.
+        SampleImage;
+    Writes, Any (Ptr, U64, U64, U32, F32, F32, F32, F32, F32, F32, F32, F32, F32):
+        /// As a fetch, with the coordinates' slopes along a picture's x and y last.
+        SampleImageBySlope;
+    Reads, Any (U64, U32) -> U32: QueryImage;
+
     // They write the report buffer, for `printf` and `assert`.
     Writes, Any (Ptr, U32) -> Flag: PrintsText;
     Writes, Any (Ptr, Flag) -> U32: PointerFieldBytes;

@@ -39,6 +39,7 @@ impl<'m> Lower<'_, 'm> {
                 parts.collect::<Result<Vec<_>>>()?.concat()
             }
             Some(Spv::ConstantFunctionPointerINTEL) => vec![self.function_pointer()?],
+            Some(Spv::ConstantSampler) => vec![self.constant_sampler()?],
             Some(Spv::SpecConstantOp) => {
                 self.site.instruction = instruction.unwrap_operation()?;
                 self.constant_operation()?

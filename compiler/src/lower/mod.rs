@@ -18,6 +18,7 @@ mod function;
 mod global;
 mod group;
 mod group_memory;
+mod image;
 mod intrinsic;
 mod kernel;
 mod link;
@@ -169,6 +170,7 @@ impl<'l, 'm> Lower<'l, 'm> {
             Spv::ControlBarrierArriveINTEL => {}
             Spv::ControlBarrier | Spv::ControlBarrierWaitINTEL => self.control_barrier()?,
             Spv::GroupWaitEvents => self.barrier()?,
+            Spv::ImageWrite => self.write_image()?,
             Spv::SubgroupBlockWriteINTEL => self.block_write()?,
             _ => return Ok(false),
         }
@@ -185,6 +187,7 @@ impl<'l, 'm> Lower<'l, 'm> {
             Self::atomic,
             Self::group,
             Self::integer_dot,
+            Self::image,
         ];
         for subject in subjects {
             if let Some(values) = subject(self, op)? {

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use spirv::{Decoration, FPEncoding, Op, StorageClass};
+use spirv::{Decoration, Dim, FPEncoding, Op, StorageClass};
 
 use super::{Id, Index, Instruction};
+use crate::images::Form;
 use crate::scalar::Scalar;
 use crate::{Malformed, limits};
 
@@ -68,6 +69,8 @@ pub(crate) struct Types {
     types: HashMap<Id, Type>,
     /// Scalar constants, which give array lengths and group sizes.
     numbers: HashMap<Id, u64>,
+    /// Of the types of images and sampled images.
+    forms: HashMap<Id, Form>,
     pub pointer_size: u64,
 }
 
@@ -77,7 +80,8 @@ impl Types {
         let addressing = index.instruction(index.memory_model).word(0)?;
         let narrow = addressing == spirv::AddressingModel::Physical32 as u32;
         let pointer_size = if narrow { 4 } else { 8 };
-        let mut all = Self { types: HashMap::new(), numbers: HashMap::new(), pointer_size };
+        let (types, numbers, forms) = Default::default();
+        let mut all = Self { types, numbers, forms, pointer_size };
         for instruction in index.declarations() {
             match instruction.op() {
                 Some(Op::Constant | Op::SpecConstant) => {
@@ -121,6 +125,10 @@ impl Types {
         self.numbers.get(&id).copied()
     }
 
+    pub fn image_form(&self, ty: Id) -> Option<Form> {
+        self.forms.get(&ty).copied()
+    }
+
     fn insert(&mut self, instruction: Instruction<'_>, new: Type) -> Result<(), Malformed> {
         if new.depth > limits::NESTING {
             return Err(instruction.malformed(format!("nests deeper than {}", limits::NESTING)));
@@ -140,11 +148,32 @@ impl Types {
         Type::leaf(Kind::Foreign(name.into()), self.pointer_size)
     }
 
-    fn declare(&self, index: &Index, op: Op, it: Instruction<'_>) -> Result<Type, Malformed> {
+    fn declare(&mut self, index: &Index, op: Op, it: Instruction<'_>) -> Result<Type, Malformed> {
         Ok(match op {
             Op::TypeVoid => Type { scalars: 0, ..Type::leaf(Kind::Void, 0) },
             Op::TypeBool => Type::scalar(Scalar::Bool),
             Op::TypeEvent => Type::scalar(Scalar::Pointer),
+            Op::TypeSampler => Type::scalar(Scalar::U64),
+            Op::TypeImage => {
+                let is_colour = it.word(3)? != 1 && it.word(5)? == 0;
+                let form = match (Dim::from_u32(it.word(2)?), it.word(4)? != 0) {
+                    _ if !is_colour => return Ok(self.foreign("a depth or multisampled image")),
+                    (Some(Dim::Dim1D), false) => Form::Line,
+                    (Some(Dim::Dim2D), false) => Form::Plane,
+                    (Some(Dim::Dim3D), false) => Form::Volume,
+                    (Some(Dim::Dim1D), true) => Form::Lines,
+                    (Some(Dim::Dim2D), true) => Form::Planes,
+                    _ => return Ok(self.foreign("a cube or buffer image")),
+                };
+                self.forms.insert(it.word(0)?, form);
+                Type::scalar(Scalar::U64)
+            }
+            Op::TypeSampledImage => {
+                if let Some(form) = self.image_form(it.word(1)?) {
+                    self.forms.insert(it.word(0)?, form);
+                }
+                self.sequence(it.word(1)?, 2)
+            }
             Op::TypeInt | Op::TypeFloat => {
                 const BFLOAT: u32 = FPEncoding::BFloat16KHR as u32;
                 match (op, it.word(1)?, it.rest(2)) {

@@ -55,7 +55,6 @@ impl<A: UrAdapter> Api<A> {
         }
     }
 
-    /// On every backend with native handles, a buffer's is its address on the device.
     pub(super) fn urMemGetNativeHandle(
         buffer: &Handle<Buffer<A>>,
         device: Option<&Handle<PlatformDevice<A>>>,
@@ -66,10 +65,9 @@ impl<A: UrAdapter> Api<A> {
         let device = ContextDevice::new(context, device.unwrap_or(&context.devices[0]))?;
         let arrival = buffer.expose(&device)?;
         arrival.iter().try_for_each(|fence| fence.wait())?;
-        native.set(buffer.address_at(&device)?)
+        native.set(buffer.native_handle(&device)?)
     }
 
-    /// Only of the context's own USM do we know the size, and it stays the user's to free.
     pub(super) fn urMemBufferCreateWithNativeHandle(
         at: usize,
         context: &Handle<Context<A>>,
@@ -78,15 +76,6 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         context.platform().require_native_handles()?;
         let owned = properties.is_some_and(|properties| properties.isNativeHandleOwned);
-        let allocation = context.find(at).filter(|_| !owned);
-        let allocation = allocation.ok_or_else(|| {
-            Error::unsupported("buffers over native memory other than borrowed USM")
-        })?;
-        buffer.give(Buffer::adopt(
-            context,
-            allocation.index,
-            at,
-            allocation.size - (at - allocation.base),
-        ))
+        buffer.give(Buffer::adopt(context, at, owned)?)
     }
 }

@@ -5,9 +5,11 @@ use super::prelude::*;
 use crate::Argument;
 
 /// The arguments that every way to append a command ends with.
-pub(super) struct Append<'a> {
+pub(super) struct Append<'a, A: UrAdapter> {
     after: &'a [u32],
+    events: Handles<'a, Event<A>>,
     sync_point: MaybeOut<u32>,
+    event: MaybeOut<ur_event_handle_t>,
     command: MaybeOut<ur_exp_command_buffer_command_handle_t>,
 }
 
@@ -19,9 +21,9 @@ type RawAppend = (
     *mut ur_exp_command_buffer_command_handle_t,
 );
 
-impl FromC<RawAppend> for Append<'_> {
+impl<A: UrAdapter> FromC<RawAppend> for Append<'_, A> {
     unsafe fn from_c(
-        ((count, after), (event_count, _), sync_point, event, command): RawAppend,
+        ((count, after), (event_count, events), sync_point, event, command): RawAppend,
         name: &'static str,
     ) -> Result<Self> {
         require!(
@@ -29,41 +31,45 @@ impl FromC<RawAppend> for Append<'_> {
             UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_SYNC_POINT_WAIT_LIST_EXP,
             "{name} must be null if and only if its length, {count}, is 0"
         );
-        if event_count > 0 || !event.is_null() {
-            return Err(Error::unsupported("events in command buffers"));
-        }
         // SAFETY: the trait's contract.
         unsafe {
             Ok(Self {
                 after: FromC::from_c((count as usize, after), name)?,
-                sync_point: FromC::from_c(sync_point, name)?,
-                command: FromC::from_c(command, name)?,
+                events: WaitList::from_c((event_count as usize, events), "phEventWaitList")?.0,
+                sync_point: MaybeOut::new(sync_point),
+                event: MaybeOut::new(event),
+                command: MaybeOut::new(command),
             })
         }
     }
 }
 
-impl Append<'_> {
-    pub fn command<A: UrAdapter>(
+impl<A: UrAdapter> Append<'_, A> {
+    pub fn command(
         self,
-        commands: &CommandBuffer<A>,
+        commands: &Commands<A>,
+        kind: ur_command_t,
         command: Command<'static, A>,
     ) -> Result {
-        self.record(commands, |after| commands.append(command, after))
+        self.record(commands, kind, |place| commands.append(command, place))
     }
 
-    fn record<A: UrAdapter>(
+    fn record(
         self,
-        commands: &CommandBuffer<A>,
-        append: impl FnOnce(&[u32]) -> Result<u32>,
+        commands: &Commands<A>,
+        kind: ur_command_t,
+        append: impl FnOnce(&Placement<'_, A>) -> Result<(u32, Option<Shared<Event<A>>>)>,
     ) -> Result {
+        let Self { after, events, event: MaybeOut(out), .. } = self;
         require!(
             self.command.0.is_none() || commands.is_updatable,
             UR_RESULT_ERROR_INVALID_OPERATION,
             "only an updatable command buffer has command handles"
         );
-        let sync_point = append(self.after)?;
+        let signals = out.is_some().then_some(kind);
+        let (sync_point, event) = append(&Placement { after, events, signals })?;
         self.sync_point.set(sync_point)?;
+        out.zip(event).map_or(Ok(()), |(out, event)| out.give(event))?;
         self.command
             .0
             .map_or(Ok(()), |command| command.set(commands.command_handle(sync_point).raw()))
@@ -99,7 +105,7 @@ impl<A: UrAdapter> Api<A> {
         commands: &Commands<A>,
         waits: Waits<'_, A>,
     ) -> Result {
-        waits.run(|order| commands.submit(queue, order))
+        waits.run(|order| commands.submit(queue, UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP, order))
     }
 
     pub(super) fn urCommandBufferGetInfoExp(
@@ -158,7 +164,7 @@ impl<A: UrAdapter> Api<A> {
         kernel: &Handle<Kernel<A>>,
         range: Range,
         alternatives: Handles<'_, Kernel<A>>,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         Self::urCommandBufferAppendKernelLaunchWithArgsExp(
             commands,
@@ -176,13 +182,15 @@ impl<A: UrAdapter> Api<A> {
         range: Range,
         arguments: &[ur_exp_kernel_arg_properties_t],
         alternatives: Handles<'_, Kernel<A>>,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         let arguments =
             arguments.iter().map(|argument| Ok((argument.index, read_argument(argument)?)));
         let launch =
             RecordedLaunch::new(kernel, alternatives, range, arguments.collect::<Result<_>>()?)?;
-        append.record(commands, |after| commands.append_launch(launch, after))
+        append.record(commands, UR_COMMAND_KERNEL_LAUNCH, |place| {
+            commands.append_launch(launch, place)
+        })
     }
 
     pub(super) fn urCommandBufferUpdateKernelLaunchExp(
@@ -191,6 +199,20 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         require!(!updates.is_empty(), UR_RESULT_ERROR_INVALID_SIZE, "there are no updates");
         commands.update(updates.iter().map(read_update).collect::<Result<_>>()?)
+    }
+
+    pub(super) fn urCommandBufferUpdateSignalEventExp(
+        command: &Handle<CommandHandle<A>>,
+        event: Out<ur_event_handle_t>,
+    ) -> Result {
+        event.give(command.replace_signal()?)
+    }
+
+    pub(super) fn urCommandBufferUpdateWaitEventsExp(
+        command: &Handle<CommandHandle<A>>,
+        WaitList(events): WaitList<'_, A>,
+    ) -> Result {
+        command.replace_waits(events)
     }
 }
 

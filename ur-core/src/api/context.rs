@@ -42,6 +42,9 @@ impl<A: UrAdapter> Api<A> {
         context: &Handle<Context<A>>,
         native: Out<usize>,
     ) -> Result {
+        if context.platform().is_portable {
+            return native.set(context.to_opencl::<A>());
+        }
         native.set(
             context.platform().native_handle(Native::Context(&context.opened[0].driver.native))?,
         )

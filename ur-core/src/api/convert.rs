@@ -234,6 +234,12 @@ impl<Opaque> Out<*mut Opaque> {
         self.set(Handle::for_user(object))
     }
 
+    /// What is there now, which may be anything.
+    pub fn peek(&self) -> *mut Opaque {
+        // SAFETY: it came from `from_c`. The read is volatile since C may never have written there.
+        unsafe { self.0.read_volatile() }
+    }
+
     pub fn set_address(&self, at: Address) -> Result {
         self.set(at as *mut Opaque)
     }

@@ -55,11 +55,11 @@ impl<A: UrAdapter> Api<A> {
             .collect();
         match wanted.iter().find_map(|wanted| targets.iter().position(|target| target == wanted)) {
             Some(index) => selected.set(index as u32),
-            None => Err(Error::new(
-                UR_RESULT_ERROR_INVALID_BINARY,
-                format!("none of {targets:?} is one of {wanted:?}"),
-            )
-            .probe()),
+            None => {
+                listing::explain_lack_of_code(device);
+                let cause = format!("none of {targets:?} is one of {wanted:?}");
+                Err(Error::new(UR_RESULT_ERROR_INVALID_BINARY, cause).probe())
+            }
         }
     }
 
@@ -67,6 +67,9 @@ impl<A: UrAdapter> Api<A> {
         device: &Handle<PlatformDevice<A>>,
         native: Out<usize>,
     ) -> Result {
+        if device.platform.is_portable {
+            return native.set(device.to_opencl::<A>());
+        }
         native.set(device.platform.native_handle(Native::Device(&device.native))?)
     }
 

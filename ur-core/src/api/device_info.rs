@@ -2,6 +2,7 @@
 
 use urus_maths::request::HOST_EXTENSION;
 
+use super::image_info;
 use super::platform::OPENCL_VERSION;
 use super::prelude::*;
 use crate::DeviceProperties;
@@ -17,7 +18,26 @@ impl<A: UrAdapter> Api<A> {
         query: Query,
     ) -> Result {
         let is_portable = device.platform.is_portable;
+        let query = match image_info::answer(device, name, query) {
+            Ok(answered) => return answered,
+            Err(query) => query,
+        };
+        let (has, extras) = (&device.properties.features, &device.extras);
         match name {
+            UR_DEVICE_INFO_EXTENSIONS => query.text(&extensions(device).join(" ")),
+            UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES => query.value(
+                only_if(has.cooperative_launch, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE)
+                    | only_if(extras.clusters, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION)
+                    | only_if(
+                        has.work_group_memory,
+                        UR_KERNEL_LAUNCH_PROPERTIES_FLAG_WORK_GROUP_MEMORY,
+                    ),
+            ),
+            UR_DEVICE_INFO_IPC_EVENT_SUPPORT_EXP => query.flag(extras.shared_events),
+            UR_DEVICE_INFO_IPC_PHYSICAL_MEMORY_SUPPORT_EXP => {
+                query.flag(extras.shared_physical_memory)
+            }
+            UR_DEVICE_INFO_ESIMD_SUPPORT => query.flag(extras.esimd),
             UR_DEVICE_INFO_PLATFORM => query.value(device.platform.raw()),
             UR_DEVICE_INFO_AVAILABLE => query.flag(device.lost.get().is_none()),
             UR_DEVICE_INFO_VERSION if is_portable => query.text(OPENCL_VERSION),
@@ -53,6 +73,29 @@ fn sub_group_sizes<A: UrAdapter>(device: &PlatformDevice<A>) -> Vec<u32> {
     } else {
         all.iter().copied().max().into_iter().collect()
     }
+}
+
+fn extensions<A: UrAdapter>(device: &PlatformDevice<A>) -> Vec<&'static str> {
+    let DeviceProperties { features: has, kind, sub_group_sizes, .. } = &device.properties;
+    let common = [
+        (has.spirv, "cl_khr_il_program"),
+        (has.fp16, "cl_khr_fp16"),
+        (has.fp64, "cl_khr_fp64"),
+        (has.atomic64, "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"),
+        (!sub_group_sizes.is_empty(), "cl_khr_subgroups"),
+        (device.images().is_some(), "cl_khr_3d_image_writes"),
+        (*kind == UR_DEVICE_TYPE_CPU, HOST_EXTENSION.to_str().unwrap_or_default()),
+    ];
+    let common = common.into_iter().filter_map(|(has, name)| has.then_some(name));
+    common.chain(maths_extension()).chain(device.extras.extensions.iter().copied()).collect()
+}
+
+/// Bytes a second, from a memory that moves two words a tick.
+fn bandwidth(device: &DeviceProperties) -> Option<u64> {
+    let number = |name| device.numbers.iter().find(|it| it.0 == name).map(|it| u64::from(it.1));
+    let (mhz, bits) =
+        (number(UR_DEVICE_INFO_MEMORY_CLOCK_RATE)?, number(UR_DEVICE_INFO_MEMORY_BUS_WIDTH)?);
+    Some(2 * mhz * 1_000_000 * bits / 8).filter(|&it| it > 0 && device.driver_spirv_minor.is_none())
 }
 
 /// What the device is.
@@ -122,6 +165,7 @@ fn describe(device: &DeviceProperties, name: ur_device_info_t, query: Query) -> 
             query.value(only_if(device.features.fp64, streams(8)))
         }
 
+        UR_DEVICE_INFO_MAX_MEMORY_BANDWIDTH if let Some(it) = bandwidth(device) => query.value(it),
         UR_DEVICE_INFO_ADDRESS_BITS => query.value(usize::BITS),
         UR_DEVICE_INFO_GLOBAL_MEM_SIZE => query.value(device.global_memory),
         UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE => query.value(device.max_allocation),
@@ -164,21 +208,6 @@ fn advertise(device: &DeviceProperties, name: ur_device_info_t, query: Query) ->
         only_if(has.system_atomics, UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ATOMIC_CONCURRENT_ACCESS);
     let shared = ACCESS | ATOMIC | only_if(has.concurrent_shared_access, CONCURRENT | coherent);
     match name {
-        UR_DEVICE_INFO_EXTENSIONS => {
-            let extensions = [
-                (has.spirv, "cl_khr_il_program"),
-                (has.fp16, "cl_khr_fp16"),
-                (has.fp64, "cl_khr_fp64"),
-                (has.atomic64, "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"),
-                (!device.sub_group_sizes.is_empty(), "cl_khr_subgroups"),
-                (device.kind == UR_DEVICE_TYPE_CPU, HOST_EXTENSION.to_str().unwrap_or_default()),
-                maths_extension().map_or((false, ""), |name| (true, name)),
-            ];
-            query.text(
-                &Vec::from_iter(extensions.iter().filter(|(has, _)| *has).map(|(_, name)| *name))
-                    .join(" "),
-            )
-        }
         UR_DEVICE_INFO_SINGLE_FP_CONFIG => {
             query.value(IEEE | UR_DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT)
         }
@@ -194,13 +223,6 @@ fn advertise(device: &DeviceProperties, name: ur_device_info_t, query: Query) ->
             query.value(only_if(has.shared_memory && has.concurrent_shared_access, shared))
         }
         UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT => query.value(only_if(has.system_memory, shared)),
-        UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES => query.value(
-            only_if(has.cooperative_launch, UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE)
-                | only_if(
-                    has.work_group_memory,
-                    UR_KERNEL_LAUNCH_PROPERTIES_FLAG_WORK_GROUP_MEMORY,
-                ),
-        ),
         UR_DEVICE_INFO_ENQUEUE_HOST_TASK_SUPPORT_EXP => query.flag(has.host_tasks),
         UR_DEVICE_INFO_USM_HOST_ALLOC_REGISTER_SUPPORT_EXP => query.flag(has.host_registration),
         UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP => query.flag(has.peer_access),
@@ -231,10 +253,9 @@ fn advertise_core(name: ur_device_info_t, query: Query) -> Result {
         | UR_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES => {
             query.value(!UR_MEMORY_SCOPE_CAPABILITY_FLAGS_MASK)
         }
-        UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP => query.value(
-            !UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAGS_MASK
-                & !UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_EVENTS,
-        ),
+        UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP => {
+            query.value(!UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAGS_MASK)
+        }
         UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION => query.value(1000usize),
         UR_DEVICE_INFO_REFERENCE_COUNT | UR_DEVICE_INFO_MAX_COMPUTE_QUEUE_INDICES => {
             query.value(1u32)
@@ -252,70 +273,34 @@ fn advertise_core(name: ur_device_info_t, query: Query) -> Result {
         | UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP
         | UR_DEVICE_INFO_ASYNC_USM_ALLOCATIONS_SUPPORT_EXP
         | UR_DEVICE_INFO_DEVICE_WAIT_SUPPORT_EXP
+        | UR_DEVICE_INFO_COMMAND_BUFFER_EVENT_SUPPORT_EXP
+        | UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP
+        | UR_DEVICE_INFO_PER_EVENT_PROFILING_SUPPORT_EXP
+        | UR_DEVICE_INFO_GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP
         | UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP => query.flag(true),
-        UR_DEVICE_INFO_IMAGE_SUPPORT
-        | UR_DEVICE_INFO_IMAGE_SRGB
+        UR_DEVICE_INFO_IMAGE_SRGB
         | UR_DEVICE_INFO_BUILD_ON_SUBDEVICE
         | UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS
         | UR_DEVICE_INFO_ASYNC_BARRIER
         | UR_DEVICE_INFO_MEM_CHANNEL_SUPPORT
         | UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT
-        | UR_DEVICE_INFO_ESIMD_SUPPORT
         | UR_DEVICE_INFO_BFLOAT16_CONVERSIONS_NATIVE
         | UR_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-        | UR_DEVICE_INFO_COMMAND_BUFFER_EVENT_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_IMAGES_SHARED_USM_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_IMAGES_1D_USM_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_IMAGES_2D_USM_SUPPORT_EXP
-        | UR_DEVICE_INFO_MIPMAP_SUPPORT_EXP
-        | UR_DEVICE_INFO_MIPMAP_ANISOTROPY_SUPPORT_EXP
-        | UR_DEVICE_INFO_MIPMAP_LEVEL_REFERENCE_SUPPORT_EXP
         | UR_DEVICE_INFO_EXTERNAL_MEMORY_IMPORT_SUPPORT_EXP
         | UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP
         | UR_DEVICE_INFO_CUBEMAP_SUPPORT_EXP
         | UR_DEVICE_INFO_CUBEMAP_SEAMLESS_FILTERING_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_1D_USM_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_1D_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_USM_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_3D_SUPPORT_EXP
-        | UR_DEVICE_INFO_IMAGE_ARRAY_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_UNIQUE_ADDRESSING_PER_DIM_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_SAMPLE_1D_USM_SUPPORT_EXP
-        | UR_DEVICE_INFO_BINDLESS_SAMPLE_2D_USM_SUPPORT_EXP
         | UR_DEVICE_INFO_BINDLESS_IMAGES_GATHER_SUPPORT_EXP
         | UR_DEVICE_INFO_LOW_POWER_EVENTS_SUPPORT_EXP
-        | UR_DEVICE_INFO_IPC_PHYSICAL_MEMORY_SUPPORT_EXP
-        | UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP
-        | UR_DEVICE_INFO_IPC_EVENT_SUPPORT_EXP
         | UR_DEVICE_INFO_CLOCK_SUB_GROUP_SUPPORT_EXP
         | UR_DEVICE_INFO_CLOCK_WORK_GROUP_SUPPORT_EXP
         | UR_DEVICE_INFO_CLOCK_DEVICE_SUPPORT_EXP
-        | UR_DEVICE_INFO_GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP
-        | UR_DEVICE_INFO_PER_EVENT_PROFILING_SUPPORT_EXP
         | UR_DEVICE_INFO_DYNAMIC_LINK_SUPPORT_EXP
         | UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP => query.flag(false),
-        UR_DEVICE_INFO_MAX_READ_IMAGE_ARGS
-        | UR_DEVICE_INFO_MAX_WRITE_IMAGE_ARGS
-        | UR_DEVICE_INFO_MAX_READ_WRITE_IMAGE_ARGS
-        | UR_DEVICE_INFO_MAX_SAMPLERS
-        | UR_DEVICE_INFO_IMAGE_PITCH_ALIGN_EXP
-        | UR_DEVICE_INFO_MIPMAP_MAX_ANISOTROPY_EXP
-        | UR_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES
+        UR_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES
         | UR_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES
         | UR_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN
         | UR_DEVICE_INFO_2D_BLOCK_ARRAY_CAPABILITIES_EXP => query.value(0u32),
-        UR_DEVICE_INFO_IMAGE2D_MAX_WIDTH
-        | UR_DEVICE_INFO_IMAGE2D_MAX_HEIGHT
-        | UR_DEVICE_INFO_IMAGE3D_MAX_WIDTH
-        | UR_DEVICE_INFO_IMAGE3D_MAX_HEIGHT
-        | UR_DEVICE_INFO_IMAGE3D_MAX_DEPTH
-        | UR_DEVICE_INFO_IMAGE_MAX_BUFFER_SIZE
-        | UR_DEVICE_INFO_IMAGE_MAX_ARRAY_SIZE
-        | UR_DEVICE_INFO_MAX_IMAGE_LINEAR_WIDTH_EXP
-        | UR_DEVICE_INFO_MAX_IMAGE_LINEAR_HEIGHT_EXP
-        | UR_DEVICE_INFO_MAX_IMAGE_LINEAR_PITCH_EXP => query.value(0usize),
         _ => unanswered(name, name.0),
     }
 }

@@ -15,7 +15,7 @@ impl<A: UrAdapter> Api<A> {
         waits.run(|order| queue.barrier(order))
     }
 
-    /// The one property, low-power events, is a hint.
+    /// The one property, low-power events, is a hint. `phEvent` may hold a reusable event to signal.
     pub(super) fn urEnqueueEventsWaitWithBarrierExt(
         queue: &Handle<Queue<A>>,
         properties: Option<&ur_exp_enqueue_ext_properties_t>,
@@ -25,7 +25,10 @@ impl<A: UrAdapter> Api<A> {
             properties.map_or(0, |properties| properties.flags),
             UR_EXP_ENQUEUE_EXT_FLAGS_MASK,
         )?;
-        waits.run(|order| queue.barrier(order))
+        match waits.reusable_event() {
+            Some(event) => waits.run(|order| queue.signal(event, order).map(|()| None)),
+            None => waits.run(|order| queue.barrier(order)),
+        }
     }
 
     pub(super) fn urEnqueueTimestampRecordingExp(

@@ -4,6 +4,16 @@ use super::prelude::*;
 use crate::runtime::Fence;
 
 impl<A: UrAdapter> Api<A> {
+    pub(super) fn urEventCreateExp(
+        context: &Handle<Context<A>>,
+        device: &Handle<PlatformDevice<A>>,
+        description: &ur_exp_event_desc_t,
+        event: Out<ur_event_handle_t>,
+    ) -> Result {
+        let flags = check_flags(description.flags, UR_EXP_EVENT_FLAGS_MASK)?;
+        event.give(Event::create_reusable(&ContextDevice::new(context, device)?, flags)?)
+    }
+
     pub(super) fn urEventRetain(_: Retain<Event<A>>) -> Result {
         Ok(())
     }
@@ -18,8 +28,7 @@ impl<A: UrAdapter> Api<A> {
             UR_RESULT_ERROR_INVALID_VALUE,
             "there are no events to wait for"
         );
-        let spans = events.iter().map(|event| &event.span);
-        tools::waiting(tools::Awaited::Events, || Span::wait_for_all(spans))
+        tools::waiting(tools::Awaited::Events, || Event::wait_for_all(events))
     }
 
     pub(super) fn urEventGetInfo(
@@ -34,9 +43,10 @@ impl<A: UrAdapter> Api<A> {
             UR_EVENT_INFO_CONTEXT => query.value(event.context().raw()),
             UR_EVENT_INFO_COMMAND_TYPE => query.value(event.command),
             UR_EVENT_INFO_COMMAND_EXECUTION_STATUS => {
-                let status = event.status()?;
-                let has_ended = status == UR_EVENT_STATUS_COMPLETE;
-                let outcome = Span::wait_for_all(has_ended.then_some(&event.span));
+                let span = event.span()?;
+                let status = span.status()?;
+                let outcome =
+                    if status == UR_EVENT_STATUS_COMPLETE { span.outcome() } else { Ok(()) };
                 query
                     .value(if outcome.is_ok() { status } else { UR_EVENT_STATUS_ERROR })
                     .and(outcome)
@@ -68,7 +78,7 @@ impl<A: UrAdapter> Api<A> {
 
     pub(super) fn urEventGetNativeHandle(event: &Handle<Event<A>>, native: Out<usize>) -> Result {
         event.context().platform().require_native_handles()?;
-        native.set(A::native_handle(Native::Event(event.end().expose()?))?)
+        native.set(A::native_handle(Native::Event(event.span()?.end.expose()?))?)
     }
 
     pub(super) fn urEventCreateWithNativeHandle(

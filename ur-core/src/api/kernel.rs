@@ -114,13 +114,33 @@ impl<A: UrAdapter> Api<A> {
         kernel: &Handle<Kernel<A>>,
         native: Out<usize>,
     ) -> Result {
-        native.set(
-            kernel
-                .program
-                .context
-                .platform()
-                .native_handle(Native::Function(&kernel.first_function().native))?,
-        )
+        let platform = kernel.program.context.platform();
+        if platform.is_portable {
+            return native.set(kernel.to_opencl::<A>());
+        }
+        native.set(platform.native_handle(Native::Function(&kernel.first_function().native))?)
+    }
+
+    pub(super) fn urKernelCreateWithNativeHandle(
+        native: usize,
+        context: &Handle<Context<A>>,
+        program: Option<&Handle<Program<A>>>,
+        properties: Option<&ur_kernel_native_properties_t>,
+        out: Out<ur_kernel_handle_t>,
+    ) -> Result {
+        let owned = properties.is_some_and(|properties| properties.isNativeHandleOwned);
+        let platform = context.platform();
+        if platform.is_portable {
+            // SAFETY: the user vouches for the native handle.
+            return unsafe { Handle::<Kernel<A>>::from_opencl(native, platform) }?
+                .give_back(out, owned);
+        }
+        platform.require_native_handles()?;
+        let program = program.ok_or_else(|| {
+            Error::new(UR_RESULT_ERROR_INVALID_NULL_HANDLE, "hProgram must be the kernel's program")
+        })?;
+        // SAFETY: the user vouches for the native handle.
+        out.give(unsafe { Kernel::adopt(program, native, owned) }?)
     }
 
     pub(super) fn urKernelGetSuggestedLocalWorkSize(

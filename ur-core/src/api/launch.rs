@@ -18,17 +18,16 @@ impl<A: UrAdapter> Api<A> {
         properties: Option<&ur_kernel_launch_ext_properties_t>,
         waits: Waits<'_, A>,
     ) -> Result {
-        let (cooperative, work_group_memory) =
-            properties.map_or(Ok((false, 0)), read_properties)?;
+        let (cooperative, work_group_memory, cluster) =
+            properties.map_or(Ok((false, 0, None)), |it| read_properties(it, range.dimensions))?;
         let request = LaunchRequest { range, cooperative, work_group_memory };
-        let mut arguments = Arguments::new();
+        let (function, mut arguments) = (kernel.function_at(&queue.device)?, Arguments::new());
         // Most launches give only values and addresses, in order.
         let taken = arguments.extend(given.iter().zip(0..).map_while(read_plain));
         if taken < given.len() {
-            let read = read_arguments(&queue.device, &given[taken..], &mut arguments);
+            let read = read_arguments((&queue.device, function), &given[taken..], &mut arguments);
             read.map_err(|error| error.with("Kernel", Readable(&kernel.name.to_string_lossy())))?;
         }
-        let function = kernel.function_at(&queue.device)?;
         let enqueued = waits.blocking(queue.blocks_on_launch).run(
             #[inline(always)]
             |order| {
@@ -36,20 +35,24 @@ impl<A: UrAdapter> Api<A> {
                 let Some(launch) = &function.check(&queue.device, &request, &arguments)? else {
                     return queue.submit(KIND, Command::nothing(), order);
                 };
-                queue.submit_inline(
-                    KIND,
-                    Command::launch(kernel, function, launch, &arguments),
-                    order,
-                )
+                let command = Command::launch(kernel, function, launch, &arguments);
+                if let Some(cluster) = cluster {
+                    Function::check_cluster(&queue.device, launch, cluster)?;
+                    return queue.submit(KIND, command.in_clusters(cluster), order);
+                }
+                queue.submit_inline(KIND, command, order)
             },
         );
         enqueued.map_err(|error| function.explain(error, &queue.device, range))
     }
 }
 
-/// Gives whether the launch is cooperative, and its work-group memory.
+/// Gives whether the launch is cooperative, its work-group memory, and its clusters.
 #[inline(never)]
-fn read_properties(properties: &ur_kernel_launch_ext_properties_t) -> Result<(bool, usize)> {
+fn read_properties(
+    properties: &ur_kernel_launch_ext_properties_t,
+    dimensions: u32,
+) -> Result<(bool, usize, Option<[u32; 3]>)> {
     // The other flag lets launches overlap more, which is only an opportunity.
     let flags = check_flags(properties.flags, UR_KERNEL_LAUNCH_FLAGS_MASK)?;
     let cooperative = flags & UR_KERNEL_LAUNCH_FLAG_COOPERATIVE != 0;
@@ -66,10 +69,12 @@ fn read_properties(properties: &ur_kernel_launch_ext_properties_t) -> Result<(bo
             ),
         )
     };
-    if cluster.is_some() {
-        return Err(Error::unsupported("launches in clusters"));
-    }
-    Ok((cooperative, memory.map_or(0, |memory| memory.workgroup_mem_size)))
+    // Unlike the range, libsycl gives these in SYCL's order, with the fastest dimension last.
+    let cluster = cluster.map(|given| {
+        let reversed = |axis| (dimensions as usize).checked_sub(axis + 1);
+        std::array::from_fn(|axis| reversed(axis).map_or(1, |axis| given.clusterDim[axis]))
+    });
+    Ok((cooperative, memory.map_or(0, |memory| memory.workgroup_mem_size), cluster))
 }
 
 /// The argument, if it is a sound value or an address, and has this index.
@@ -91,11 +96,11 @@ fn read_plain((argument, index): (&ur_exp_kernel_arg_properties_t, u32)) -> Opti
 
 #[inline(never)]
 fn read_arguments<'a, A: UrAdapter>(
-    device: &ContextDevice<A>,
+    target: (&ContextDevice<A>, &Function<A>),
     given: &'a [ur_exp_kernel_arg_properties_t],
     arguments: &mut Arguments<'a, A>,
 ) -> Result {
-    given.iter().try_for_each(|it| arguments.set(device, it.index, read_argument(it)?))
+    given.iter().try_for_each(|it| arguments.set(target, it.index, read_argument(it)?))
 }
 
 /// Reads an argument that the user has given to an entry point.
@@ -114,7 +119,10 @@ pub(super) fn read_argument<A: UrAdapter>(
             UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ => {
                 return buffer_argument(value.memObjTuple.hMem, value.memObjTuple.flags);
             }
-            UR_EXP_KERNEL_ARG_TYPE_SAMPLER => return Err(Error::unsupported("samplers")),
+            UR_EXP_KERNEL_ARG_TYPE_SAMPLER => {
+                return FromC::from_c(value.sampler, "a sampler argument")
+                    .map(KernelArgument::Sampler);
+            }
             _ => {
                 let description = format!("{kind:?} is no kind of argument");
                 return Err(Error::new(UR_RESULT_ERROR_INVALID_ENUMERATION, description));

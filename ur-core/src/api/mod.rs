@@ -7,6 +7,7 @@
 #![allow(non_snake_case, reason = "entry points have the spec's names")]
 #![allow(clippy::too_many_arguments, reason = "entry points have the spec's parameters")]
 
+mod bindless;
 mod buffer;
 mod command_buffer;
 mod context;
@@ -17,8 +18,14 @@ mod dispatch;
 mod enqueue;
 mod event;
 pub mod export;
+mod graph;
+mod image_descriptions;
+mod image_info;
+mod images;
+mod ipc;
 mod kernel;
 mod launch;
+mod opencl;
 mod platform;
 mod pool;
 mod program;

@@ -83,7 +83,7 @@ impl<A: UrAdapter> Api<A> {
             UR_RESULT_ERROR_INVALID_VALUE,
             "phPlatforms and pNumPlatforms are both null"
         );
-        platforms.set(&adapter.discover("urPlatformGet").platforms).map(drop)
+        platforms.set(adapter.visible_platforms()).map(drop)
     }
 
     pub(super) fn urPlatformGetInfo(
@@ -136,6 +136,9 @@ impl<A: UrAdapter> Api<A> {
         platform: &Handle<Platform<A>>,
         native: Out<usize>,
     ) -> Result {
+        if platform.is_portable {
+            return native.set(platform.to_opencl::<A>());
+        }
         native.set(platform.native_handle(Native::Platform(&platform.devices()[0].native))?)
     }
 

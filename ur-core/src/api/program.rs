@@ -133,6 +133,7 @@ impl<A: UrAdapter> Api<A> {
         query: Query,
     ) -> Result {
         let binaries = || {
+            program.require_code()?;
             program
                 .indices
                 .iter()
@@ -189,11 +190,32 @@ impl<A: UrAdapter> Api<A> {
         program: &Handle<Program<A>>,
         native: Out<usize>,
     ) -> Result {
+        if program.context.platform().is_portable {
+            return native.set(program.to_opencl::<A>());
+        }
         program.context.platform().require_native_handles()?;
         let unbuilt = |_| Error::unsupported("the native handle of a program that is not built");
         native.set(A::native_handle(Native::Module(
             &program.executables().map_err(unbuilt)?[0].1.module,
         ))?)
+    }
+
+    pub(super) fn urProgramCreateWithNativeHandle(
+        native: usize,
+        context: &Handle<Context<A>>,
+        properties: Option<&ur_program_native_properties_t>,
+        out: Out<ur_program_handle_t>,
+    ) -> Result {
+        let owned = properties.is_some_and(|properties| properties.isNativeHandleOwned);
+        let platform = context.platform();
+        if platform.is_portable {
+            // SAFETY: the user vouches for the native handle.
+            return unsafe { Handle::<Program<A>>::from_opencl(native, platform) }?
+                .give_back(out, owned);
+        }
+        platform.require_native_handles()?;
+        // SAFETY: the user vouches for the native handle.
+        out.give(unsafe { Program::adopt(context, native, owned) }?)
     }
 }
 

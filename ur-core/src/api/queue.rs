@@ -53,6 +53,11 @@ impl<A: UrAdapter> Api<A> {
         native: Out<usize>,
     ) -> Result {
         queue.device.context.platform().require_native_handles()?;
+        require!(
+            queue.captured_graph().is_none(),
+            UR_RESULT_ERROR_GRAPH_CAPTURE_UNSUPPORTED,
+            "the queue is capturing, and work on its native stream would run instead of being recorded"
+        );
         // SAFETY: the description is null or valid, by the spec.
         if let Some(kind) = unsafe { list_kind::<A>(description.as_ref()) } {
             *kind = IMMEDIATE_LIST;

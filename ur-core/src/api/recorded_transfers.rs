@@ -13,14 +13,19 @@ impl<A: UrAdapter> Api<A> {
         At(to): At,
         At(from): At,
         size: usize,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         require!(size > 0, UR_RESULT_ERROR_INVALID_SIZE, "the size is 0");
         if A::HAS_MATHS && to == MAILBOX {
-            return append.command(commands, requests::keep(&commands.device, from)?);
+            return append.command(
+                commands,
+                UR_COMMAND_USM_MEMCPY,
+                requests::keep(&commands.device, from)?,
+            );
         }
         append.command(
             commands,
+            UR_COMMAND_USM_MEMCPY,
             Command::copy(&commands.device, Place::At(to), Place::At(from), size)?,
         )
     }
@@ -30,9 +35,13 @@ impl<A: UrAdapter> Api<A> {
         At(to): At,
         pattern: &[u8],
         size: usize,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
-        append.command(commands, Command::fill(&commands.device, Place::At(to), pattern, size)?)
+        append.command(
+            commands,
+            UR_COMMAND_USM_FILL,
+            Command::fill(&commands.device, Place::At(to), pattern, size)?,
+        )
     }
 
     pub(super) fn urCommandBufferAppendUSMPrefetchExp(
@@ -40,9 +49,13 @@ impl<A: UrAdapter> Api<A> {
         At(at): At,
         size: usize,
         flags: ur_usm_migration_flags_t,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
-        append.command(commands, prefetch(&commands.device, at, size, flags)?)
+        append.command(
+            commands,
+            UR_COMMAND_USM_PREFETCH,
+            prefetch(&commands.device, at, size, flags)?,
+        )
     }
 
     pub(super) fn urCommandBufferAppendUSMAdviseExp(
@@ -50,9 +63,9 @@ impl<A: UrAdapter> Api<A> {
         At(at): At,
         size: usize,
         advice: ur_usm_advice_flags_t,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
-        append.command(commands, advise(&commands.device, at, size, advice)?)
+        append.command(commands, UR_COMMAND_USM_ADVISE, advise(&commands.device, at, size, advice)?)
     }
 
     pub(super) fn urCommandBufferAppendMemBufferCopyExp(
@@ -62,10 +75,11 @@ impl<A: UrAdapter> Api<A> {
         from_offset: usize,
         to_offset: usize,
         size: usize,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         append.command(
             commands,
+            UR_COMMAND_MEM_BUFFER_COPY,
             Command::copy(
                 &commands.device,
                 Place::Buffer(to, to_offset),
@@ -81,10 +95,11 @@ impl<A: UrAdapter> Api<A> {
         offset: usize,
         size: usize,
         At(from): At,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         append.command(
             commands,
+            UR_COMMAND_MEM_BUFFER_WRITE,
             Command::copy(&commands.device, Place::Buffer(buffer, offset), Place::At(from), size)?,
         )
     }
@@ -95,10 +110,11 @@ impl<A: UrAdapter> Api<A> {
         offset: usize,
         size: usize,
         At(to): At,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         append.command(
             commands,
+            UR_COMMAND_MEM_BUFFER_READ,
             Command::copy(&commands.device, Place::At(to), Place::Buffer(buffer, offset), size)?,
         )
     }
@@ -108,10 +124,14 @@ impl<A: UrAdapter> Api<A> {
         from: &Handle<Buffer<A>>,
         to: &Handle<Buffer<A>>,
         boxes: Boxes,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(from, 0), Place::Buffer(to, 0));
-        append.command(commands, Command::copy_box(&commands.device, to, from, boxes.region)?)
+        append.command(
+            commands,
+            UR_COMMAND_MEM_BUFFER_COPY_RECT,
+            Command::copy_box(&commands.device, to, from, boxes.region)?,
+        )
     }
 
     pub(super) fn urCommandBufferAppendMemBufferWriteRectExp(
@@ -119,10 +139,14 @@ impl<A: UrAdapter> Api<A> {
         buffer: &Handle<Buffer<A>>,
         boxes: Boxes,
         At(host): At,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         let (to, from) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        append.command(commands, Command::copy_box(&commands.device, to, from, boxes.region)?)
+        append.command(
+            commands,
+            UR_COMMAND_MEM_BUFFER_WRITE_RECT,
+            Command::copy_box(&commands.device, to, from, boxes.region)?,
+        )
     }
 
     pub(super) fn urCommandBufferAppendMemBufferReadRectExp(
@@ -130,10 +154,14 @@ impl<A: UrAdapter> Api<A> {
         buffer: &Handle<Buffer<A>>,
         boxes: Boxes,
         At(host): At,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         let (from, to) = boxes.at(Place::Buffer(buffer, 0), Place::At(host));
-        append.command(commands, Command::copy_box(&commands.device, to, from, boxes.region)?)
+        append.command(
+            commands,
+            UR_COMMAND_MEM_BUFFER_READ_RECT,
+            Command::copy_box(&commands.device, to, from, boxes.region)?,
+        )
     }
 
     pub(super) fn urCommandBufferAppendMemBufferFillExp(
@@ -142,10 +170,11 @@ impl<A: UrAdapter> Api<A> {
         pattern: &[u8],
         offset: usize,
         size: usize,
-        append: Append<'_>,
+        append: Append<'_, A>,
     ) -> Result {
         append.command(
             commands,
+            UR_COMMAND_MEM_BUFFER_FILL,
             Command::fill_buffer(&commands.device, buffer, offset, pattern, size)?,
         )
     }

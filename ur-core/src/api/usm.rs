@@ -132,40 +132,9 @@ impl<A: UrAdapter> Api<A> {
     pub(super) fn urUSMReleaseExp(context: &Handle<Context<A>>, At(at): At) -> Result {
         context.unregister_host(at)
     }
-
-    pub(super) fn urIPCGetMemHandleExp(
-        context: &Handle<Context<A>>,
-        At(at): At,
-        data: MaybeOut<*mut c_void>,
-        size: MaybeOut<usize>,
-    ) -> Result {
-        let handle = context.export_memory(at)?;
-        size.set(handle.len())?;
-        data.0.map_or(Ok(()), |data| data.set_address(context.lend_handle(handle)))
-    }
-
-    pub(super) fn urIPCPutMemHandleExp(context: &Handle<Context<A>>, At(handle): At) -> Result {
-        context.take_handle_back(handle)
-    }
-
-    pub(super) fn urIPCOpenMemHandleExp(
-        context: &Handle<Context<A>>,
-        device: &Handle<PlatformDevice<A>>,
-        data: *mut c_void,
-        size: usize,
-        out: Out<*mut c_void>,
-    ) -> Result {
-        // SAFETY: the data has that size, by the spec.
-        let handle = unsafe { <&[u8]>::from_c((size, data.cast_const()), "pIPCMemHandleData") }?;
-        out.set_address(context.import_memory(context.index_of(device)?, handle)?)
-    }
-
-    pub(super) fn urIPCCloseMemHandleExp(context: &Handle<Context<A>>, At(at): At) -> Result {
-        context.close_imported_memory(at)
-    }
 }
 
-fn alignment(description: Option<&ur_usm_desc_t>) -> Result<usize> {
+pub(super) fn alignment(description: Option<&ur_usm_desc_t>) -> Result<usize> {
     let Some(description) = description else { return Ok(0) };
     check_flags(description.hints, UR_USM_ADVICE_FLAGS_MASK)?;
     Ok(description.align as usize)

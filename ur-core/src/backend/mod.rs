@@ -2,18 +2,24 @@
 
 mod command;
 mod device;
+mod extras;
 mod failures;
+mod host_work;
+mod images;
 mod program;
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::sync::Arc;
 
 pub use command::*;
 pub use device::*;
+pub use extras::*;
 pub(crate) use failures::FailureLog;
 pub use failures::Failures;
+pub use host_work::*;
+pub use images::*;
 pub use program::*;
-use std::sync::Arc;
-
 use ur_sys::{ur_backend_t, ur_result_t};
 use urus_maths::Routine;
 
@@ -27,7 +33,7 @@ use crate::diagnostics::{Error, Findings, NativeError, Purpose, Result, VendorLi
 /// - A [`Context`](Self::Context) outlives everything made from it.
 /// - Memory, modules and graphs are freed only once no submitted work can use them.
 /// - Calls that add work to one stream never overlap. Any other calls may, from any thread.
-/// - A method of a [`Features`] flag is called only for a device that sets the flag.
+/// - A method of a flag of [`Features`] or [`Extras`] is called only for a device that sets the flag.
 ///
 /// Native objects free themselves when dropped, and [`report`](Error::report) a failure to do so.
 #[allow(unused_variables, reason = "the defaults of optional features ignore their arguments")]
@@ -43,6 +49,9 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     /// Whether work may end while the driver's exit handlers run. If not, the core first gives
     /// running work a moment to end.
     const MAY_EXIT_WHILE_BUSY: bool = true;
+    /// Whether a graph may be submitted before its last run has ended. If not, such a run goes out
+    /// command by command.
+    const QUEUES_RUNS_OF_A_GRAPH: bool = true;
     /// Whether it has libraries for the routines of oneMKL: see [`check_routine`](Self::check_routine).
     const HAS_MATHS: bool = false;
 
@@ -72,6 +81,14 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     fn discover(findings: &mut Findings) -> Result<Vec<(Self::Device, DeviceProperties)>>;
     /// Adds what only `urus doctor` needs, and an ordinary run should not pay for.
     fn investigate(findings: &mut Findings) {}
+    /// What else a device can do.
+    fn extras(device: &Self::Device) -> Extras {
+        Extras::default()
+    }
+    /// The driver's images, if devices that [have any](Extras::images) use those.
+    fn native_images() -> Option<&'static dyn NativeImages<Self>> {
+        None
+    }
     /// Opens a device for work.
     fn open(device: &'static Self::Device) -> Result<Self::Context>;
 
@@ -90,6 +107,10 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
 
     /// Creates a stream that runs independently of all others.
     fn create_stream(context: &Self::Context, priority: Priority) -> Result<Self::Stream>;
+    /// Gives a stream that other libraries' work is ordered with ([`Extras::default_stream`]).
+    fn default_stream(context: &Self::Context, tie: DefaultStream) -> Result<Self::Stream> {
+        Err(Error::unsupported("the default stream"))
+    }
     /// Gives a new stream the place for the failures of its commands as they run. A backend that
     /// returns those from its waits and queries instead has each reported by whichever call asked.
     fn report_to(stream: &mut Self::Stream, failures: Failures) {}
@@ -99,6 +120,17 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     /// Every address in the command must be valid for it until it has run, and no other call may
     /// add to the stream meanwhile.
     unsafe fn submit(stream: &Self::Stream, command: &Command<'_, Self>) -> Result;
+    /// Adds a launch in clusters of so many groups, which divide its groups ([`Extras::clusters`]).
+    ///
+    /// # Safety
+    /// As for [`submit`](Self::submit).
+    unsafe fn submit_in_clusters(
+        stream: &Self::Stream,
+        launch: &Launch<'_, Self>,
+        cluster: [u32; 3],
+    ) -> Result {
+        Err(Error::unsupported("launches in clusters"))
+    }
     /// Gives the driver any commands that were being held back to go out together.
     fn flush_stream(stream: &Self::Stream) -> Result {
         Ok(())
@@ -241,7 +273,8 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
     ) -> Result<Self::Stream> {
         Err(Error::unsupported("queues from native handles"))
     }
-    /// Wraps the caller's event in the same way. The core never records it.
+    /// Wraps the caller's event in the same way. The core records it only if it is
+    /// [shared](Self::create_shared_event).
     ///
     /// # Safety
     /// `handle` must be an event of this context, and outlive the result.
@@ -251,6 +284,34 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
         owned: bool,
     ) -> Result<Self::Event> {
         Err(Error::unsupported("events from native handles"))
+    }
+
+    /// Wraps the caller's module in the same way. All devices of a context may wrap the same one.
+    ///
+    /// # Safety
+    /// `handle` must be a module of this driver, and outlive the result.
+    unsafe fn adopt_module(
+        context: &Self::Context,
+        handle: usize,
+        owned: bool,
+    ) -> Result<Self::Module> {
+        Err(Error::unsupported("programs from native handles"))
+    }
+    /// Wraps the caller's kernel in the same way, and gives its name too.
+    ///
+    /// # Safety
+    /// `handle` must be a kernel of this module, and outlive the result.
+    unsafe fn adopt_kernel(
+        module: &Self::Module,
+        handle: usize,
+        owned: bool,
+    ) -> Result<(CString, Self::Function, KernelProperties)> {
+        Err(Error::unsupported("kernels from native handles"))
+    }
+    /// The size of the allocation that the caller has made with the driver, if one on this device
+    /// starts at `at`. If the core comes to own it, it [frees](Self::free) it as device memory.
+    fn size_of_allocation(context: &Self::Context, at: Address) -> Result<Option<usize>> {
+        Err(Error::unsupported("buffers over native memory other than USM"))
     }
 
     /// Pins the caller's memory for fast copies ([`Features::host_registration`]).
@@ -287,6 +348,24 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
         Err(Error::unsupported("IPC memory handles"))
     }
 
+    /// An event, and the bytes by which another process opens it ([`Extras::shared_events`]).
+    fn create_shared_event(context: &Self::Context) -> Result<(Self::Event, Vec<u8>)> {
+        Err(Error::unsupported("IPC events"))
+    }
+    /// Opens another process's event. `handle` is the user's, so its length is unchecked.
+    fn open_shared_event(context: &Self::Context, handle: &[u8]) -> Result<Self::Event> {
+        Err(Error::unsupported("IPC events"))
+    }
+
+    /// Like [`VirtualMemory::CreatePhysical`], with a descriptor by which another process opens the
+    /// memory ([`Extras::shared_physical_memory`]).
+    fn create_shared_physical(context: &Self::Context, size: usize) -> Result<(usize, OwnedFd)> {
+        Err(Error::unsupported("IPC for physical memory"))
+    }
+    /// Gives a handle for the physical memory behind such a descriptor.
+    fn open_shared_physical(context: &Self::Context, descriptor: BorrowedFd<'_>) -> Result<usize> {
+        Err(Error::unsupported("IPC for physical memory"))
+    }
     /// Carries out one step of virtual memory management ([`Features::virtual_memory`]). The
     /// steps that produce nothing return 0.
     ///

@@ -1,18 +1,19 @@
 //! The adapter and its platforms. They are found once, and last as long as the process.
 
 use std::any::Any;
-use std::sync::{Once, OnceLock};
+use std::sync::OnceLock;
 
-use ur_sys::urus::URUS_VERDICT_PROBLEM;
+use ur_sys::urus::{URUS_VERDICT_ABSENT, URUS_VERDICT_PROBLEM};
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Handle, PlatformDevice, stand_in};
+use super::{Handle, OpenClFace, PlatformDevice, listing, stand_in};
 use crate::runtime::{Device, fork};
 use crate::{Error, Findings, Native, Result, UrAdapter};
 
 pub struct Adapter<A: UrAdapter> {
     discovery: OnceLock<Discovery<A>>,
+    visible: OnceLock<Vec<&'static Handle<Platform<A>>>>,
 }
 object!(Adapter, ur_adapter_handle_t_, "adapter", UR_RESULT_ERROR_INVALID_ARGUMENT, b"ADPT");
 
@@ -26,7 +27,9 @@ impl<A: UrAdapter> Adapter<A> {
     /// The one adapter of this library.
     pub fn instance() -> &'static Handle<Self> {
         static INSTANCE: OnceLock<&'static (dyn Any + Send + Sync)> = OnceLock::new();
-        let instance = INSTANCE.get_or_init(|| Handle::leak(Self { discovery: OnceLock::new() }));
+        let instance = INSTANCE.get_or_init(|| {
+            Handle::leak(Self { discovery: OnceLock::new(), visible: OnceLock::new() })
+        });
         instance.downcast_ref().expect("a library has only one adapter")
     }
 
@@ -49,6 +52,9 @@ impl<A: UrAdapter> Adapter<A> {
                 error.report_for(call);
                 Vec::new()
             });
+            if found.is_empty() {
+                explain_absence::<A>(&findings);
+            }
             if A::HAS_MATHS && !found.is_empty() {
                 stand_in::make_offer::<A>();
             }
@@ -58,6 +64,11 @@ impl<A: UrAdapter> Adapter<A> {
                 .collect();
             Discovery { platforms: Platform::list(&devices), findings, devices }
         })
+    }
+
+    /// The platforms that are listed, which stay the same once they have been.
+    pub fn visible_platforms(&self) -> &[&'static Handle<Platform<A>>] {
+        self.visible.get_or_init(|| listing::visible(&self.discover("urPlatformGet").platforms))
     }
 
     /// The platform that the user's native handles belong to.
@@ -77,10 +88,24 @@ impl<A: UrAdapter> Adapter<A> {
     }
 }
 
+/// An adapter with no device is quiet, unless `urus run --adapter` has asked for it.
+fn explain_absence<A: UrAdapter>(findings: &Findings) {
+    let wanted = c_api::env::text("URUS_WANTED_ADAPTERS").unwrap_or_default();
+    let is_wanted =
+        wanted.split(',').any(|name| name.trim().eq_ignore_ascii_case(A::IDENTITY.name));
+    // A problem has had its warning.
+    let is_explained = findings.0.iter().any(|it| it.verdict == URUS_VERDICT_PROBLEM);
+    let cause = findings.0.iter().find(|it| it.verdict == URUS_VERDICT_ABSENT);
+    if let Some(cause) = cause.filter(|_| is_wanted && !is_explained) {
+        tracing::warn!("this adapter has no device: {}; {}", cause.text, cause.advice);
+    }
+}
+
 pub struct Platform<A: UrAdapter> {
     pub name: &'static str,
-    /// It reports OpenCL, which it is not, so it must never hand out a native handle.
+    /// It reports OpenCL, so its native handles are OpenCL's, and never the vendor's.
     pub is_portable: bool,
+    pub(super) opencl: OpenClFace,
     devices: OnceLock<Vec<&'static Handle<PlatformDevice<A>>>>,
 }
 object!(Platform, ur_platform_handle_t_, "platform", UR_RESULT_ERROR_INVALID_PLATFORM, b"PLAT");
@@ -92,9 +117,12 @@ impl<A: UrAdapter> Platform<A> {
         let platform = |(name, is_portable): (Option<&'static str>, bool)| {
             let fits = |device: &&&Device<A>| !is_portable || device.properties.features.spirv;
             devices.iter().find(fits)?;
+            let (opencl, devices_here) = Default::default();
             let platform =
-                Handle::leak(Self { name: name?, is_portable, devices: OnceLock::new() });
-            let view = |&device| Handle::leak(PlatformDevice { platform, device });
+                Handle::leak(Self { name: name?, is_portable, opencl, devices: devices_here });
+            let view = |&device| {
+                Handle::leak(PlatformDevice { platform, device, opencl: OpenClFace::default() })
+            };
             platform.devices.get_or_init(|| devices.iter().filter(fits).map(view).collect());
             Some(platform)
         };
@@ -120,18 +148,6 @@ impl<A: UrAdapter> Platform<A> {
     }
 
     pub fn native_handle(&self, object: Native<'_, A>) -> Result<usize> {
-        let is_gpu = self.devices()[0].properties.kind == UR_DEVICE_TYPE_GPU;
-        // oneMKL takes the refusal badly, and says nothing of its cause.
-        if self.is_portable && is_gpu && matches!(object, Native::Device(_) | Native::Context(_)) {
-            static ONCE: Once = Once::new();
-            ONCE.call_once(|| {
-                tracing::warn!(
-                    "a library asks {} for its OpenCL objects, and it has none; oneMKL does so on a \
-                     GPU unless our stand-in for it is loaded: start the program with `urus run`",
-                    self.name
-                );
-            });
-        }
         self.require_native_handles()?;
         A::native_handle(object)
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use ur_sys::*;
 
-use super::{Buffer, BufferUse, Context, ContextDevice, Handle};
+use super::{Buffer, BufferUse, Context, ContextDevice, Function, Handle, Sampler};
 use crate::{Argument, Error, Parameter, Result, UrAdapter, require};
 
 const POINTER: usize = size_of::<usize>();
@@ -16,6 +16,7 @@ pub enum KernelArgument<'a, A: UrAdapter> {
     Plain(Argument<'a>),
     /// With the access that the user has declared, if any.
     Buffer(&'a Handle<Buffer<A>>, ur_mem_flags_t),
+    Sampler(&'a Handle<Sampler<A>>),
 }
 
 /// Stands where no argument has been given. No real one is empty.
@@ -43,7 +44,7 @@ impl<'a, A: UrAdapter> Arguments<'a, A> {
     /// Sets an argument, in place of any earlier one at that index.
     pub fn set(
         &mut self,
-        device: &ContextDevice<A>,
+        (device, function): (&ContextDevice<A>, &Function<A>),
         index: u32,
         argument: KernelArgument<'a, A>,
     ) -> Result {
@@ -51,8 +52,9 @@ impl<'a, A: UrAdapter> Arguments<'a, A> {
             KernelArgument::Plain(value) => value,
             KernelArgument::Buffer(buffer, access) => {
                 self.buffers.push((buffer, access));
-                Argument::Address(buffer.address_at(device)?)
+                Argument::Address(buffer.for_kernel(device, function.is_spirv)?)
             }
+            KernelArgument::Sampler(sampler) => sampler.as_argument(device, function.is_spirv)?,
         };
         let (index, limit) = (index as usize, device.properties.max_parameter_bytes);
         require!(value != MISSING, WRONG_SIZE, "argument {index} has no bytes");

@@ -1,12 +1,14 @@
-//! A buffer or a sub-buffer.
+//! A memory object: a buffer, a sub-buffer, or an image that kernels take as an argument.
 
 use std::sync::Arc;
 
 use ur_sys::*;
+use urus_compiler::images::Layout;
 
 use super::handle::object;
+use super::images::{ImageMemory, ImagePart, ImagePlace};
 use super::mapping::Mapping;
-use super::storage::{Effect, Storage};
+use super::storage::{Backing, Effect, Storage, not_a};
 use super::{BufferUse, Command, Context, ContextDevice, Handle, Place, Shared};
 use crate::runtime::Fences;
 use crate::runtime::sync::Mutex;
@@ -46,15 +48,9 @@ impl<A: UrAdapter> Buffer<A> {
             Bytes(size as u64),
             Bytes(limit)
         );
-        let needs_host =
-            flags & (UR_MEM_FLAG_USE_HOST_POINTER | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER) != 0;
-        require!(
-            needs_host == host.is_some(),
-            UR_RESULT_ERROR_INVALID_HOST_PTR,
-            "a host pointer goes with USE_HOST_POINTER or ALLOC_COPY_HOST_POINTER, and only with them"
-        );
+        check_host_pointer(flags, host)?;
         let used = host.filter(|_| flags & UR_MEM_FLAG_USE_HOST_POINTER != 0);
-        let buffer = Self::whole(context, flags, size, used);
+        let buffer = Self::whole(flags, Storage::new(context.share(), size, used, None), size);
         if let (Some(host), None) = (host, used) {
             let device = ContextDevice::at(context, 0);
             Command::copy(&device, Place::Buffer(&buffer, 0), Place::At(host), size)?
@@ -63,26 +59,77 @@ impl<A: UrAdapter> Buffer<A> {
         Ok(buffer)
     }
 
-    /// A buffer over the user's memory on the device at `index`.
-    pub fn adopt(
-        context: &Handle<Context<A>>,
-        index: usize,
-        address: Address,
-        size: usize,
-    ) -> Shared<Self> {
-        let buffer = Self::whole(context, UR_MEM_FLAG_READ_WRITE, size, None);
-        buffer.storage.adopt(index, address);
-        buffer
-    }
-
-    fn whole(
+    /// An image, with the texels at `host` if there are any. They are read now, and never written.
+    pub fn create_image(
         context: &Handle<Context<A>>,
         flags: ur_mem_flags_t,
-        size: usize,
+        layout: Layout,
         host: Option<Address>,
-    ) -> Shared<Self> {
-        let storage = Storage::new(context.share(), size, host);
+        [row_pitch, slice_pitch]: [usize; 2],
+    ) -> Result<Shared<Self>> {
+        context.devices.iter().try_for_each(|device| device.check_image(&layout, false))?;
+        check_host_pointer(flags, host)?;
+        let size = layout.bytes();
+        let image =
+            Self::whole(flags, Storage::new(context.share(), size, None, Some(layout)), size);
+        if let Some(host) = host {
+            let device = ContextDevice::at(context, 0);
+            let to = ImagePlace::Image(ImagePart::Object(&image), [0; 3]);
+            let sides = [to, ImagePlace::at(host, row_pitch, slice_pitch)];
+            Command::copy_texels(&device, sides, layout.size, layout.texel_bytes())?
+                .run_now(&device)?;
+        }
+        Ok(image)
+    }
+
+    /// A buffer over memory that the user has from us or from the driver. If that is `owned`, it is
+    /// freed with the buffer.
+    pub fn adopt(context: &Handle<Context<A>>, at: Address, owned: bool) -> Result<Shared<Self>> {
+        let (index, size, backing) = match context.find(at) {
+            Some(usm) if owned => {
+                (usm.index, usm.size, Backing::Ours { _memory: context.take(at)? })
+            }
+            Some(usm) => (usm.index, usm.size - (at - usm.base), Backing::Borrowed),
+            None => {
+                let (index, size) = context.find_native_allocation(at)?;
+                let given = || Backing::Given { _owner: Box::new(context.own(index, at, size)) };
+                (index, size, if owned { given() } else { Backing::Borrowed })
+            }
+        };
+        let storage = Storage::new(context.share(), size, None, None);
+        storage.adopt(index, at, backing);
+        Ok(Self::whole(UR_MEM_FLAG_READ_WRITE, storage, size))
+    }
+
+    fn whole(flags: ur_mem_flags_t, storage: Arc<Storage<A>>, size: usize) -> Shared<Self> {
         Handle::new(Self { mappings: Mutex::default(), storage, origin: None, flags, size })
+    }
+
+    /// That of an image.
+    #[track_caller]
+    pub fn layout(&self) -> Result<&Layout> {
+        self.storage.layout.as_ref().ok_or_else(|| not_a("image"))
+    }
+
+    pub(super) fn image_at(&self, device: &ContextDevice<A>) -> Result<&ImageMemory<A>> {
+        Ok(self.storage.image(self.storage.index_of(device)?)?.0)
+    }
+
+    /// What a kernel gets for it: a buffer's address, or a handle of an image.
+    pub(super) fn for_kernel(&self, device: &ContextDevice<A>, is_spirv: bool) -> Result<usize> {
+        if self.storage.layout.is_none() {
+            return self.address_at(device);
+        }
+        let (memory, handles) = self.storage.image(self.storage.index_of(device)?)?;
+        handles.get(self.context(), memory, is_spirv)
+    }
+
+    /// The vendor's handle: a buffer's address, or the driver's image.
+    pub fn native_handle(&self, device: &ContextDevice<A>) -> Result<usize> {
+        match self.storage.layout {
+            None => self.address_at(device),
+            Some(_) => self.image_at(device).map(ImageMemory::handle),
+        }
     }
 
     pub fn partition(
@@ -92,9 +139,9 @@ impl<A: UrAdapter> Buffer<A> {
         size: usize,
     ) -> Result<Shared<Self>> {
         require!(
-            self.origin.is_none(),
+            self.origin.is_none() && self.storage.layout.is_none(),
             UR_RESULT_ERROR_INVALID_MEM_OBJECT,
-            "a sub-buffer cannot be partitioned"
+            "a sub-buffer or an image cannot be partitioned"
         );
         require!(size > 0, UR_RESULT_ERROR_INVALID_BUFFER_SIZE, "the region is empty");
         self.check_range(origin, size)
@@ -163,4 +210,15 @@ impl<A: UrAdapter> Buffer<A> {
     pub fn expose(&self, device: &ContextDevice<A>) -> Result<Fences<A>> {
         self.storage.expose(&(self.origin()..self.origin() + self.size), device)
     }
+}
+
+fn check_host_pointer(flags: ur_mem_flags_t, host: Option<Address>) -> Result {
+    let needs_host =
+        flags & (UR_MEM_FLAG_USE_HOST_POINTER | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER) != 0;
+    require!(
+        needs_host == host.is_some(),
+        UR_RESULT_ERROR_INVALID_HOST_PTR,
+        "a host pointer goes with USE_HOST_POINTER or ALLOC_COPY_HOST_POINTER, and only with them"
+    );
+    Ok(())
 }

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::images::ImageSteps;
 use super::routines::PlannedRoutine;
 use super::transfers::Transfers;
 use super::{Arguments, BufferUse, Context, Function, Handle, Kernel, Shared};
@@ -30,6 +31,7 @@ pub(super) enum Work<'a, A: UrAdapter> {
     Graph(Box<NamedGraph<A>>),
     Sequence(Vec<Arc<Command<'static, A>>>),
     Routines(Vec<PlannedRoutine<A>>),
+    Images(Box<ImageSteps<A>>),
 }
 
 pub(super) struct NamedGraph<A: UrAdapter> {
@@ -46,6 +48,8 @@ pub(super) struct KeptLaunch<A: UrAdapter> {
     shape: Shape,
     work_group_memory: usize,
     cooperative: bool,
+    /// How many groups make a cluster.
+    cluster: Option<[u32; 3]>,
 }
 
 impl<A: UrAdapter> KeptLaunch<A> {
@@ -62,6 +66,7 @@ impl<A: UrAdapter> KeptLaunch<A> {
             shape: launch.shape,
             work_group_memory: launch.work_group_memory,
             cooperative: launch.cooperative,
+            cluster: None,
         })
     }
 
@@ -77,7 +82,11 @@ impl<A: UrAdapter> KeptLaunch<A> {
 
     #[inline(never)]
     fn add_to(&self, stream: &mut StreamGuard<'_, A>) -> Result {
-        stream.submit(&Step::Launch(self.launch(&self.arguments())), Some(&self.function.name))
+        let (arguments, name) = (self.arguments(), &self.function.name);
+        match self.cluster {
+            None => stream.submit(&Step::Launch(self.launch(&arguments)), Some(name)),
+            Some(cluster) => stream.submit_in_clusters(&self.launch(&arguments), cluster, name),
+        }
     }
 }
 
@@ -131,6 +140,7 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             Work::Graph(graph) => Work::Graph(graph),
             Work::Sequence(commands) => Work::Sequence(commands),
             Work::Routines(routines) => Work::Routines(routines),
+            Work::Images(steps) => Work::Images(steps),
             Work::KeptLaunch(launch) => Work::KeptLaunch(launch),
             Work::Launch(kernel, function, launch) => {
                 Work::KeptLaunch(KeptLaunch::new(kernel, function, launch, Vec::new()))
@@ -139,13 +149,27 @@ impl<'a, A: UrAdapter> Command<'a, A> {
         Command { work, uses: self.uses }
     }
 
+    /// The same launch in clusters of so many groups.
+    pub fn in_clusters(self, cluster: [u32; 3]) -> Command<'static, A> {
+        let mut owned = self.into_owned();
+        if let Work::KeptLaunch(kept) = &mut owned.work {
+            kept.cluster = Some(cluster);
+        }
+        owned
+    }
+
+    fn cluster(&self) -> Option<[u32; 3]> {
+        if let Work::KeptLaunch(kept) = &self.work { kept.cluster } else { None }
+    }
+
     /// A copy of a launch, with `more` of its arguments added after those. It names no buffer.
     pub(super) fn launch_with(
         &self,
         more: impl FnOnce(&[Argument<'_>]) -> Vec<OwnedArgument>,
     ) -> Option<Command<'static, A>> {
         let copy = |kernel, function, launch: &Launch<'_, A>| {
-            let kept = KeptLaunch::new(kernel, function, launch, more(launch.arguments));
+            let mut kept = KeptLaunch::new(kernel, function, launch, more(launch.arguments));
+            kept.cluster = self.cluster();
             Some(Command::of(Work::KeptLaunch(kept)))
         };
         match &self.work {
@@ -178,7 +202,7 @@ impl<'a, A: UrAdapter> Command<'a, A> {
         mut take: impl FnMut(Step<'s, A>, Option<&'s Arc<str>>) -> Result,
     ) -> Result {
         match &self.work {
-            Work::Nothing | Work::Sequence(_) | Work::Routines(_) => Ok(()),
+            Work::Nothing | Work::Sequence(_) | Work::Routines(_) | Work::Images(_) => Ok(()),
             &Work::Transfer(transfer) => take(Step::Transfer(transfer), None),
             Work::Transfers(all) => all.iter().try_for_each(|it| take(Step::Transfer(it), None)),
             &Work::HostTask(task) => take(Step::HostTask(task), None),
@@ -194,8 +218,10 @@ impl<'a, A: UrAdapter> Command<'a, A> {
 
     /// Whether its [`steps`](Self::steps) are all of it, so that a native graph can stand for it.
     pub(super) fn has_steps(&self) -> bool {
+        use Work::*;
         // A checked launch gets more arguments at each run.
-        !matches!(self.work, Work::Sequence(_) | Work::Routines(_))
+        !matches!(self.work, Sequence(_) | Routines(_) | Images(_) | HostTask(_))
+            && self.cluster().is_none()
             && self.function().is_none_or(|it| A::checks(&it.native).is_none())
     }
 
@@ -218,6 +244,7 @@ impl<'a, A: UrAdapter> Command<'a, A> {
         match &self.work {
             Work::Sequence(commands) => add_sequence(commands, stream),
             Work::Routines(routines) => routines.iter().try_for_each(|it| it.add_to(stream)),
+            Work::Images(steps) => steps.add_to(stream),
             Work::KeptLaunch(kept) => kept.add_to(stream),
             _ => self.steps(
                 &[],
@@ -229,9 +256,13 @@ impl<'a, A: UrAdapter> Command<'a, A> {
 
     /// For a command that was kept: fails if it names memory that has been freed since.
     pub(super) fn check_memory(&self, context: &Context<A>) -> Result {
-        if let Work::Routines(routines) = &self.work {
-            return routines.iter().try_for_each(|it| context.check_operands(&it.routine));
-        }
+        match &self.work {
+            Work::Routines(all) => {
+                all.iter().try_for_each(|it| context.check_operands(&it.routine))
+            }
+            Work::Sequence(all) => all.iter().try_for_each(|it| it.check_memory(context)),
+            _ => Ok(()),
+        }?;
         self.steps(&self.arguments(), |step, _| match step {
             Step::Launch(launch) => context.check_arguments(launch.arguments),
             Step::Transfer(Transfer::Copy { to, from, .. }) => context.check_use([to, from], 0),

@@ -1,7 +1,6 @@
 //! A command buffer: commands that are recorded once, and run as a native graph where there is one.
 
 use std::collections::BTreeMap;
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,6 +8,7 @@ use ur_sys::*;
 
 use super::command::{NamedGraph, Work};
 use super::handle::object;
+use super::recorded_events::{CommandHandle, Events, INVALID_COMMAND, Placement};
 use super::{
     BufferUse, Command, ContextDevice, Event, Handle, LaunchUpdate, Order, Queue, RecordedLaunch,
     Shared,
@@ -19,7 +19,6 @@ use crate::runtime::{Disposal, Fence};
 use crate::{Error, Native, Node, Result, UrAdapter, require};
 
 const INVALID_OPERATION: ur_result_t = UR_RESULT_ERROR_INVALID_OPERATION;
-const INVALID_COMMAND: ur_result_t = UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_COMMAND_HANDLE_EXP;
 
 pub struct CommandBuffer<A: UrAdapter> {
     recording: Mutex<Recording<A>, { rank::OBJECT }>,
@@ -47,6 +46,8 @@ struct Recording<A: UrAdapter> {
     /// The graph whose native handle the user took before it was finalised, in order to fill it.
     draft: Option<A::Graph>,
     is_finalized: bool,
+    /// Whether any command has events. If so, each run submits the commands one by one.
+    has_events: bool,
     /// Runs never overlap.
     last_run: Option<Arc<Fence<A>>>,
 }
@@ -64,21 +65,11 @@ struct Recorded<A: UrAdapter> {
     /// What an update starts from, if it is a launch.
     launch: Option<RecordedLaunch<A>>,
     after: Vec<usize>,
+    events: Events<A>,
     handle: Option<Shared<CommandHandle<A>>>,
 }
 
-/// Names a recorded command for updates. Its command buffer owns it.
-pub struct CommandHandle<A: UrAdapter> {
-    position: usize,
-    adapter: PhantomData<A>,
-}
-object!(
-    CommandHandle,
-    ur_exp_command_buffer_command_handle_t_,
-    "command",
-    INVALID_COMMAND,
-    b"CMND"
-);
+type Appended<A> = (u32, Option<Shared<Event<A>>>);
 
 impl<A: UrAdapter> CommandBuffer<A> {
     pub fn create(
@@ -92,6 +83,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
                 checked_at: None,
                 draft: None,
                 is_finalized: false,
+                has_events: false,
                 last_run: None,
             }),
             is_updatable: description.isUpdatable != 0,
@@ -101,20 +93,36 @@ impl<A: UrAdapter> CommandBuffer<A> {
         })
     }
 
-    /// Records a command that waits for some sync points, and gives its own.
-    pub fn append(&self, command: Command<'_, A>, after: &[u32]) -> Result<u32> {
-        self.record(command, None, after)
+    /// A finalised one, from commands with the positions of those that they come after.
+    pub(super) fn of(
+        device: ContextDevice<A>,
+        commands: Vec<(Arc<Command<'static, A>>, Vec<u32>)>,
+    ) -> Result<Shared<Self>> {
+        let this = Self::create(device, &ur_exp_command_buffer_desc_t::default());
+        for (command, after) in commands {
+            this.record(command, None, &Placement::after(&after))?;
+        }
+        this.finalize().map(|()| this)
     }
 
-    pub fn append_launch(&self, launch: RecordedLaunch<A>, after: &[u32]) -> Result<u32> {
-        self.record(launch.command(&self.device)?, Some(launch), after)
+    /// Records a command, and gives its sync point, and its event if that is wanted.
+    pub fn append(&self, command: Command<'_, A>, place: &Placement<'_, A>) -> Result<Appended<A>> {
+        self.record(Arc::new(command.into_owned()), None, place)
+    }
+
+    pub fn append_launch(
+        &self,
+        launch: RecordedLaunch<A>,
+        place: &Placement<'_, A>,
+    ) -> Result<Appended<A>> {
+        self.record(Arc::new(launch.command(&self.device)?), Some(launch), place)
     }
 
     /// Records what the user has put in the native graph of `child`, and takes it from there.
     pub fn append_draft_of(&self, child: &Self, after: &[u32]) -> Result<u32> {
         let draft = child.recording.lock().draft.take();
         let draft = draft.map_or_else(|| self.call_driver(A::draft_graph), Ok)?;
-        self.append(self.finish(draft)?, after)
+        Ok(self.append(self.finish(draft)?, &Placement::after(after))?.0)
     }
 
     fn finish(&self, mut draft: A::Graph) -> Result<Command<'static, A>> {
@@ -141,10 +149,11 @@ impl<A: UrAdapter> CommandBuffer<A> {
 
     fn record(
         &self,
-        command: Command<'_, A>,
+        command: Arc<Command<'static, A>>,
         launch: Option<RecordedLaunch<A>>,
-        after: &[u32],
-    ) -> Result<u32> {
+        place: &Placement<'_, A>,
+    ) -> Result<Appended<A>> {
+        let events = Events::new(self, place)?;
         let mut recording = self.recording.lock();
         require!(
             !recording.is_finalized,
@@ -154,7 +163,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
         let position = recording.commands.len();
         let after = match self.is_in_order {
             true => Vec::from_iter(position.checked_sub(1)),
-            false => after.iter().map(|&point| point as usize).collect(),
+            false => place.after.iter().map(|&point| point as usize).collect(),
         };
         if let Some(point) = after.iter().find(|&&point| point >= position) {
             let result = UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_SYNC_POINT_EXP;
@@ -163,18 +172,21 @@ impl<A: UrAdapter> CommandBuffer<A> {
                 format!("{point} is not a sync point of this command buffer"),
             ));
         }
-        let command = Arc::new(command.into_owned());
-        recording.commands.push(Recorded { command, launch, after, handle: None });
-        Ok(position as u32)
+        let signal = events.signal.clone();
+        recording.has_events |= !events.is_empty();
+        recording.commands.push(Recorded { command, launch, after, events, handle: None });
+        Ok((position as u32, signal))
     }
 
-    /// The handle by which to update the command at a sync point.
-    pub fn command_handle(&self, sync_point: u32) -> Shared<CommandHandle<A>> {
-        let position = sync_point as usize;
-        let handle = &mut self.recording.lock().commands[position].handle;
-        handle
-            .get_or_insert_with(|| Handle::new(CommandHandle { position, adapter: PhantomData }))
-            .clone()
+    /// Changes the events of the command at a position, for the runs from now on.
+    pub(super) fn update_events<T>(
+        &self,
+        position: usize,
+        update: impl FnOnce(&mut Events<A>) -> Result<T>,
+    ) -> Result<T> {
+        let mut recording = self.recording.lock();
+        recording.require_finalized()?;
+        update(&mut recording.commands[position].events)
     }
 
     pub fn finalize(&self) -> Result {
@@ -190,10 +202,13 @@ impl<A: UrAdapter> CommandBuffer<A> {
                 command,
                 launch: None,
                 after: Vec::new(),
+                events: Events::default(),
                 handle: None,
             });
         }
-        recording.whole = Some(self.join(&recording.commands)?);
+        if !recording.has_events {
+            recording.whole = Some(self.join(&recording.commands)?);
+        }
         recording.is_finalized = true;
         Ok(())
     }
@@ -206,11 +221,7 @@ impl<A: UrAdapter> CommandBuffer<A> {
             "the command buffer was not created as updatable"
         );
         let mut recording = self.recording.lock();
-        require!(
-            recording.is_finalized,
-            INVALID_OPERATION,
-            "the command buffer has not been finalised"
-        );
+        recording.require_finalized()?;
         let mut updated = BTreeMap::new();
         for update in updates {
             let position = update.command.position;
@@ -266,41 +277,57 @@ impl<A: UrAdapter> CommandBuffer<A> {
         is_updated
     }
 
+    /// Submits a run, as a command of this `kind`.
     pub fn submit(
         &self,
         queue: &Handle<Queue<A>>,
+        kind: ur_command_t,
         order: Order<'_, A>,
     ) -> Result<Option<Event<A>>> {
-        const KIND: ur_command_t = UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP;
         require!(
             self.is_at(&queue.device),
             UR_RESULT_ERROR_INVALID_QUEUE,
             "the queue is not of the command buffer's context and device"
         );
         let mut recording = self.recording.lock();
-        let Recording { commands, whole, checked_at, is_finalized, last_run, .. } = &mut *recording;
-        require!(*is_finalized, INVALID_OPERATION, "the command buffer has not been finalised");
+        recording.require_finalized()?;
+        let Recording { commands, whole, checked_at, has_events, last_run, .. } = &mut *recording;
+        if *has_events {
+            queue.refuse_in_capture(&order, "a command buffer with events")?;
+        } else if let Some(graph) = queue.graph_for(&order) {
+            let sequence = sequence_of(commands);
+            drop(recording);
+            return graph.record(queue, kind, sequence, &order);
+        }
         let context = &self.device.context;
         let frees = Some(context.count_of_frees());
         if *checked_at != frees {
             commands.iter().try_for_each(|recorded| recorded.command.check_memory(context))?;
             *checked_at = frees;
         }
-        let whole = match whole {
-            Some(whole) => whole,
-            None => whole.insert(self.join(commands)?),
-        };
         let (fences, blocking) = (&Vec::from_iter(last_run.clone()), queue.blocks_on_launch);
         let order = Order { fences, blocking, wants_fence: true, ..order };
-        let span = queue.add(KIND, &whole.command, &order)?;
+        let span = if *has_events {
+            let each = commands.iter().map(|it| (&*it.command, &it.events));
+            Events::run(queue, kind, each, &order, last_run)?
+        } else if !A::QUEUES_RUNS_OF_A_GRAPH && !fences.iter().all(|it| it.has_passed()) {
+            queue.add(kind, &sequence_of(commands), &order)?
+        } else {
+            let whole = match whole {
+                Some(whole) => whole,
+                None => whole.insert(self.join(commands)?),
+            };
+            queue.add(kind, &whole.command, &order)?
+        };
         *last_run = span.as_ref().map(|span| span.end.clone());
         drop(recording);
-        queue.conclude(KIND, &order, span)
+        queue.conclude(kind, &order, span)
     }
 
     pub fn native_handle(&self) -> Result<usize> {
-        let Recording { commands, whole, draft, is_finalized, .. } = &mut *self.recording.lock();
-        if *is_finalized && whole.as_ref().is_none_or(|whole| whole.is_updated) {
+        let Recording { commands, whole, draft, is_finalized, has_events, .. } =
+            &mut *self.recording.lock();
+        if *is_finalized && !*has_events && whole.as_ref().is_none_or(|whole| whole.is_updated) {
             *whole = Some(self.join(commands)?);
         }
         if !*is_finalized && draft.is_none() && self.device.properties.features.draft_graphs {
@@ -337,15 +364,38 @@ impl<A: UrAdapter> CommandBuffer<A> {
         // SAFETY: as in `StreamGuard::submit`; the recording keeps our own memory alive.
         let create = |native: &A::Context| unsafe { A::create_graph(native, &nodes) };
         let is_graph = !nodes.is_empty() && commands.iter().all(|it| it.command.has_steps());
-        let work = match if is_graph { self.call_driver(create)? } else { None } {
+        let command = match if is_graph { self.call_driver(create)? } else { None } {
             Some(graph) => {
-                self.run_of(graph, format!("a command buffer of {} commands", commands.len()))
+                let name = format!("a command buffer of {} commands", commands.len());
+                Command { work: self.run_of(graph, name), uses: uses_of(commands) }
             }
-            None => Work::Sequence(commands.iter().map(|it| it.command.clone()).collect()),
+            None => sequence_of(commands),
         };
-        let command = Command { work, uses: uses_of(commands) };
         Ok(Whole { command, nodes: own_nodes, is_updated: false })
     }
+}
+
+impl<A: UrAdapter> Handle<CommandBuffer<A>> {
+    /// The handle by which to update the command at a sync point.
+    pub fn command_handle(&self, sync_point: u32) -> Shared<CommandHandle<A>> {
+        let position = sync_point as usize;
+        let handle = &mut self.recording.lock().commands[position].handle;
+        let new = || Handle::new(CommandHandle { position, buffer: self.downgrade() });
+        handle.get_or_insert_with(new).clone()
+    }
+}
+
+impl<A: UrAdapter> Recording<A> {
+    #[track_caller]
+    fn require_finalized(&self) -> Result {
+        require!(self.is_finalized, INVALID_OPERATION, "the command buffer has not been finalised");
+        Ok(())
+    }
+}
+
+fn sequence_of<A: UrAdapter>(commands: &[Recorded<A>]) -> Command<'static, A> {
+    let work = Work::Sequence(commands.iter().map(|it| it.command.clone()).collect());
+    Command { work, uses: uses_of(commands) }
 }
 
 fn uses_of<A: UrAdapter>(commands: &[Recorded<A>]) -> Vec<BufferUse<A>> {

@@ -6,9 +6,10 @@ use std::ops::Deref;
 use ur_sys::*;
 
 use super::handle::object;
+use super::images::{Bindless, NativeSamplers};
 use super::usm::Usm;
 use super::virtual_memory::VirtualRanges;
-use super::{Handle, Platform, PlatformDevice, Shared};
+use super::{Handle, OpenClFace, Platform, PlatformDevice, Shared};
 use crate::runtime::sync::{Mutex, rank};
 use crate::runtime::{Device, Disposal, Memory, OpenDevice, OpenDevices, Retiring};
 use crate::{Error, MemoryKind, Result, UrAdapter, require};
@@ -16,6 +17,9 @@ use crate::{Error, MemoryKind, Result, UrAdapter, require};
 pub struct Context<A: UrAdapter> {
     pub(super) usm: Usm<A>,
     pub(super) virtual_ranges: Mutex<VirtualRanges<A>, { rank::DEVICE }>,
+    pub(super) bindless: Bindless<A>,
+    pub(super) samplers: NativeSamplers<A>,
+    pub(super) opencl: OpenClFace,
     deleters: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
     /// At least one, each once. `opened` has them in the same order.
     pub devices: Vec<Shared<PlatformDevice<A>>>,
@@ -45,6 +49,9 @@ impl<A: UrAdapter> Context<A> {
         Ok(Handle::new(Self {
             usm: Usm::new(&opened),
             virtual_ranges: Mutex::default(),
+            bindless: Bindless::new(),
+            samplers: NativeSamplers::new(),
+            opencl: OpenClFace::default(),
             deleters: Mutex::default(),
             devices,
             opened,
@@ -123,6 +130,12 @@ impl<A: UrAdapter> ContextDevice<A> {
         let is_ours = self.context.is(of);
         require!(is_ours, UR_RESULT_ERROR_INVALID_CONTEXT, "the {what} belongs to another context");
         Ok(())
+    }
+}
+
+impl<A: UrAdapter> Clone for ContextDevice<A> {
+    fn clone(&self) -> Self {
+        Self::at(&self.context, self.index)
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use ur_sys::*;
 
 use super::handle::object;
-use super::{Handle, Platform};
+use super::{Handle, OpenClFace, Platform};
 use crate::UrAdapter;
 use crate::runtime::Device;
 
@@ -13,6 +13,7 @@ use crate::runtime::Device;
 pub struct PlatformDevice<A: UrAdapter> {
     pub platform: &'static Handle<Platform<A>>,
     pub device: &'static Device<A>,
+    pub(super) opencl: OpenClFace,
 }
 object!(PlatformDevice, ur_device_handle_t_, "device", UR_RESULT_ERROR_INVALID_DEVICE, b"DEVC");
 

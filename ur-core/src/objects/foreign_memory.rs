@@ -7,6 +7,7 @@ use ur_sys::*;
 
 use super::Context;
 use super::usm::{Allocation, AllocationInfo, Backing};
+use crate::runtime::{Disposal, DriverContext};
 use crate::{Address, Error, MemoryKind, Result, UrAdapter, require};
 
 pub(super) struct Foreign {
@@ -22,6 +23,21 @@ struct Import {
     handle: Box<[u8]>,
     block: Address,
     index: usize,
+}
+
+/// An allocation that the user has made with the driver, and given to us.
+struct Given<A: UrAdapter> {
+    at: Address,
+    size: usize,
+    driver: Arc<DriverContext<A>>,
+}
+
+impl<A: UrAdapter> Drop for Given<A> {
+    fn drop(&mut self) {
+        // SAFETY: the backend knows it as an allocation, and it is dropped once no work can use it.
+        let free = |native: &_| unsafe { A::free(native, MemoryKind::Device, self.at, self.size) };
+        self.driver.report_cleanup(self.driver.call(free));
+    }
 }
 
 impl Foreign {
@@ -93,6 +109,23 @@ impl<A: UrAdapter> Context<A> {
         })?;
         let native = self.opened[index].driver.call(|native| A::export_memory(native, block))?;
         Ok([&(at - block).to_ne_bytes()[..], &size.to_ne_bytes(), &native].concat())
+    }
+
+    /// The device and the size of an allocation that the user has made with the driver.
+    pub(super) fn find_native_allocation(&self, at: Address) -> Result<(usize, usize)> {
+        for (index, opened) in self.opened.iter().enumerate() {
+            if let Some(size) = opened.driver.call(|native| A::size_of_allocation(native, at))? {
+                return Ok((index, size));
+            }
+        }
+        let cause = format!("no allocation on a device of this context starts at {at:#x}");
+        Err(Error::new(UR_RESULT_ERROR_INVALID_VALUE, cause))
+    }
+
+    /// Frees such an allocation once the result has been dropped, and no work uses it.
+    pub(super) fn own(&self, index: usize, at: Address, size: usize) -> impl Send + Sync + use<A> {
+        let given = Given { at, size, driver: self.opened[index].driver.clone() };
+        self.opened.guard(index, Disposal::WhenDeviceIsIdle, given)
     }
 
     /// Keeps an IPC handle where the user can read it.

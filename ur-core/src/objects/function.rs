@@ -1,6 +1,6 @@
 //! A kernel on one device, and the checks of its launches.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::sync::Arc;
 
 use ur_sys::*;
@@ -11,7 +11,9 @@ use super::metadata::GroupLimits;
 use super::program::Executable;
 use super::shape::Bounds;
 use super::{Arguments, ContextDevice, Range};
-use crate::{Bytes, Error, KernelProperties, Launch, Parameter, Result, Shape, UrAdapter, require};
+use crate::{
+    Bytes, Error, KernelProperties, Launch, Native, Parameter, Result, Shape, UrAdapter, require,
+};
 
 /// A kernel on one device.
 pub struct Function<A: UrAdapter> {
@@ -20,6 +22,8 @@ pub struct Function<A: UrAdapter> {
     pub properties: KernelProperties,
     pub declared: GroupLimits,
     pub bounds: Bounds,
+    /// Whether it was built from SPIR-V, rather than for the device.
+    pub(super) is_spirv: bool,
     plain_sizes: Option<Box<[usize]>>,
 }
 
@@ -32,20 +36,52 @@ pub struct LaunchRequest {
 }
 
 impl<A: UrAdapter> Executable<A> {
-    pub(super) fn function(
-        &self,
-        name: &CStr,
-        mut declared: GroupLimits,
-    ) -> Result<Arc<Function<A>>> {
+    pub(super) fn function(&self, name: &CStr, declared: GroupLimits) -> Result<Arc<Function<A>>> {
         if let Some(function) = self.functions.lock().get(name) {
             return Ok(function.clone());
         }
         let text = name.to_string_lossy();
         let found = self.driver.call(|_| A::find_kernel(&self.module, name));
-        let (native, mut properties) = found.map_err(|error| self.name_kernel(error, &text))?;
+        let (native, properties) = found.map_err(|error| self.name_kernel(error, &text))?;
+        let function = self.describe(&text, native, properties, declared);
+        Ok(self.functions.lock().entry(name.to_owned()).or_insert_with(|| function.clone()).clone())
+    }
 
+    /// The function with the vendor's handle, and its name. It is destroyed with us if `owned`.
+    ///
+    /// # Safety
+    /// `handle` must be a kernel of this module, and outlive the result.
+    pub(super) unsafe fn adopt_function(
+        &self,
+        handle: usize,
+        owned: bool,
+    ) -> Result<(CString, Arc<Function<A>>)> {
+        // One that we have handed out may have parameters that only we know of.
+        let is_it = |it: &Function<A>| {
+            A::native_handle(Native::Function(&it.native)).is_ok_and(|it| it == handle)
+        };
+        if let Some((name, ours)) = self.functions.lock().iter().find(|(_, it)| is_it(it)) {
+            return Ok((name.clone(), ours.clone()));
+        }
+        // SAFETY: our caller's promise.
+        let adopt = |_: &_| unsafe { A::adopt_kernel(&self.module, handle, owned) };
+        let (name, native, properties) = self.driver.call(adopt)?;
+        let function =
+            self.describe(&name.to_string_lossy(), native, properties, GroupLimits::default());
+        // Work may use it after its kernel has gone, so it stays as long as the module.
+        self.adopted.lock().push(function.clone());
+        Ok((name, function))
+    }
+
+    fn describe(
+        &self,
+        name: &str,
+        native: A::Function,
+        mut properties: KernelProperties,
+        mut declared: GroupLimits,
+    ) -> Arc<Function<A>> {
         let mut interfaces = self.spirv.iter().flat_map(|module| module.kernels());
-        if let Some(interface) = interfaces.find(|interface| interface.name == text) {
+        if let Some(interface) = interfaces.find(|interface| interface.name == name) {
             let parameter = |parameter: &urus_compiler::Parameter| match parameter.kind {
                 ParameterKind::Pointer => Parameter::Pointer,
                 ParameterKind::Local => Parameter::Local,
@@ -65,15 +101,8 @@ impl<A: UrAdapter> Executable<A> {
         let bounds = Bounds::new(device, &properties, declared.max_extent);
         let parameters = properties.parameters.as_deref();
         let plain_sizes = parameters.and_then(|it| plain_sizes(it, device.max_parameter_bytes));
-        let function = Arc::new(Function {
-            name: text.into(),
-            native,
-            properties,
-            declared,
-            bounds,
-            plain_sizes,
-        });
-        Ok(self.functions.lock().entry(name.to_owned()).or_insert_with(|| function.clone()).clone())
+        let (name, is_spirv) = (name.into(), !self.spirv.is_empty());
+        Arc::new(Function { name, native, properties, declared, bounds, is_spirv, plain_sizes })
     }
 
     /// If the name itself is at fault, it stays exact, beside those that would have worked.
@@ -155,6 +184,27 @@ impl<A: UrAdapter> Function<A> {
             groups <= limit as usize,
             UR_RESULT_ERROR_OUT_OF_RESOURCES,
             "{groups} work-groups cannot run at once: {limit} can"
+        );
+        Ok(())
+    }
+
+    /// Checks that a launch's groups make whole clusters.
+    pub fn check_cluster(
+        device: &ContextDevice<A>,
+        launch: &Launch<'_, A>,
+        cluster: [u32; 3],
+    ) -> Result {
+        device.require_extra(|has| has.clusters, "launches in clusters")?;
+        if launch.cooperative {
+            return Err(Error::unsupported("a cooperative launch in clusters"));
+        }
+        let Shape { global, local, .. } = launch.shape;
+        let groups = [0, 1, 2].map(|axis| global[axis].div_ceil(local[axis]));
+        let divides = |axis: usize| groups[axis].checked_rem(cluster[axis] as usize) == Some(0);
+        require!(
+            (0..3).all(divides),
+            UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE,
+            "{groups:?} work-groups are not whole clusters of {cluster:?}"
         );
         Ok(())
     }

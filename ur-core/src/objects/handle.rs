@@ -34,7 +34,7 @@ pub trait Object: Send + Sync + Sized + 'static {
 /// Implements [`Object`]: `object!(Queue, ur_queue_handle_t_, "queue", result, b"QUEU")`.
 macro_rules! object {
     ($object:ident, $opaque:ty, $name:literal, $invalid:expr, $tag:literal $(, $more:item)?) => {
-        impl<A: UrAdapter> super::Object for $object<A> {
+        impl<A: UrAdapter> $crate::objects::Object for $object<A> {
             type Opaque = $opaque;
             const NAME: &'static str = $name;
             const INVALID: ur_result_t = $invalid;

@@ -8,13 +8,16 @@ use ur_sys::*;
 use super::function::Function;
 use super::handle::object;
 use super::program::Loaded;
-use super::{ContextDevice, Handle, Program, Shared};
+use super::{ContextDevice, Handle, OpenClFace, Program, Shared};
 use crate::{Error, Result, UrAdapter};
 
+/// By the device's position in the context. Each function goes before its executable.
+type Builds<A> = Vec<(usize, Arc<Function<A>>, Loaded<A>)>;
+
 pub struct Kernel<A: UrAdapter> {
-    /// By the device's position in the context. Each function goes before its executable.
-    builds: Vec<(usize, Arc<Function<A>>, Loaded<A>)>,
+    builds: Builds<A>,
     pub name: CString,
+    pub(super) opencl: OpenClFace,
     pub program: Shared<Program<A>>,
 }
 object!(Kernel, ur_kernel_handle_t_, "kernel", UR_RESULT_ERROR_INVALID_KERNEL, b"KERN");
@@ -28,7 +31,34 @@ impl<A: UrAdapter> Kernel<A> {
             Ok((index, function?, executable))
         };
         let builds = program.executables()?.into_iter().map(build).collect::<Result<_>>()?;
-        Ok(Handle::new(Self { builds, name: name.to_owned(), program: program.share() }))
+        Ok(Self::of(program, name.to_owned(), builds))
+    }
+
+    /// A kernel over the vendor's, which is destroyed with it if `owned`.
+    ///
+    /// # Safety
+    /// `handle` must be a kernel of the program's native module, and outlive the result.
+    pub unsafe fn adopt(
+        program: &Handle<Program<A>>,
+        handle: usize,
+        mut owned: bool,
+    ) -> Result<Shared<Self>> {
+        let (mut name, mut builds) = (CString::default(), Vec::new());
+        for (index, executable) in program.executables()? {
+            // SAFETY: our caller's promise.
+            let adopted = unsafe { executable.adopt_function(handle, std::mem::take(&mut owned)) }?;
+            name = adopted.0;
+            builds.push((index, adopted.1, executable));
+            // Only a module that was adopted too stands for all of the program's devices.
+            if !program.is_adopted {
+                break;
+            }
+        }
+        Ok(Self::of(program, name, builds))
+    }
+
+    fn of(program: &Handle<Program<A>>, name: CString, builds: Builds<A>) -> Shared<Self> {
+        Handle::new(Self { builds, name, opencl: OpenClFace::default(), program: program.share() })
     }
 
     /// The kernel on the context's device at `index`.

@@ -24,13 +24,21 @@ impl<A: UrAdapter> Order<'_, A> {
     /// Whether the stream ends with something that the command waits for.
     #[inline]
     pub fn continues(&self, stream: &Stream<A>) -> bool {
-        self.events.iter().any(|event| stream.ends_with(event.end()))
+        self.events.iter().filter_map(|event| event.fixed_end()).any(|end| stream.ends_with(end))
             || self.fences.iter().any(|fence| stream.ends_with(fence))
     }
 
     #[inline(always)]
     pub fn wait_in(&self, stream: &mut StreamGuard<'_, A>) -> Result {
-        self.events.iter().try_for_each(|event| stream.wait_for(event.end()))?;
+        self.events.iter().try_for_each(|event| match event.fixed_end() {
+            Some(end) => stream.wait_for(end),
+            None => wait_for_latest(event, stream),
+        })?;
         self.fences.iter().try_for_each(|fence| stream.wait_for(fence))
     }
+}
+
+#[cold]
+fn wait_for_latest<A: UrAdapter>(event: &Event<A>, stream: &mut StreamGuard<'_, A>) -> Result {
+    stream.wait_for(&event.span()?.end)
 }

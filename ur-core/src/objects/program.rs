@@ -13,7 +13,7 @@ use ur_sys::*;
 use super::binary::Source;
 use super::function::Function;
 use super::handle::object;
-use super::{Context, ContextDevice, Handle, Metadata, PlatformDevice, Shared};
+use super::{Context, ContextDevice, Handle, Metadata, OpenClFace, PlatformDevice, Shared};
 use crate::runtime::{DriverContext, Retiring};
 use crate::{Address, Build, Detail, Error, Result, UrAdapter, require};
 
@@ -24,6 +24,9 @@ pub struct Program<A: UrAdapter> {
     /// The module, if it was created from one.
     pub il: Option<Arc<urus_compiler::Module>>,
     pub(super) metadata: Metadata,
+    /// It is over the user's native module, and so has no code of its own.
+    pub(super) is_adopted: bool,
+    pub(super) opencl: OpenClFace,
     pub context: Shared<Context<A>>,
 }
 object!(Program, ur_program_handle_t_, "program", UR_RESULT_ERROR_INVALID_PROGRAM, b"PROG");
@@ -45,6 +48,7 @@ pub type Loaded<A> = Arc<Retiring<A, Executable<A>>>;
 /// A loaded module, with the kernels that have been looked up in it.
 pub struct Executable<A: UrAdapter> {
     pub(super) functions: Mutex<HashMap<CString, Arc<Function<A>>>>,
+    pub(super) adopted: Mutex<Vec<Arc<Function<A>>>>,
     pub module: A::Module,
     pub(super) spirv: Vec<Arc<urus_compiler::Module>>,
     pub(super) driver: Arc<DriverContext<A>>,
@@ -80,15 +84,50 @@ impl<A: UrAdapter> Program<A> {
         il: Option<Arc<urus_compiler::Module>>,
         metadata: Metadata,
     ) -> Shared<Self> {
+        Handle::new(Self::unbuilt(context, sources, il, metadata))
+    }
+
+    fn unbuilt(
+        context: &Handle<Context<A>>,
+        sources: Vec<(usize, Source)>,
+        il: Option<Arc<urus_compiler::Module>>,
+        metadata: Metadata,
+    ) -> Self {
         let (indices, targets) =
             sources.into_iter().map(|(index, source)| (index, Target::new(source))).unzip();
-        Handle::new(Self {
-            targets: Mutex::new(targets),
-            indices,
-            il,
-            metadata,
-            context: context.share(),
-        })
+        let (targets, context, opencl) = (Mutex::new(targets), context.share(), Default::default());
+        Self { targets, indices, il, metadata, is_adopted: false, opencl, context }
+    }
+
+    /// A built program over the vendor's module, which is destroyed with it if `owned`. Nothing says
+    /// which device that is for, so it is listed for all.
+    ///
+    /// # Safety
+    /// `handle` must be a module for one of the context's devices, and outlive the result.
+    pub unsafe fn adopt(
+        context: &Handle<Context<A>>,
+        handle: usize,
+        owned: bool,
+    ) -> Result<Shared<Self>> {
+        let sources = (0..context.devices.len()).map(|index| (index, Source::default())).collect();
+        let program =
+            Self { is_adopted: true, ..Self::unbuilt(context, sources, None, Metadata::default()) };
+        // The owner comes last, so that a failure leaves the module the user's.
+        for (index, target) in program.targets.lock().iter_mut().enumerate().rev() {
+            let (device, owned) = (ContextDevice::at(context, index), owned && index == 0);
+            // SAFETY: our caller's promise.
+            let adopt = |native: &_| unsafe { A::adopt_module(native, handle, owned) };
+            target.finish(&device, device.opened().driver.call(adopt)?, Source::default());
+        }
+        Ok(Handle::new(program))
+    }
+
+    #[track_caller]
+    pub fn require_code(&self) -> Result {
+        match self.is_adopted {
+            true => Err(Error::unsupported("the code of a program from a native handle")),
+            false => Ok(()),
+        }
     }
 
     /// The program on the context's device at `index`.
@@ -132,6 +171,7 @@ impl<A: UrAdapter> Program<A> {
     }
 
     pub fn compile(&self, indices: &[usize], options: &str) -> Result {
+        self.require_code()?;
         for &index in indices {
             let mut target = self.target(index)?;
             target.compiled = Some(target.begin(options));
@@ -141,6 +181,7 @@ impl<A: UrAdapter> Program<A> {
     }
 
     pub fn build(&self, indices: &[usize], options: &str) -> Result {
+        self.require_code()?;
         self.load(indices, options, UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE)
     }
 
@@ -159,6 +200,7 @@ impl<A: UrAdapter> Program<A> {
                 UR_RESULT_ERROR_INVALID_PROGRAM,
                 "a program belongs to another context"
             );
+            input.require_code()?;
             metadata.merge(&input.metadata);
         }
         let combined = |&index: &usize| {
@@ -258,7 +300,7 @@ impl<A: UrAdapter> Target<A> {
             "{} has no compiler for SPIR-V; `urus doctor` says why",
             device
         );
-        let driver = device.opened().driver.clone();
+        let driver = &device.opened().driver;
         let build = Build { code: source.code(), options: &source.options, failure };
         let load = || driver.call(|native| A::build(native, &build, &mut self.log));
         let load = || device.opened().with_room(load);
@@ -271,16 +313,17 @@ impl<A: UrAdapter> Target<A> {
             Err(error) if error.to_string().contains(self.log.trim()) => return Err(error),
             Err(error) => return Err(error.with("Build Log", &self.log)),
         };
-        let spirv = source.modules.clone();
-        self.executable = Some(Arc::new(device.guard(Executable {
-            functions: Mutex::default(),
-            module,
-            spirv,
-            driver,
-        })));
+        self.finish(device, module, source);
+        Ok(())
+    }
+
+    fn finish(&mut self, device: &ContextDevice<A>, module: A::Module, source: Source) {
+        let (spirv, driver) = (source.modules.clone(), device.opened().driver.clone());
+        let (functions, adopted) = Default::default();
+        let executable = Executable { functions, adopted, module, spirv, driver };
+        self.executable = Some(Arc::new(device.guard(executable)));
         self.compiled = Some(source);
         self.status = UR_PROGRAM_BUILD_STATUS_SUCCESS;
-        Ok(())
     }
 
     /// What goes into a link. A binary is compiled already.

@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use ur_sys::*;
 
+use super::event::State;
+use super::graph::{self, Capture};
 use super::handle::object;
 use super::span::Profile;
 use super::storage::Claim;
@@ -12,7 +14,7 @@ use super::tools::{self, Awaited, Observer};
 use super::{Command, ContextDevice, Event, Handle, Order, Shared, Span};
 use crate::runtime::sync::{Mutex, rank};
 use crate::runtime::{Fences, Probe, Stream, StreamGuard, StreamSet, Unreported, host_time};
-use crate::{Error, Priority, Result, UrAdapter, require};
+use crate::{DefaultStream, Error, Priority, Result, UrAdapter, require};
 
 pub struct Queue<A: UrAdapter> {
     /// An in-order queue uses only the first.
@@ -21,6 +23,7 @@ pub struct Queue<A: UrAdapter> {
     pub first_stream: Arc<Stream<A>>,
     /// Held while a barrier is added, so that each comes after the one before.
     barring: Mutex<(), { rank::OBJECT }>,
+    pub(super) capture: Mutex<Option<Capture<A>>>,
     pub flags: ur_queue_flags_t,
     /// `UR_LAUNCH_BLOCKING`: every launch is waited for, so that a fault names its kernel.
     pub blocks_on_launch: bool,
@@ -56,6 +59,11 @@ impl<A: UrAdapter> Queue<A> {
     pub fn create(device: ContextDevice<A>, flags: ur_queue_flags_t) -> Result<Shared<Self>> {
         check_flags(flags)?;
         let opened = device.opened();
+        // Where there is no default stream, there is nothing to keep in step with.
+        if let Some(tie) = default_stream(flags).filter(|_| device.extras.default_stream) {
+            let stream = opened.driver.call(|native| A::default_stream(native, tie))?;
+            return Self::adopt(device, flags, stream);
+        }
         let stream = opened.with_room(|| Stream::create(&opened.driver, priority(flags)))?;
         Ok(Self::over(device, flags, stream))
     }
@@ -79,6 +87,7 @@ impl<A: UrAdapter> Queue<A> {
             streams: StreamSet::starting_with(first.clone(), priority(flags)),
             first_stream: first,
             barring: Mutex::default(),
+            capture: Mutex::default(),
             flags,
             blocks_on_launch: c_api::env::switch("UR_LAUNCH_BLOCKING"),
             observer: Observer::if_wanted(&device),
@@ -86,7 +95,7 @@ impl<A: UrAdapter> Queue<A> {
         })
     }
 
-    fn is_in_order(&self) -> bool {
+    pub(super) fn is_in_order(&self) -> bool {
         self.flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0
     }
 
@@ -248,6 +257,9 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         command: Command<'_, A>,
         order: Order<'_, A>,
     ) -> Result<Option<Event<A>>> {
+        if let Some(graph) = self.graph_for(&order) {
+            return graph.record(self, kind, command, &order);
+        }
         let span = self.add(kind, &command, &order)?;
         self.conclude(kind, &order, span)
     }
@@ -262,7 +274,7 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         order: Order<'_, A>,
     ) -> Result<Option<Event<A>>> {
         let command = ManuallyDrop::new(command);
-        if command.owns_anything() || self.observer.is_some() {
+        if command.owns_anything() || self.observer.is_some() || graph::any_queue_captures() {
             return self.submit(kind, ManuallyDrop::into_inner(command), Order { ..order });
         }
         let span = match self.add_to_stream(kind, &command, &order) {
@@ -284,15 +296,22 @@ impl<A: UrAdapter> Handle<Queue<A>> {
     /// Like [`wait`](Self::wait), and all later commands wait for it.
     pub fn barrier(&self, order: Order<'_, A>) -> Result<Option<Event<A>>> {
         const KIND: ur_command_t = UR_COMMAND_EVENTS_WAIT_WITH_BARRIER;
-        if self.is_in_order() {
-            return self.wait(KIND, order);
+        if let Some(graph) = self.graph_for(&order) {
+            return graph.record(self, KIND, Command::nothing(), &order);
         }
-        let barring = self.barring.lock();
-        let order = Order { fences: &self.implied_waits(&order)?, wants_fence: true, ..order };
+        self.conclude(KIND, &order, self.add_barrier(&order)?)
+    }
+
+    pub(super) fn add_barrier(&self, order: &Order<'_, A>) -> Result<Option<Span<A>>> {
+        const KIND: ur_command_t = UR_COMMAND_EVENTS_WAIT_WITH_BARRIER;
+        if self.is_in_order() {
+            return self.add(KIND, &Command::nothing(), order);
+        }
+        let _barring = self.barring.lock();
+        let order = Order { fences: &self.implied_waits(order)?, wants_fence: true, ..*order };
         let span = self.add(KIND, &Command::nothing(), &order)?;
         span.iter().for_each(|span| self.streams.bar(&span.end));
-        drop(barring);
-        self.conclude(KIND, &order, span)
+        Ok(span)
     }
 
     /// Adds whatever `work` submits to the queue's native stream. It runs with no lock held, since
@@ -303,6 +322,7 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         work: impl FnOnce(),
     ) -> Result<Option<Event<A>>> {
         const KIND: ur_command_t = UR_COMMAND_ENQUEUE_NATIVE_EXP;
+        self.refuse_in_capture(&order, "a native command")?;
         self.first_stream.expose()?;
         let (_, profile) = self.start(KIND, &order, &mut self.streams.enter(|_| true)?)?;
         work();
@@ -323,9 +343,9 @@ impl<A: UrAdapter> Handle<Queue<A>> {
     ) -> Result<Option<Event<A>>> {
         let Some(span) = span else { return Ok(None) };
         if order.blocking {
-            tools::waiting(Awaited::BlockingCommand, || Span::wait_for_all([&span]))?;
+            tools::waiting(Awaited::BlockingCommand, || span.outcome())?;
         }
-        Ok(order.wants_event.then(|| Event::of_command(self.share(), kind, span)))
+        Ok(order.wants_event.then(|| Event::on_queue(self.share(), kind, State::Fixed(span))))
     }
 }
 
@@ -363,10 +383,13 @@ fn check_flags(flags: ur_queue_flags_t) -> Result {
         let error = Error::unsupported("queues on the device");
         return Err(error.into_result(UR_RESULT_ERROR_INVALID_QUEUE_PROPERTIES));
     }
-    if flags & (UR_QUEUE_FLAG_USE_DEFAULT_STREAM | UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM) != 0 {
-        return Err(Error::unsupported("queues tied to the default stream"));
-    }
     Ok(())
+}
+
+fn default_stream(flags: ur_queue_flags_t) -> Option<DefaultStream> {
+    let has = |flag| flags & flag != 0;
+    (has(UR_QUEUE_FLAG_USE_DEFAULT_STREAM).then_some(DefaultStream::Itself))
+        .or(has(UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM).then_some(DefaultStream::InStep))
 }
 
 fn priority(flags: ur_queue_flags_t) -> Priority {

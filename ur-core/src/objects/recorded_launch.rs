@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use ur_sys::*;
 
-use super::command_buffer::CommandHandle;
 use super::{
-    Arguments, Buffer, Command, ContextDevice, Handle, Kernel, KernelArgument, LaunchRequest,
-    Range, Shared,
+    Arguments, Buffer, Command, CommandHandle, ContextDevice, Handle, Kernel, KernelArgument,
+    LaunchRequest, Range, Sampler, Shared,
 };
 use crate::{Error, OwnedArgument, Result, UrAdapter, require};
 
@@ -25,6 +24,7 @@ pub struct RecordedLaunch<A: UrAdapter> {
 enum Given<A: UrAdapter> {
     Plain(OwnedArgument),
     Buffer(Shared<Buffer<A>>, ur_mem_flags_t),
+    Sampler(Shared<Sampler<A>>),
 }
 
 /// Changes to a recorded launch.
@@ -102,11 +102,10 @@ impl<A: UrAdapter> RecordedLaunch<A> {
     }
 
     pub(super) fn command(&self, device: &ContextDevice<A>) -> Result<Command<'static, A>> {
-        let mut arguments = Arguments::new();
+        let (function, mut arguments) = (self.kernel().function_at(device)?, Arguments::new());
         for ((_, index), argument) in self.arguments.range((self.chosen, 0)..(self.chosen + 1, 0)) {
-            arguments.set(device, *index, argument.borrow())?;
+            arguments.set((device, function), *index, argument.borrow())?;
         }
-        let function = self.kernel().function_at(device)?;
         let checked = function.check(device, &self.request, &arguments);
         let checked =
             checked.map_err(|error| function.explain(error, device, self.request.range))?;
@@ -121,6 +120,7 @@ impl<A: UrAdapter> Given<A> {
         match argument {
             KernelArgument::Plain(plain) => Self::Plain((&plain).into()),
             KernelArgument::Buffer(buffer, access) => Self::Buffer(buffer.share(), access),
+            KernelArgument::Sampler(sampler) => Self::Sampler(sampler.share()),
         }
     }
 
@@ -128,6 +128,7 @@ impl<A: UrAdapter> Given<A> {
         match self {
             Self::Plain(plain) => KernelArgument::Plain(plain.borrow()),
             Self::Buffer(buffer, access) => KernelArgument::Buffer(buffer, *access),
+            Self::Sampler(sampler) => KernelArgument::Sampler(sampler),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use ur_sys::*;
+
 use crate::runtime::Fence;
 use crate::{Error, Result, UrAdapter};
 
@@ -25,16 +27,29 @@ impl<A: UrAdapter> Span<A> {
         Self { start: end.position(), end, profile: None }
     }
 
-    /// Waits for every one of the commands, and only then gives their failures.
+    /// A command that has failed is complete too.
+    pub fn status(&self) -> Result<ur_event_status_t> {
+        Ok(match &self.profile {
+            _ if self.end.is_reached()? => UR_EVENT_STATUS_COMPLETE,
+            Some(profile) if profile.start.is_reached()? => UR_EVENT_STATUS_RUNNING,
+            _ => UR_EVENT_STATUS_SUBMITTED,
+        })
+    }
+
+    /// Waits for the command, and adds its failures.
     #[inline]
-    pub fn wait_for_all<'a>(spans: impl IntoIterator<Item = &'a Self>) -> Result {
-        let mut errors = Vec::new();
-        for span in spans {
-            match span.end.wait() {
-                Ok(()) => span.end.failures_since(span.start, &mut errors),
-                Err(error) => errors.push(error),
-            }
+    pub fn wait(&self, errors: &mut Vec<Error>) {
+        match self.end.wait() {
+            Ok(()) => self.end.failures_since(self.start, errors),
+            Err(error) => errors.push(error),
         }
+    }
+
+    /// Waits for the command, and gives its failures.
+    #[inline]
+    pub fn outcome(&self) -> Result {
+        let mut errors = Vec::new();
+        self.wait(&mut errors);
         Error::first_of(errors)
     }
 }

@@ -1,12 +1,15 @@
 //! The memory behind a buffer and its sub-buffers, and how a command gets its part of it.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
 use once_cell::sync::OnceCell;
 use rangemap::{RangeMap, RangeSet};
 use ur_sys::*;
+use urus_compiler::images::Layout;
 
+use super::images::{ArgumentHandles, ImageMemory};
 use super::residence::{End, Residence};
 use super::{Context, ContextDevice, Shared};
 use crate::backend::Command as Step;
@@ -19,6 +22,8 @@ pub(super) struct Storage<A: UrAdapter> {
     copies: Box<[OnceCell<DeviceCopy<A>>]>,
     state: Mutex<State<A>, { rank::BUFFER }>,
     size: usize,
+    /// That of an image. Its copies have no address, and move whole.
+    pub layout: Option<Layout>,
     /// The user's memory, in which mappings must appear.
     pub host: Option<Address>,
     /// Whether its devices work in the host's own memory, so that there is never anything to copy.
@@ -26,10 +31,22 @@ pub(super) struct Storage<A: UrAdapter> {
     pub context: Shared<Context<A>>,
 }
 
-struct DeviceCopy<A: UrAdapter> {
-    address: Address,
-    /// `None` for the user's own memory.
-    _memory: Option<Memory<A>>,
+enum DeviceCopy<A: UrAdapter> {
+    Bytes { address: Address, _memory: Backing<A> },
+    Image(ArgumentHandles<A>, ImageMemory<A>),
+}
+
+/// What keeps the bytes of a copy.
+pub(super) enum Backing<A: UrAdapter> {
+    /// The user.
+    Borrowed,
+    Ours {
+        _memory: Memory<A>,
+    },
+    /// Memory that the user has made and given to us.
+    Given {
+        _owner: Box<dyn Any + Send + Sync>,
+    },
 }
 
 struct State<A: UrAdapter> {
@@ -60,12 +77,17 @@ pub(super) enum Effect {
 }
 
 impl<A: UrAdapter> Storage<A> {
-    pub fn new(context: Shared<Context<A>>, size: usize, host: Option<Address>) -> Arc<Self> {
+    pub fn new(
+        context: Shared<Context<A>>,
+        size: usize,
+        host: Option<Address>,
+        layout: Option<Layout>,
+    ) -> Arc<Self> {
         let is_in_place = matches!(&context.devices[..], [only]
             if only.properties.kind == UR_DEVICE_TYPE_CPU && only.properties.features.system_memory);
         let copies: Box<[_]> = context.devices.iter().map(|_| OnceCell::new()).collect();
         if let Some(address) = host.filter(|_| is_in_place) {
-            copies[0].get_or_init(|| DeviceCopy { address, _memory: None });
+            copies[0].get_or_init(|| DeviceCopy::Bytes { address, _memory: Backing::Borrowed });
         }
         let state = Mutex::new(State {
             residence: Residence::new(),
@@ -73,12 +95,12 @@ impl<A: UrAdapter> Storage<A> {
             originals: host.map(|host| (0..size, host)).into_iter().collect(),
             is_exposed: false,
         });
-        Arc::new(Self { copies, state, size, host, is_in_place, context })
+        Arc::new(Self { copies, state, size, layout, host, is_in_place, context })
     }
 
     /// Makes the user's memory its copy on the device at `index`. It must be new.
-    pub fn adopt(&self, index: usize, address: Address) {
-        self.copies[index].get_or_init(|| DeviceCopy { address, _memory: None });
+    pub fn adopt(&self, index: usize, address: Address, _memory: Backing<A>) {
+        self.copies[index].get_or_init(|| DeviceCopy::Bytes { address, _memory });
         let mut state = self.state.lock();
         state.residence.settle(0..self.size, index);
         state.is_exposed = true;
@@ -96,11 +118,29 @@ impl<A: UrAdapter> Storage<A> {
 
     /// Where it is on the device at `index`. The contents get there through a [`Claim`].
     pub fn address(&self, index: usize) -> Result<Address> {
-        let allocate = || {
-            let memory = self.context.opened.allocate(index, MemoryKind::Device, self.size)?;
-            Ok(DeviceCopy { address: memory.address, _memory: Some(memory) })
-        };
-        self.copies[index].get_or_try_init(allocate).map(|copy| copy.address)
+        match self.copy(index)? {
+            DeviceCopy::Bytes { address, .. } => Ok(*address),
+            DeviceCopy::Image(..) => Err(not_a("buffer")),
+        }
+    }
+
+    /// An image's texels on that device, and what kernels get for it.
+    pub fn image(&self, index: usize) -> Result<(&ImageMemory<A>, &ArgumentHandles<A>)> {
+        match self.copy(index)? {
+            DeviceCopy::Image(handles, memory) => Ok((memory, handles)),
+            DeviceCopy::Bytes { .. } => Err(not_a("image")),
+        }
+    }
+
+    fn copy(&self, index: usize) -> Result<&DeviceCopy<A>> {
+        self.copies[index].get_or_try_init(|| {
+            if let Some(layout) = self.layout {
+                let memory = ImageMemory::allocate(&self.context, index, layout, false)?;
+                return Ok(DeviceCopy::Image(ArgumentHandles::new(), memory));
+            }
+            let _memory = self.context.opened.allocate(index, MemoryKind::Device, self.size)?;
+            Ok(DeviceCopy::Bytes { address: _memory.address, _memory: Backing::Ours { _memory } })
+        })
     }
 
     /// The parts of a range that are not known to be copies of the user's memory at `original`.
@@ -162,12 +202,33 @@ impl<A: UrAdapter> Storage<A> {
         [home, index]: [usize; 2],
         users: &Fences<A>,
     ) -> Result<Arc<Fence<A>>> {
+        if self.layout.is_some() {
+            return self.migrate_image([home, index], users);
+        }
         let (to, from) = (self.address(index)? + bytes.start, self.address(home)? + bytes.start);
         let mut stream = self.context.opened[index].migration_stream()?;
         users.iter().try_for_each(|fence| stream.wait_for(fence))?;
         stream.submit(&Step::Transfer(Transfer::Copy { to, from, size: bytes.len() }), None)?;
         stream.fence()
     }
+
+    /// One device's images are out of another's reach, so the texels go by way of the host.
+    fn migrate_image(&self, [home, index]: [usize; 2], users: &Fences<A>) -> Result<Arc<Fence<A>>> {
+        let staging = self.context.opened.allocate(index, MemoryKind::Host, self.size)?;
+        let leg = |device: usize, after: &[Arc<Fence<A>>]| {
+            let (image, _) = self.image(device)?;
+            let mut stream = self.context.opened[device].migration_stream()?;
+            after.iter().try_for_each(|fence| stream.wait_for(fence))?;
+            image.copy_whole(&mut stream, staging.address, device == home)?;
+            stream.fence()
+        };
+        leg(index, &[leg(home, users)?])
+    }
+}
+
+#[track_caller]
+pub(super) fn not_a(kind: &str) -> Error {
+    Error::new(UR_RESULT_ERROR_INVALID_MEM_OBJECT, format!("the memory object is no {kind}"))
 }
 
 /// Keeps the buffers of a command on its device until it has been submitted.

@@ -153,7 +153,7 @@ impl<A: UrAdapter> Command<'static, A> {
         }
     }
 
-    fn locate_box(
+    pub(super) fn locate_box(
         &mut self,
         device: &ContextDevice<A>,
         side: Rectangle<'_, A>,

@@ -199,6 +199,17 @@ impl<A: UrAdapter> Context<A> {
         } else {
             Some(at)
         };
+        self.forget_lookups(&mut allocations);
+        if let Some(going) = going {
+            let gone = allocations.by_address.remove(&going);
+            drop(allocations);
+            gone.into_iter().for_each(|it| it.give_back(&self.usm.quarantine));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn forget_lookups(&self, allocations: &mut Allocations<A>) {
         allocations.frees += 1;
         allocations.lately_used = [0..0, 0..0];
         while allocations.written_slots != 0 {
@@ -206,12 +217,19 @@ impl<A: UrAdapter> Context<A> {
             self.usm.sound_pointers[slot as usize].store(0, Relaxed);
             allocations.written_slots ^= 1 << slot;
         }
-        if let Some(going) = going {
-            let gone = allocations.by_address.remove(&going);
-            drop(allocations);
-            gone.into_iter().for_each(|it| it.give_back(&self.usm.quarantine));
-        }
-        Ok(())
+    }
+
+    /// Ends an allocation as a free would, but gives its memory to the caller.
+    pub(super) fn take(&self, at: Address) -> Result<Memory<A>> {
+        let mut allocations = self.usm.allocations.lock();
+        let taken = allocations.take_if(at, |backing| matches!(backing, Backing::Owned(_)));
+        self.forget_lookups(&mut allocations);
+        drop(allocations);
+        let Some(Allocation { info, backing: Backing::Owned(memory), .. }) = taken else {
+            return Err(self.not_made(at, "allocated"));
+        };
+        info.pool.upgrade().inspect(|pool| pool.usage.lock().used -= info.size);
+        Ok(memory)
     }
 
     pub(super) fn count_of_frees(&self) -> u64 {

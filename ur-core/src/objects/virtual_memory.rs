@@ -1,6 +1,7 @@
 //! Reserved addresses, physical memory, and the mappings between them.
 
 use std::collections::BTreeMap;
+use std::os::fd::AsFd;
 use std::sync::Arc;
 
 use ur_sys::*;
@@ -8,8 +9,8 @@ use ur_sys::*;
 use super::handle::object;
 use super::tools::Tracked;
 use super::{Context, ContextDevice, Handle, Shared};
-use crate::runtime::DriverContext;
 use crate::runtime::sync::{MutexGuard, rank};
+use crate::runtime::{DescriptorOffer, DriverContext, Ticket};
 use crate::{Address, Error, Result, UrAdapter, VirtualMemory as Step, require};
 
 const INVALID: ur_result_t = UR_RESULT_ERROR_INVALID_VALUE;
@@ -25,8 +26,9 @@ fn step<A: UrAdapter>(driver: &DriverContext<A>, step: Step) -> Result<usize> {
 pub struct PhysicalMemory<A: UrAdapter> {
     pages: Arc<Pages<A>>,
     pub size: usize,
-    /// The one flag allows IPC handles, which are refused when they are asked for.
     pub flags: ur_physical_mem_flags_t,
+    /// How other processes get it, if its flags allow that.
+    offer: Option<DescriptorOffer>,
     pub device: ContextDevice<A>,
 }
 object!(PhysicalMemory, ur_physical_mem_handle_t_, "physical memory", INVALID, b"PHYS");
@@ -44,9 +46,51 @@ impl<A: UrAdapter> PhysicalMemory<A> {
         flags: ur_physical_mem_flags_t,
     ) -> Result<Shared<Self>> {
         device.context.require_granular(device.index, UR_RESULT_ERROR_INVALID_SIZE, 0, size)?;
-        let driver = device.opened().driver.clone();
-        let handle = device.opened().with_room(|| step(&driver, Step::CreatePhysical { size }))?;
-        Ok(Handle::new(Self { pages: Arc::new(Pages { handle, driver }), size, flags, device }))
+        let opened = device.opened();
+        // Where no memory can be shared, the flag only fails the request for a handle.
+        if flags & UR_PHYSICAL_MEM_FLAG_ENABLE_IPC == 0 || !device.extras.shared_physical_memory {
+            let handle =
+                opened.with_room(|| step(&opened.driver, Step::CreatePhysical { size }))?;
+            return Ok(Handle::new(Self::over(device, handle, size, flags)));
+        }
+        let create = || opened.driver.call(|native| A::create_shared_physical(native, size));
+        let (handle, descriptor) = opened.with_room(create)?;
+        let unshared = Self::over(device, handle, size, flags);
+        let offer = DescriptorOffer::new(descriptor).map_err(|error| {
+            Error::new(UR_RESULT_ERROR_OUT_OF_RESOURCES, format!("cannot offer it: {error}"))
+        })?;
+        Ok(Handle::new(Self { offer: Some(offer), ..unshared }))
+    }
+
+    fn over(device: ContextDevice<A>, handle: usize, size: usize, flags: u32) -> Self {
+        let pages = Arc::new(Pages { handle, driver: device.opened().driver.clone() });
+        Self { pages, size, flags, offer: None, device }
+    }
+
+    /// The bytes by which another process opens it, for as long as it lasts: a ticket and its size.
+    pub fn ipc_handle(&self) -> Result<Vec<u8>> {
+        self.device.require_extra(|has| has.shared_physical_memory, "IPC for physical memory")?;
+        let offer = self.offer.as_ref().ok_or_else(|| {
+            let cause = "the memory was not created here with UR_PHYSICAL_MEM_FLAG_ENABLE_IPC";
+            Error::new(UR_RESULT_ERROR_INVALID_ARGUMENT, cause)
+        })?;
+        Ok([&offer.ticket[..], &self.size.to_ne_bytes()].concat())
+    }
+
+    pub fn open(device: ContextDevice<A>, ipc_handle: &[u8]) -> Result<Shared<Self>> {
+        device.require_extra(|has| has.shared_physical_memory, "IPC for physical memory")?;
+        let parts = ipc_handle.split_first_chunk::<{ size_of::<Ticket>() }>();
+        let Some((ticket, Ok(size))) = parts.map(|(ticket, size)| (ticket, size.try_into())) else {
+            let cause = format!("{} bytes are no IPC handle of physical memory", ipc_handle.len());
+            return Err(Error::new(INVALID, cause));
+        };
+        let descriptor = DescriptorOffer::fetch(ticket).map_err(|error| {
+            Error::new(INVALID, format!("the memory's owner does not answer: {error}"))
+                .advise("it must still have the memory, and be of this user and network namespace")
+        })?;
+        let open = |native: &_| A::open_shared_physical(native, descriptor.as_fd());
+        let handle = device.opened().driver.call(open)?;
+        Ok(Handle::new(Self::over(device, handle, usize::from_ne_bytes(size), 0)))
     }
 }
 

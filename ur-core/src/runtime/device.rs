@@ -7,13 +7,14 @@ use ur_sys::*;
 
 use super::sync::{Mutex, rank};
 use super::{OpenDevice, fork};
-use crate::{DeviceProperties, Error, Features, PeerSupport, Result, UrAdapter, require};
+use crate::{DeviceProperties, Error, Extras, Features, PeerSupport, Result, UrAdapter, require};
 
 pub struct Device<A: UrAdapter> {
     /// Its position among the adapter's devices.
     pub ordinal: usize,
     pub native: A::Device,
     pub properties: DeviceProperties,
+    pub extras: Extras,
     /// The fault that killed its context. Drivers do not recover from one within a process.
     pub lost: OnceLock<Error>,
     /// Opening a GPU is slow, so it stays open between contexts, until the adapter is released.
@@ -28,6 +29,7 @@ impl<A: UrAdapter> Device<A> {
     pub fn leak(ordinal: usize, native: A::Device, properties: DeviceProperties) -> &'static Self {
         Box::leak(Box::new(Self {
             ordinal,
+            extras: A::extras(&native),
             native,
             properties,
             lost: OnceLock::new(),
@@ -66,10 +68,18 @@ impl<A: UrAdapter> Device<A> {
     /// Fails with `UNSUPPORTED_FEATURE` unless the device has a feature.
     #[track_caller]
     pub fn require(&self, has: fn(&Features) -> bool, feature: &str) -> Result {
-        match has(&self.properties.features) {
-            true => Ok(()),
-            false => Err(Error::unsupported(format_args!("{feature} on {self}"))),
-        }
+        self.require_that(has(&self.properties.features), feature)
+    }
+
+    /// The same for one of its extras.
+    #[track_caller]
+    pub fn require_extra(&self, has: fn(&Extras) -> bool, feature: &str) -> Result {
+        self.require_that(has(&self.extras), feature)
+    }
+
+    #[track_caller]
+    fn require_that(&self, has_it: bool, feature: &str) -> Result {
+        if has_it { Ok(()) } else { Err(Error::unsupported(format_args!("{feature} on {self}"))) }
     }
 
     pub fn peer_support(&self, peer: &Self) -> Result<PeerSupport> {

@@ -5,6 +5,7 @@
 
 mod activity;
 mod clock;
+mod descriptor_offer;
 mod device;
 mod driver;
 pub mod exit;
@@ -30,6 +31,7 @@ mod mock;
 mod models;
 
 pub use clock::host_time;
+pub use descriptor_offer::{DescriptorOffer, Ticket};
 pub use device::Device;
 pub use driver::DriverContext;
 pub use failures::Unreported;

@@ -7,7 +7,7 @@ use urus_maths::Routine;
 use super::sync::atomic::{self, Ordering};
 use super::sync::{MutexGuard, rank};
 use super::{Fence, Stream};
-use crate::{Command, Launch, Result, UrAdapter, Workspace};
+use crate::{Command, ImageCopy, Launch, Result, UrAdapter, Workspace};
 
 /// Stands for the epoch of a stream that is not listed as busy.
 const UNLISTED: u64 = u64::MAX;
@@ -100,11 +100,41 @@ impl<'a, A: UrAdapter> StreamGuard<'a, A> {
     /// Adds a library's routine, which counts as a kernel of this name.
     pub fn submit_routine(&mut self, routine: &Routine, at: Workspace, name: &Arc<str>) -> Result {
         tracing::debug!("{routine:x?} on {}", self.stream.timeline.driver.device);
-        self.remember_kernel(name);
         // SAFETY: as in `submit`.
-        let added = self.add(|stream| unsafe { A::submit_routine(stream, routine, at) });
+        self.add_kernel(name, |stream| unsafe { A::submit_routine(stream, routine, at) })
+    }
+
+    /// Adds a launch in clusters of so many groups.
+    pub fn submit_in_clusters(
+        &mut self,
+        launch: &Launch<'_, A>,
+        cluster: [u32; 3],
+        name: &Arc<str>,
+    ) -> Result {
+        // SAFETY: as in `submit`.
+        self.add_kernel(name, |stream| unsafe { A::submit_in_clusters(stream, launch, cluster) })
+    }
+
+    fn add_kernel(&mut self, name: &Arc<str>, add: impl FnOnce(&A::Stream) -> Result) -> Result {
+        self.remember_kernel(name);
+        let added = self.add(add);
         self.stream.last_kernel.store(self.position(), Ordering::Relaxed);
         added
+    }
+
+    /// Adds a copy of the driver's own images.
+    pub fn submit_image_copy(&mut self, copy: &ImageCopy) -> Result {
+        tracing::debug!("{copy:x?} on {}", self.stream.timeline.driver.device);
+        let images = A::native_images().expect("it has made the image");
+        // SAFETY: as in `submit`.
+        let added = self.add(|stream| unsafe { images.copy(stream, copy) });
+        self.stream.last_transfer.store(self.position(), Ordering::Relaxed);
+        added
+    }
+
+    /// Records an event that is no fence of ours.
+    pub fn record_for_user(&mut self, event: &mut A::Event) -> Result {
+        self.add(|stream| A::record_event(stream, event))
     }
 
     #[inline(always)]

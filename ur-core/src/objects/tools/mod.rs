@@ -110,12 +110,13 @@ impl Observer {
         if timing.is_none() && checked.is_none() {
             return queue.add_unobserved(kind, command, order);
         }
-        let is_timed = timing.is_some();
+        let keeps_times = order.is_timed || queue.is_profiled();
+        let is_timed = order.is_timed || timing.is_some();
         let order = &Order { wants_fence: true, is_timed, ..*order };
         let added = queue.add_unobserved(kind, checked.as_ref().unwrap_or(command), order)?;
         let Some(mut span) = added else { return Ok(None) };
         let timing = timing.and_then(|it| Some(it.submitted(span.profile.as_ref()?.start.clone())));
-        span.profile.take_if(|_| !queue.is_profiled());
+        span.profile.take_if(|_| !keeps_times);
 
         let (end, mut left) = (span.end.clone(), Some((timing, inspections)));
         let follow_up = move || {

@@ -87,6 +87,7 @@ impl Subject {
             Work::Routines(routines) => {
                 Some(plain(Kind::Library, routines.first()?.routine.name()))
             }
+            Work::Images(_) => Some(plain(Kind::Transfer, "a copy of an image")),
             Work::Graph(_) | Work::Sequence(_) => Some(plain(Kind::Kernel, "a command buffer")),
             _ => {
                 let mut found: Option<Self> = None;
