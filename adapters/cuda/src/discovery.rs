@@ -7,12 +7,13 @@ use std::sync::OnceLock;
 use c_api::LoadError;
 use cuda_sys::*;
 use ur_core::sys::*;
-use ur_core::{DeviceProperties, Error, Findings, Purpose, Result};
+use ur_core::{DeviceProperties, Error, Extras, Findings, Purpose, Result};
 use ur_gpu::{Device, Facts, ask, driver_call, no_device_findings, node_findings, text_of};
 use urus_nvrtc::Nvrtc;
 
 use crate::api::{self, LIBRARY, check, status};
 use crate::driver::Cuda;
+use crate::textures;
 
 /// The oldest driver that we work with, as `cuDriverGetVersion` writes it.
 const OLDEST_DRIVER: c_int = 12_000;
@@ -157,7 +158,18 @@ fn describe(
         host_registration: flag(CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED)?,
         virtual_memory: flag(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)?,
     };
-    Ok(Device::describe(device, architecture, facts))
+    let extras = Extras {
+        images: Some(textures::limits(number)?),
+        shared_events: flag(CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED)?,
+        shared_physical_memory: facts.virtual_memory
+            && flag(CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED)?,
+        clusters: flag(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH)?,
+        default_stream: true,
+        ..Extras::default()
+    };
+    let (mut device, properties) = Device::describe(device, architecture, facts);
+    device.extras = extras;
+    Ok((device, properties))
 }
 
 pub fn investigate(findings: &mut Findings) {

@@ -1,6 +1,7 @@
 //! The driver's calls.
 
-use std::ffi::{CStr, c_int, c_uint, c_void};
+use std::ffi::{CStr, CString, c_int, c_uint, c_void};
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::ptr;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use ur_gpu::*;
 use urus_compiler::Grid;
 
 use crate::api::{Status, api, call_if_present, check, status};
-use crate::{Adapter, codes, discovery, image, jit, maths, virtual_memory};
+use crate::{Adapter, codes, discovery, image, jit, launch, maths, textures, virtual_memory};
 
 /// NVIDIA's driver API.
 pub struct Cuda;
@@ -20,26 +21,6 @@ pub struct Cuda;
 pub fn location(id: Option<CUdevice>) -> CUmemLocation {
     let side = if id.is_some() { CU_MEM_LOCATION_TYPE_DEVICE } else { CU_MEM_LOCATION_TYPE_HOST };
     CUmemLocation { r#type: side, id: id.unwrap_or(0) }
-}
-
-fn node_of(
-    function: FunctionHandle,
-    grid: &Grid,
-    values: *mut *mut c_void,
-) -> CUDA_KERNEL_NODE_PARAMS_v2 {
-    let &Grid { groups: [gx, gy, gz], group_size: [x, y, z], local_bytes } = grid;
-    CUDA_KERNEL_NODE_PARAMS_v2 {
-        func: function.get(),
-        gridDimX: gx,
-        gridDimY: gy,
-        gridDimZ: gz,
-        blockDimX: x,
-        blockDimY: y,
-        blockDimZ: z,
-        sharedMemBytes: local_bytes as _,
-        kernelParams: values,
-        ..Default::default()
-    }
 }
 
 impl Driver for Cuda {
@@ -53,6 +34,7 @@ impl Driver for Cuda {
     const HAS_NATIVE_CONTEXTS: bool = true;
     const DEFAULT_LOCAL_MEMORY: usize = 48 << 10;
     const UPDATES_GRAPHS: bool = true;
+    const LISTS_KERNELS: bool = true;
 
     type Status = Status;
     /// The compute capability as one number.
@@ -100,6 +82,10 @@ impl Driver for Cuda {
 
     fn maths() -> Option<&'static ur_gpu::maths::Maths<Status>> {
         Some(&maths::MATHS)
+    }
+
+    fn images() -> Option<&'static dyn NativeImages<Adapter>> {
+        Some(&textures::Textures)
     }
 
     fn retain_context(id: i32) -> Result<ContextHandle> {
@@ -186,6 +172,11 @@ impl Driver for Cuda {
         })
     }
 
+    fn allocation_around(at: Address) -> Result<(Address, usize)> {
+        let mut size = 0;
+        Ok((ask!(cuMemGetAddressRange_v2(_, &mut size, at as _))? as Address, size))
+    }
+
     unsafe fn register_host(at: Address, size: usize) -> Result {
         let everywhere = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
         driver_call!(cuMemHostRegister_v2(at as _, size, everywhere), Purpose::HostMemory)
@@ -213,6 +204,14 @@ impl Driver for Cuda {
         virtual_memory::carry_out(id, step)
     }
 
+    fn create_shared_physical(id: i32, size: usize) -> Result<(usize, OwnedFd)> {
+        virtual_memory::create_shared(id, size)
+    }
+
+    fn open_shared_physical(descriptor: BorrowedFd<'_>) -> Result<usize> {
+        virtual_memory::open_shared(descriptor)
+    }
+
     unsafe fn advise(at: Address, size: usize, advice: Advice, id: Option<i32>) -> Result {
         let advice = match advice {
             Advice::ReadMostly(true) => CU_MEM_ADVISE_SET_READ_MOSTLY,
@@ -227,6 +226,10 @@ impl Driver for Cuda {
 
     fn create_stream(priority: i32) -> Result<StreamHandle> {
         ask!(cuStreamCreateWithPriority(_, CU_STREAM_NON_BLOCKING, priority)).map(StreamHandle::new)
+    }
+
+    fn create_blocking_stream() -> Result<StreamHandle> {
+        ask!(cuStreamCreateWithPriority(_, CU_STREAM_DEFAULT, 0)).map(StreamHandle::new)
     }
 
     fn synchronize_stream(stream: StreamHandle) -> Result {
@@ -286,36 +289,41 @@ impl Driver for Cuda {
     unsafe fn launch(
         stream: StreamHandle,
         function: FunctionHandle,
-        &Grid { groups: [gx, gy, gz], group_size: [x, y, z], local_bytes }: &Grid,
+        grid: &Grid,
         values: *mut *mut c_void,
         cooperative: bool,
     ) -> Result {
-        let (f, local, on, none) =
-            (function.get(), local_bytes as _, stream.get(), ptr::null_mut());
-        let purpose = Purpose::Launch;
-        match cooperative {
-            false => {
-                // The driver spends some 20 ns less on this than on `cuLaunchKernel`.
-                let config = CUlaunchConfig {
-                    gridDimX: gx,
-                    gridDimY: gy,
-                    gridDimZ: gz,
-                    blockDimX: x,
-                    blockDimY: y,
-                    blockDimZ: z,
-                    sharedMemBytes: local,
-                    hStream: on,
-                    attrs: ptr::null_mut(),
-                    numAttrs: 0,
-                };
-                driver_call!(cuLaunchKernelEx(&config, f, values, none), purpose)
-            }
-            true => {
-                driver_call!(
-                    cuLaunchCooperativeKernel(f, gx, gy, gz, x, y, z, local, on, values),
-                    purpose
-                )
-            }
+        let (f, purpose) = (function.get(), Purpose::Launch);
+        if cooperative {
+            let &Grid { groups: [gx, gy, gz], group_size: [x, y, z], local_bytes } = grid;
+            let (local, on) = (local_bytes as _, stream.get());
+            return driver_call!(
+                cuLaunchCooperativeKernel(f, gx, gy, gz, x, y, z, local, on, values),
+                purpose
+            );
+        }
+        // The driver spends some 20 ns less on this than on `cuLaunchKernel`.
+        let config = launch::config(stream, grid);
+        driver_call!(cuLaunchKernelEx(&config, f, values, ptr::null_mut()), purpose)
+    }
+
+    unsafe fn launch_in_clusters(
+        stream: StreamHandle,
+        function: FunctionHandle,
+        grid: &Grid,
+        values: *mut *mut c_void,
+        cooperative: bool,
+        cluster: [u32; 3],
+    ) -> Result {
+        // SAFETY: our caller's promise.
+        unsafe {
+            launch::in_clusters(
+                launch::config(stream, grid),
+                function,
+                values,
+                cooperative,
+                cluster,
+            )
         }
     }
 
@@ -326,6 +334,21 @@ impl Driver for Cuda {
     fn create_event(timed: bool) -> Result<EventHandle> {
         let flags = if timed { CU_EVENT_DEFAULT } else { CU_EVENT_DISABLE_TIMING };
         ask!(cuEventCreate(_, flags)).map(EventHandle::new)
+    }
+
+    fn create_shared_event() -> Result<EventHandle> {
+        ask!(cuEventCreate(_, CU_EVENT_INTERPROCESS | CU_EVENT_DISABLE_TIMING))
+            .map(EventHandle::new)
+    }
+
+    fn export_event(event: EventHandle) -> Result<IpcHandle> {
+        let handle: CUipcEventHandle = ask!(cuIpcGetEventHandle(_, event.get()))?;
+        Ok(handle.reserved.map(|byte| byte as u8))
+    }
+
+    fn import_event(handle: IpcHandle) -> Result<EventHandle> {
+        let handle = CUipcEventHandle { reserved: handle.map(|byte| byte as _) };
+        ask!(cuIpcOpenEventHandle(_, handle)).map(EventHandle::new)
     }
 
     fn record_event(stream: StreamHandle, event: EventHandle) -> Result {
@@ -389,7 +412,7 @@ impl Driver for Cuda {
         grid: &Grid,
         values: *mut *mut c_void,
     ) -> Result<NodeHandle> {
-        let (after, node) = (after.map(NodeHandle::get), node_of(function, grid, values));
+        let (after, node) = (after.map(NodeHandle::get), launch::node_of(function, grid, values));
         let (count, after) =
             (after.iter().len(), after.as_ref().map_or(ptr::null(), ptr::from_ref));
         ask!(cuGraphAddKernelNode_v2(_, graph.get(), after, count, &node), Purpose::Launch)
@@ -403,7 +426,7 @@ impl Driver for Cuda {
         grid: &Grid,
         values: *mut *mut c_void,
     ) -> Result {
-        let launch = node_of(function, grid, values);
+        let launch = launch::node_of(function, grid, values);
         driver_call!(
             cuGraphExecKernelNodeSetParams_v2(graph.get(), node.get(), &launch),
             Purpose::Launch
@@ -447,10 +470,7 @@ impl Driver for Cuda {
             .unwrap_or_else(too_old)?;
         }
         let name_of = |function| {
-            let mut name = ptr::null();
-            call_if_present!(cuFuncGetName(&mut name, function)).unwrap_or_else(too_old)?;
-            // SAFETY: the driver gave a C string that lives as long as the module.
-            Ok(unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned())
+            Ok(Self::function_name(FunctionHandle::new(function))?.to_string_lossy().into_owned())
         };
         functions.into_iter().map(name_of).collect()
     }
@@ -458,6 +478,14 @@ impl Driver for Cuda {
     fn find_function(module: ModuleHandle, name: &CStr) -> Result<FunctionHandle> {
         ask!(cuModuleGetFunction(_, module.get(), name.as_ptr()), Purpose::FindKernel)
             .map(FunctionHandle::new)
+    }
+
+    fn function_name(function: FunctionHandle) -> Result<CString> {
+        let mut name = ptr::null();
+        call_if_present!(cuFuncGetName(&mut name, function.get()))
+            .unwrap_or_else(|| Err(Error::unsupported("naming native kernels before CUDA 12.4")))?;
+        // SAFETY: the driver gave a C string that lives as long as the module.
+        Ok(unsafe { CStr::from_ptr(name) }.to_owned())
     }
 
     fn find_global(module: ModuleHandle, name: &CStr) -> Result<(Address, usize)> {

@@ -6,7 +6,9 @@ mod discovery;
 mod driver;
 mod image;
 mod jit;
+mod launch;
 mod maths;
+mod textures;
 mod virtual_memory;
 
 type Adapter = ur_gpu::Gpu<driver::Cuda>;

@@ -1,7 +1,8 @@
 //! The one implementation of [`UrAdapter`] for both vendors.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::marker::PhantomData;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
 use ur_core::maths::Routine;
@@ -15,7 +16,10 @@ use crate::kernel::Function;
 use crate::module::Module;
 use crate::results::result_for;
 use crate::stream::{Event, Stream};
-use crate::{Device, Driver, EventHandle, IpcHandle, StreamHandle, blocks, maths};
+use crate::{
+    Device, Driver, EventHandle, FunctionHandle, IpcHandle, ModuleHandle, Place, StreamHandle,
+    blocks, maths,
+};
 
 /// The adapter for the GPUs of the driver `D`.
 pub struct Gpu<D>(PhantomData<D>);
@@ -46,6 +50,14 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         D::investigate(findings);
     }
 
+    fn extras(device: &Device<D>) -> Extras {
+        device.extras.clone()
+    }
+
+    fn native_images() -> Option<&'static dyn NativeImages<Self>> {
+        D::images()
+    }
+
     fn open(device: &'static Device<D>) -> Result<Self::Context> {
         Context::open(device).map(Arc::new)
     }
@@ -69,6 +81,15 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         Stream::new(context, priority)
     }
 
+    fn default_stream(context: &Self::Context, tie: DefaultStream) -> Result<Stream<D>> {
+        let current = context.enter()?;
+        let native = match tie {
+            DefaultStream::Itself => Owned::adopt(current, StreamHandle(0), false),
+            DefaultStream::InStep => Owned::new(current, D::create_blocking_stream()?),
+        };
+        Ok(Stream::wrap(context, native))
+    }
+
     fn report_to(stream: &mut Stream<D>, failures: Failures) {
         stream.report_to(failures);
     }
@@ -77,6 +98,15 @@ impl<D: Driver> UrAdapter for Gpu<D> {
     unsafe fn submit(stream: &Stream<D>, command: &Command<'_, Self>) -> Result {
         // SAFETY: the caller vouches for the command.
         unsafe { stream.submit(command) }
+    }
+
+    unsafe fn submit_in_clusters(
+        stream: &Stream<D>,
+        launch: &Launch<'_, Self>,
+        cluster: [u32; 3],
+    ) -> Result {
+        // SAFETY: the caller vouches for the launch.
+        unsafe { launch.function.launch_in_clusters(stream, launch, cluster) }
     }
 
     fn flush_stream(stream: &Stream<D>) -> Result {
@@ -220,6 +250,30 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         Ok(Event::wrap(Owned::adopt(context.handle(), EventHandle(handle), owned)))
     }
 
+    unsafe fn adopt_module(
+        context: &Self::Context,
+        handle: usize,
+        owned: bool,
+    ) -> Result<Module<D>> {
+        Ok(Module::adopt(context, ModuleHandle(handle), owned))
+    }
+
+    unsafe fn adopt_kernel(
+        module: &Module<D>,
+        handle: usize,
+        _: bool,
+    ) -> Result<(CString, Function<D>, KernelProperties)> {
+        module.adopt_kernel(FunctionHandle(handle))
+    }
+
+    fn size_of_allocation(context: &Self::Context, at: Address) -> Result<Option<usize>> {
+        context.enter()?;
+        if D::locate(at)? != Place::Device {
+            return Ok(None);
+        }
+        D::allocation_around(at).map(|(start, size)| (start == at).then_some(size))
+    }
+
     unsafe fn register_host(context: &Self::Context, at: Address, size: usize) -> Result {
         context.enter()?;
         // SAFETY: the caller keeps the memory mapped.
@@ -245,12 +299,7 @@ impl<D: Driver> UrAdapter for Gpu<D> {
     }
 
     fn import_memory(context: &Self::Context, handle: &[u8]) -> Result<Address> {
-        let handle = IpcHandle::try_from(handle).map_err(|_| {
-            let (given, expected) = (handle.len(), size_of::<IpcHandle>());
-            let cause =
-                format!("the IPC handle has {given} bytes, but the driver's have {expected}");
-            Error::new(UR_RESULT_ERROR_INVALID_VALUE, cause)
-        })?;
+        let handle = ipc_handle(handle)?;
         context.enter()?;
         D::import_memory(handle)
     }
@@ -259,9 +308,38 @@ impl<D: Driver> UrAdapter for Gpu<D> {
         clean_up::<D>(context.handle(), || D::close_imported_memory(at))
     }
 
+    fn create_shared_event(context: &Self::Context) -> Result<(Event<D>, Vec<u8>)> {
+        let event = Owned::new(context.enter()?, D::create_shared_event()?);
+        let handle = D::export_event(event.handle)?;
+        Ok((Event::wrap(event), handle.into()))
+    }
+
+    fn open_shared_event(context: &Self::Context, handle: &[u8]) -> Result<Event<D>> {
+        let handle = ipc_handle(handle)?;
+        Ok(Event::wrap(Owned::new(context.enter()?, D::import_event(handle)?)))
+    }
+
+    fn create_shared_physical(context: &Self::Context, size: usize) -> Result<(usize, OwnedFd)> {
+        context.enter()?;
+        D::create_shared_physical(context.device.id, size)
+    }
+
+    fn open_shared_physical(context: &Self::Context, descriptor: BorrowedFd<'_>) -> Result<usize> {
+        context.enter()?;
+        D::open_shared_physical(descriptor)
+    }
+
     unsafe fn virtual_memory(context: &Self::Context, step: VirtualMemory) -> Result<usize> {
         context.enter()?;
         // SAFETY: the caller vouches for the step.
         unsafe { D::virtual_memory(context.device.id, step) }
     }
+}
+
+fn ipc_handle(bytes: &[u8]) -> Result<IpcHandle> {
+    IpcHandle::try_from(bytes).map_err(|_| {
+        let (given, expected) = (bytes.len(), size_of::<IpcHandle>());
+        let cause = format!("the IPC handle has {given} bytes, but the driver's have {expected}");
+        Error::new(UR_RESULT_ERROR_INVALID_VALUE, cause)
+    })
 }

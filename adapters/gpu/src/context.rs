@@ -1,12 +1,13 @@
 //! A device that is open for work.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use ur_core::sys::UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
-use ur_core::{Address, Bytes, MemoryKind, Priority, Result, require};
+use ur_core::{Address, Bytes, MemoryKind, NativeObject, Priority, Result, require};
 
-use crate::handle::Owned;
+use crate::handle::{Owned, clean_up};
 use crate::pinned::ScratchPool;
 use crate::staging::Staging;
 use crate::{ContextHandle, Device, Driver, StreamHandle, maths};
@@ -48,8 +49,21 @@ impl<D: Driver> Context<D> {
     }
 
     /// Makes the context current on this thread.
-    pub(crate) fn enter(&self) -> Result<ContextHandle> {
+    pub fn enter(&self) -> Result<ContextHandle> {
         D::make_current(self.handle()).map(|()| self.handle())
+    }
+
+    /// Takes charge of an object of this context, which `destroy` ends.
+    pub fn own(&self, handle: usize, destroy: fn(usize) -> Result) -> NativeObject {
+        struct Owner<D: Driver>(ContextHandle, usize, fn(usize) -> Result, PhantomData<D>);
+        impl<D: Driver> Drop for Owner<D> {
+            fn drop(&mut self) {
+                if let Err(error) = clean_up::<D>(self.0, || self.2(self.1)) {
+                    error.report();
+                }
+            }
+        }
+        NativeObject::new(handle, Owner::<D>(self.handle(), handle, destroy, PhantomData))
     }
 
     pub(crate) fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Address> {

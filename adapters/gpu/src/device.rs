@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::ErrorKind;
 
 use ur_core::sys::*;
-use ur_core::{DeviceProperties, Features, Findings};
+use ur_core::{DeviceProperties, Extras, Features, Findings, ImageLimits};
 
 use crate::Driver;
 
@@ -14,6 +14,8 @@ pub struct Device<D: Driver> {
     pub(crate) id: i32,
     pub(crate) architecture: D::Architecture,
     pub(crate) facts: Facts,
+    /// What else it has. To begin with, that is images in plain memory.
+    pub extras: Extras,
 }
 
 /// What a driver says of a GPU. See [`DeviceProperties`] and [`Features`] for the meanings.
@@ -70,7 +72,8 @@ impl<D: Driver> Device<D> {
         facts: Facts,
     ) -> (Self, DeviceProperties) {
         let properties = facts.clone().into_properties(D::HAS_NATIVE_OBJECTS);
-        (Self { id, architecture, facts }, properties)
+        let extras = Extras { images: Some(ImageLimits::IN_SOFTWARE), ..Extras::default() };
+        (Self { id, architecture, facts, extras }, properties)
     }
 }
 

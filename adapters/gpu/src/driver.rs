@@ -1,24 +1,25 @@
 //! What a vendor supplies: the [`Driver`] trait, and the plain data that crosses it.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
 use ur_core::sys::*;
 use ur_core::{
     Address, DeviceProperties, Error, Findings, HostTask, Identity, MemoryKind, NativeError,
-    PeerSupport, Pitched, Purpose, Result, VirtualMemory,
+    NativeImages, PeerSupport, Pitched, Purpose, Result, VirtualMemory,
 };
 use urus_compiler::{Grid, Toolchain};
 
 use crate::maths::Maths;
 use crate::{
-    ContextHandle, Device, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle,
+    ContextHandle, Device, EventHandle, ExecutableHandle, FunctionHandle, Gpu, GraphHandle,
     ModuleHandle, NodeHandle, Object, StreamHandle,
 };
 
 /// A CUDA-like driver. Nearly every method is one call to the vendor's library.
 ///
-/// Only [`Gpu`](crate::Gpu) calls it, and promises that:
+/// Only [`Gpu`] calls it, and promises that:
 ///
 /// - nothing is called for a device before [`discover`](Self::discover) has found it;
 /// - every handle came from this driver and has not been destroyed;
@@ -50,13 +51,16 @@ pub trait Driver: Sized + Send + Sync + 'static {
     /// Whether the launches of a graph can be [updated](Self::update_launch) cheaply, even while it
     /// runs. If so, repeated chains of launches go out as graphs.
     const UPDATES_GRAPHS: bool = false;
+    /// Whether it can list a module's kernels with no [`Metadata`](Self::Metadata).
+    const LISTS_KERNELS: bool = false;
 
     /// A status from one of the vendor's libraries.
     type Status: NativeError;
     /// The instruction set of a device.
     type Architecture: Send + Sync;
     /// What is known of the kernels in a native image, beside what the driver can be asked.
-    type Metadata: Send + Sync;
+    /// The user's own modules get the default.
+    type Metadata: Default + Send + Sync;
     /// The compiler for the source that SPIR-V becomes.
     type Compiler: Toolchain + Send + Sync + 'static;
 
@@ -78,6 +82,10 @@ pub trait Driver: Sized + Send + Sync + 'static {
     ) -> Error;
     /// The vendor's BLAS, LAPACK and FFT libraries.
     fn maths() -> Option<&'static Maths<Self::Status>> {
+        None
+    }
+    /// The vendor's images. Without them, images are in plain memory.
+    fn images() -> Option<&'static dyn NativeImages<Gpu<Self>>> {
         None
     }
 
@@ -103,6 +111,11 @@ pub trait Driver: Sized + Send + Sync + 'static {
     fn free_memory() -> Result<usize>;
     /// The kind of memory at any address.
     fn locate(at: Address) -> Result<Place>;
+    /// The start and size of the allocation that holds an address of device memory.
+    fn allocation_around(at: Address) -> Result<(Address, usize)> {
+        let _ = at;
+        Err(Error::unsupported("buffers over native memory other than USM"))
+    }
     /// Pins the user's memory.
     unsafe fn register_host(at: Address, size: usize) -> Result {
         let _ = (at, size);
@@ -124,6 +137,16 @@ pub trait Driver: Sized + Send + Sync + 'static {
         let _ = (id, step);
         Err(Error::unsupported("virtual memory"))
     }
+    /// Physical memory on the device `id`, and the descriptor by which another process opens it.
+    fn create_shared_physical(id: i32, size: usize) -> Result<(usize, OwnedFd)> {
+        let _ = (id, size);
+        Err(Error::unsupported("IPC for physical memory"))
+    }
+    /// Opens it.
+    fn open_shared_physical(descriptor: BorrowedFd<'_>) -> Result<usize> {
+        let _ = descriptor;
+        Err(Error::unsupported("IPC for physical memory"))
+    }
     /// Tells the driver how shared memory will be used, by the device `id` or by the host.
     unsafe fn advise(at: Address, size: usize, advice: Advice, id: Option<i32>) -> Result {
         let _ = (at, size, advice, id);
@@ -132,6 +155,10 @@ pub trait Driver: Sized + Send + Sync + 'static {
 
     /// Creates a stream that does not wait for the default stream.
     fn create_stream(priority: i32) -> Result<StreamHandle>;
+    /// Creates one that does, and that the default stream waits for.
+    fn create_blocking_stream() -> Result<StreamHandle> {
+        Err(Error::unsupported("the default stream"))
+    }
     /// Waits for a stream.
     fn synchronize_stream(stream: StreamHandle) -> Result;
     /// Copies between any two places. With pageable memory it may block, or read it early.
@@ -159,11 +186,37 @@ pub trait Driver: Sized + Send + Sync + 'static {
         parameters: *mut *mut c_void,
         cooperative: bool,
     ) -> Result;
+    /// The same, in clusters of so many groups.
+    unsafe fn launch_in_clusters(
+        stream: StreamHandle,
+        function: FunctionHandle,
+        grid: &Grid,
+        parameters: *mut *mut c_void,
+        cooperative: bool,
+        cluster: [u32; 3],
+    ) -> Result {
+        let _ = (stream, function, grid, parameters, cooperative, cluster);
+        Err(Error::unsupported("launches in clusters"))
+    }
     /// Calls a function on one of the driver's threads, in the stream's order.
     unsafe fn call_host(stream: StreamHandle, task: HostTask) -> Result;
 
     /// Creates an event.
     fn create_event(timed: bool) -> Result<EventHandle>;
+    /// Creates one that another process can open.
+    fn create_shared_event() -> Result<EventHandle> {
+        Err(Error::unsupported("IPC events"))
+    }
+    /// The handle by which it does.
+    fn export_event(event: EventHandle) -> Result<IpcHandle> {
+        let _ = event;
+        Err(Error::unsupported("IPC events"))
+    }
+    /// Opens another process's event.
+    fn import_event(handle: IpcHandle) -> Result<EventHandle> {
+        let _ = handle;
+        Err(Error::unsupported("IPC events"))
+    }
     /// Makes an event mark the end of a stream.
     fn record_event(stream: StreamHandle, event: EventHandle) -> Result;
     /// Makes a stream wait for an event.
@@ -241,6 +294,11 @@ pub trait Driver: Sized + Send + Sync + 'static {
     fn kernel_names(module: ModuleHandle, metadata: &Self::Metadata) -> Result<Vec<String>>;
     /// Finds a kernel, or gives `INVALID_KERNEL_NAME`.
     fn find_function(module: ModuleHandle, name: &CStr) -> Result<FunctionHandle>;
+    /// The name by which it is found.
+    fn function_name(function: FunctionHandle) -> Result<CString> {
+        let _ = function;
+        Err(Error::unsupported("kernels from native handles"))
+    }
     /// Finds a global variable's address and size.
     fn find_global(module: ModuleHandle, name: &CStr) -> Result<(Address, usize)>;
     /// What the kernel `name` of a native module takes.
@@ -260,7 +318,7 @@ pub trait Driver: Sized + Send + Sync + 'static {
     fn occupancy(function: FunctionHandle, group_size: usize, local_bytes: usize) -> Result<u32>;
 }
 
-/// What names an allocation to another process.
+/// What names an allocation or an event to another process.
 pub type IpcHandle = [u8; 64];
 
 /// Where memory is.

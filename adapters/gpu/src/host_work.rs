@@ -1,16 +1,13 @@
 //! Work that runs on the host in a stream's order, and who is still waiting behind it.
 //!
-//! A driver's copy of pageable memory is not asynchronous: it may read its source at once, or
-//! block until the stream is idle. Behind a host task the first gives stale data and the second
-//! can deadlock. So each piece of host work has a [`Ticket`], which travels along streams and
-//! events, and tells a copy whether it must take the slower, truly ordered way.
+//! Each piece of host work has a [`Ticket`], which travels along streams and events, and tells a
+//! copy whether it must take the slower way of [`OrderedCopies`](ur_core::OrderedCopies).
 
 use std::collections::BTreeSet;
-use std::ffi::c_void;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
-use ur_core::{Error, HostTask, Result};
+use ur_core::Result;
 
 use crate::{Driver, StreamHandle};
 
@@ -67,22 +64,13 @@ impl Behind {
     }
 }
 
-/// Runs `work` on one of the driver's threads when the stream gets there. It must not call the
-/// driver. If the device is lost first, it never runs.
-pub fn call_in_order<D: Driver, F: FnOnce() + Send + 'static>(
+/// Runs `work` on one of the driver's threads when the stream gets there.
+pub fn call_in_order<D: Driver>(
     stream: StreamHandle,
-    work: F,
+    work: impl FnOnce() + Send + 'static,
 ) -> Result {
-    unsafe extern "C" fn run<F: FnOnce()>(work: *mut c_void) {
-        // SAFETY: it is the box from below, and the driver calls this once.
-        let work = unsafe { Box::from_raw(work.cast::<F>()) };
-        Error::catch("(a host callback)", work);
-    }
-    let work = Box::into_raw(Box::new(work));
-    // SAFETY: `run` takes this box.
-    let added = unsafe { D::call_host(stream, HostTask { function: run::<F>, data: work as _ }) };
-    // SAFETY: a driver that refuses the call will not run it, so the box is still ours.
-    added.inspect_err(|_| drop(unsafe { Box::from_raw(work) }))
+    // SAFETY: the task owns its data.
+    ur_core::call_in_order(work, |task| unsafe { D::call_host(stream, task) })
 }
 
 #[cfg(test)]

@@ -186,6 +186,29 @@ impl<D: Driver> Function<D> {
         Ok(())
     }
 
+    /// The same in clusters. Such a launch is never held back.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    pub(crate) unsafe fn launch_in_clusters(
+        &self,
+        stream: &Stream<D>,
+        launch: &Launch<'_, Gpu<D>>,
+        cluster: [u32; 3],
+    ) -> Result {
+        let (native, is_cooperative) = (stream.enter()?, self.is_cooperative(launch));
+        let reports = self.reports().then(|| stream.reports()).transpose()?;
+        let mut parameters = Parameters::default();
+        let (entry, grid) =
+            self.lay_out(launch, reports.map_or(0, |it| it.address()), &mut parameters)?;
+        let values = parameters.addresses.as_mut_ptr().cast();
+        // SAFETY: each parameter has an address, of a value that lives until the call returns.
+        unsafe {
+            D::launch_in_clusters(native, entry.handle, &grid, values, is_cooperative, cluster)?;
+        }
+        reports.map_or(Ok(()), |it| it.drain_in_order(native, launch.shape))
+    }
+
     /// Puts a [plain](is_plain) launch in the place of a graph's node. The context must be current.
     ///
     /// # Safety

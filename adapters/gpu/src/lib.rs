@@ -34,6 +34,7 @@ mod translated;
 mod variants;
 
 pub use adapter::Gpu;
+pub use context::Context;
 pub use device::{Device, Facts, no_device_findings, node_findings, text_of};
 pub use driver::*;
 pub use elf::invalid_image;
@@ -41,4 +42,5 @@ pub use handle::{
     ContextHandle, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle, ModuleHandle,
     NodeHandle, Object, StreamHandle,
 };
+pub use stream::Stream;
 pub use translated::missing;

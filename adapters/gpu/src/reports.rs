@@ -21,7 +21,7 @@ impl<D: Driver> Reports<D> {
     /// Empties the buffer right after the launch that is being added to its stream.
     pub fn drain_in_order(&self, stream: StreamHandle, shape: Shape) -> Result {
         let (at, fail) = (self.buffer.at, self.failures.of_this_command());
-        call_in_order::<D, _>(stream, move || {
+        call_in_order::<D>(stream, move || {
             // SAFETY: only this stream's kernels write the buffer, and none runs now. The stream
             // keeps the buffer until it is idle.
             let buffer = unsafe { std::slice::from_raw_parts_mut(at as *mut u8, report::BYTES) };

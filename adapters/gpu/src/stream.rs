@@ -2,16 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ur_core::{Address, Command, Failures, HostTask, Priority, Result, Transfer};
+use ur_core::{Address, Command, Failures, HostTask, OrderedCopies, Priority, Result, Transfer};
 
 use crate::batching::Batcher;
 use crate::context::Context;
 use crate::handle::Owned;
 use crate::host_work::{Behind, Ticket, call_in_order};
 use crate::parameters::StreamParameters;
-use crate::pinned::Scratch;
+use crate::pinned::{SCRATCH_BYTES, Scratch};
 use crate::reports::Reports;
-use crate::{Driver, EventHandle, Gpu, StreamHandle, maths, transfer};
+use crate::{Driver, EventHandle, Gpu, Place, StreamHandle, maths, transfer};
 
 /// The vendor's stream, with what is kept between its commands.
 pub struct Stream<D: Driver> {
@@ -73,7 +73,7 @@ impl<D: Driver> Stream<D> {
 
     /// Makes the context current, and gives the native stream with all our launches in it.
     #[inline(always)]
-    pub(crate) fn enter(&self) -> Result<StreamHandle> {
+    pub fn enter(&self) -> Result<StreamHandle> {
         self.native.enter().inspect(|_| self.flush())
     }
 
@@ -113,16 +113,6 @@ impl<D: Driver> Stream<D> {
         }
     }
 
-    /// Adds host work that may touch the user's memory, or block.
-    pub(crate) fn call_host(&self, work: impl FnOnce() + Send + 'static) -> Result {
-        let ticket = Ticket::new();
-        self.behind.add(&ticket);
-        call_in_order::<D, _>(self.native.handle, move || {
-            work();
-            drop(ticket);
-        })
-    }
-
     pub(crate) fn synchronize(&self) -> Result {
         D::synchronize_stream(self.enter()?)
     }
@@ -152,10 +142,30 @@ impl<D: Driver> Stream<D> {
     pub(crate) fn maths(&self) -> &maths::Lease<D> {
         self.maths.get_or_init(|| self.context.maths.lease())
     }
+}
 
-    /// A pinned buffer that only this stream's copies use.
-    pub(crate) fn bounce_buffer(&self) -> Result<Address> {
-        get_or_make(&self.bounce, || self.context.scratch.take()).map(|buffer| buffer.at)
+impl<D: Driver> OrderedCopies for Stream<D> {
+    fn is_on_host(&self, at: Address) -> Result<bool> {
+        D::locate(at).map(Place::is_host)
+    }
+
+    fn bounce_buffer(&self) -> Result<(Address, usize)> {
+        let buffer = get_or_make(&self.bounce, || self.context.scratch.take())?;
+        Ok((buffer.at, SCRATCH_BYTES))
+    }
+
+    fn call_host(&self, work: impl FnOnce() + Send + 'static) -> Result {
+        let ticket = Ticket::new();
+        self.behind.add(&ticket);
+        call_in_order::<D>(self.native.handle, move || {
+            work();
+            drop(ticket);
+        })
+    }
+
+    unsafe fn copy_on_device(&self, to: Address, from: Address, size: usize) -> Result {
+        // SAFETY: the caller vouches for both ranges.
+        unsafe { D::copy(self.native.handle, to, from, size) }
     }
 }
 

@@ -1,9 +1,8 @@
 //! Copies, fills and hints.
 
 use ur_core::sys::*;
-use ur_core::{Address, Pitched, Result, Transfer};
+use ur_core::{Address, OrderedCopies, Pitched, Result, Transfer};
 
-use crate::pinned::{SCRATCH_BYTES, copy_on_host};
 use crate::staging::Direction;
 use crate::stream::Stream;
 use crate::{Advice, Driver, Pattern, Place};
@@ -87,7 +86,7 @@ pub unsafe fn copy<D: Driver>(
     // SAFETY: each way copies the caller's ranges.
     unsafe {
         if stream.behind.is_waiting() && !is_asynchronous::<D>(to, from)? {
-            return copy_behind_host_work(stream, to, from, size);
+            return stream.copy_in_order(to, from, size);
         }
         if staging.pays_for(size) {
             let direction = match (D::locate(to)?, D::locate(from)?) {
@@ -101,38 +100,6 @@ pub unsafe fn copy<D: Driver>(
         }
         D::copy(native, to, from, size)
     }
-}
-
-/// Does the CPU's part of a copy as host work, so that it neither blocks nor runs early.
-unsafe fn copy_behind_host_work<D: Driver>(
-    stream: &Stream<D>,
-    to: Address,
-    from: Address,
-    size: usize,
-) -> Result {
-    // SAFETY: the ranges are parts of the caller's or of the bounce buffer, and the stream's
-    // order keeps its uses apart.
-    let on_host =
-        |to, from, size| stream.call_host(move || unsafe { copy_on_host(to, from, size) });
-    // SAFETY: as above.
-    let on_device = |to, from, size| unsafe { D::copy(stream.native.handle, to, from, size) };
-
-    let (from_host, to_host) = (D::locate(from)?.is_host(), D::locate(to)?.is_host());
-    if from_host && to_host {
-        return on_host(to, from, size);
-    }
-    let bounce = stream.bounce_buffer()?;
-    for done in (0..size).step_by(SCRATCH_BYTES) {
-        let piece = SCRATCH_BYTES.min(size - done);
-        if from_host {
-            on_host(bounce, from + done, piece)?;
-            on_device(to + done, bounce, piece)?;
-        } else {
-            on_device(bounce, from + done, piece)?;
-            on_host(to + done, bounce, piece)?;
-        }
-    }
-    Ok(())
 }
 
 unsafe fn copy_box<D: Driver>(

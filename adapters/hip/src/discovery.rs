@@ -144,7 +144,9 @@ fn describe(id: c_int, driver: &str) -> Result<(Device<Hip>, DeviceProperties)> 
         host_registration: true,
         virtual_memory: ask!(hipDeviceGetAttribute(_, virtual_memory, id))? != 0,
     };
-    Ok(Device::describe(id, architecture, facts))
+    let (mut device, properties) = Device::describe(id, architecture, facts);
+    device.extras.default_stream = true;
+    Ok((device, properties))
 }
 
 pub fn investigate(findings: &mut Findings) {

@@ -1,6 +1,6 @@
 //! HIP's calls.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, CString, c_int, c_void};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{ptr, thread};
@@ -167,6 +167,11 @@ impl Driver for Hip {
         })
     }
 
+    fn allocation_around(at: Address) -> Result<(Address, usize)> {
+        let mut size = 0;
+        Ok((ask!(hipMemGetAddressRange(_, &mut size, at as _))? as Address, size))
+    }
+
     unsafe fn register_host(at: Address, size: usize) -> Result {
         let everywhere = hipHostRegisterPortable | hipHostRegisterMapped;
         driver_call!(hipHostRegister(at as _, size, everywhere), Purpose::HostMemory)
@@ -208,6 +213,10 @@ impl Driver for Hip {
 
     fn create_stream(priority: i32) -> Result<StreamHandle> {
         ask!(hipStreamCreateWithPriority(_, hipStreamNonBlocking, priority)).map(StreamHandle::new)
+    }
+
+    fn create_blocking_stream() -> Result<StreamHandle> {
+        ask!(hipStreamCreateWithPriority(_, hipStreamDefault, 0)).map(StreamHandle::new)
     }
 
     fn synchronize_stream(stream: StreamHandle) -> Result {
@@ -369,6 +378,14 @@ impl Driver for Hip {
     fn find_function(module: ModuleHandle, name: &CStr) -> Result<FunctionHandle> {
         ask!(hipModuleGetFunction(_, module.get(), name.as_ptr()), Purpose::FindKernel)
             .map(FunctionHandle::new)
+    }
+
+    fn function_name(function: FunctionHandle) -> Result<CString> {
+        // SAFETY: it is a function of this driver.
+        let name = unsafe { (crate::api::api().hipKernelNameRef)(function.get()) };
+        require!(!name.is_null(), sys::UR_RESULT_ERROR_INVALID_KERNEL, "HIP knows no such kernel");
+        // SAFETY: it is a C string that lives as long as the module.
+        Ok(unsafe { CStr::from_ptr(name) }.to_owned())
     }
 
     fn find_global(module: ModuleHandle, name: &CStr) -> Result<(Address, usize)> {

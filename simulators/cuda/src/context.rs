@@ -137,6 +137,15 @@ extern "C" fn cuCtxSetCurrent(context: usize) -> CUresult {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cuCtxSynchronize() -> CUresult {
+    call(|| {
+        let device = current()?;
+        stream::synchronize_device(device);
+        health(device)
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cuCtxGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> CUresult {
     call(|| {
         current()?;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use cuda_sys::*;
 use simulated_device::memory::{self, Kind, Rows, Transfer};
 
+use crate::array::Array;
 use crate::call::*;
 use crate::stream::{Stream, Work};
 
 const MAX_PITCH: usize = i32::MAX as usize;
-const MEMORYTYPE_UNIFIED: CUmemorytype = CUmemorytype(4);
 
 /// `None` is pageable memory.
 fn kind_at(address: usize) -> Option<Kind> {
@@ -56,7 +56,7 @@ unsafe extern "C" fn cuMemcpy2DAsync_v2(request: &CUDA_MEMCPY2D, stream: usize) 
         let rows = |side, (host, device), (x, y): (usize, usize), pitch: usize| {
             let base = match side {
                 CU_MEMORYTYPE_HOST => host,
-                CU_MEMORYTYPE_DEVICE | MEMORYTYPE_UNIFIED => device as usize,
+                CU_MEMORYTYPE_DEVICE | CU_MEMORYTYPE_UNIFIED => device as usize,
                 _ => return Err(breach!(INVALID_VALUE, "the memory type is {side:?}")),
             };
             let is_wrong = matches!(
@@ -82,6 +82,29 @@ unsafe extern "C" fn cuMemcpy2DAsync_v2(request: &CUDA_MEMCPY2D, stream: usize) 
         )?;
         // SAFETY: the caller vouches for its host memory.
         unsafe { copy(to, from, [width, height, 1], stream) }
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemcpy3DAsync_v2(it: &CUDA_MEMCPY3D, stream: usize) -> CUresult {
+    call(|| {
+        let extent = [it.WidthInBytes, it.Height, it.Depth];
+        let rows = |side, array: CUarray, at: CUdeviceptr, origin, [pitch, height]: [usize; 2]| {
+            if side == CU_MEMORYTYPE_ARRAY {
+                return Array::get(array.addr())?.rows(origin, extent);
+            }
+            let is_known = side == CU_MEMORYTYPE_UNIFIED && kind_at(at as usize).is_some();
+            demand!(is_known, NOT_SUPPORTED, "only arrays and unified memory are simulated");
+            let fits = pitch >= extent[0] && height >= extent[1];
+            demand!(fits, INVALID_VALUE, "{extent:?} does not fit {height} rows of {pitch}");
+            Ok(Rows::within(at as usize, origin, pitch, pitch * height))
+        };
+        let (origin, slice) = ([it.dstXInBytes, it.dstY, it.dstZ], [it.dstPitch, it.dstHeight]);
+        let to = rows(it.dstMemoryType, it.dstArray, it.dstDevice, origin, slice)?;
+        let (origin, slice) = ([it.srcXInBytes, it.srcY, it.srcZ], [it.srcPitch, it.srcHeight]);
+        let from = rows(it.srcMemoryType, it.srcArray, it.srcDevice, origin, slice)?;
+        // SAFETY: neither side is pageable.
+        unsafe { copy(to, from, extent, stream) }
     })
 }
 

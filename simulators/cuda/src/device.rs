@@ -15,6 +15,9 @@ pub const REGISTERS: u32 = 65_536;
 /// The shared memory that a block has by default, and if its kernel opts in.
 pub const SHARED_BYTES: u32 = 48 << 10;
 pub const MAX_SHARED_BYTES: u32 = 227 << 10;
+/// What the address and the row pitch of a texture over plain memory are multiples of.
+pub const TEXTURE_ALIGNMENT: usize = 512;
+pub const PITCH_ALIGNMENT: usize = 32;
 
 pub fn device(ordinal: CUdevice) -> Outcome<&'static Device> {
     Device::get(ordinal as usize).ok_or_else(|| breach!(INVALID_DEVICE, "no device is {ordinal}"))
@@ -101,12 +104,24 @@ extern "C" fn cuDeviceGetAttribute(
             CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => compute_capability() % 10,
             CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => MAX_SHARED_BYTES,
             CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID => 0x2330_10DE,
+            CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT => TEXTURE_ALIGNMENT as u32,
+            CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT => PITCH_ALIGNMENT as u32,
+            CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH
+            | CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT
+            | CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH => 16_384,
+            CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH
+            | CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH
+            | CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT => 32_768,
+            CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS => 2048,
+            CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH => (compute_capability() >= 90).into(),
             CU_DEVICE_ATTRIBUTE_INTEGRATED | CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED => 0,
             CU_DEVICE_ATTRIBUTE_ECC_ENABLED
             | CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY
             | CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS
             | CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH
             | CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED
+            | CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED
+            | CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED
             | CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => 1,
             _ => return Err(breach!(INVALID_VALUE, "{attribute:?} is not simulated")),
         });

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cuda_sys::{CUDA_KERNEL_NODE_PARAMS_v2, CUlaunchConfig, CUresult};
+use cuda_sys::*;
 use simulated_device::memory::{Kind, Origin};
 use simulated_device::{Out, complain};
 use urus_compiler::Grid;
@@ -48,6 +48,13 @@ impl Function {
             true if threads(grid) > self.max_threads() => Err(LAUNCH_OUT_OF_RESOURCES),
             true => Ok(()),
         }
+    }
+
+    fn check_cluster(&self, grid: &Grid, CUclusterSize { x, y, z }: CUclusterSize) -> Outcome {
+        let most = if self.takes_large_clusters.load(Relaxed) { 16 } else { 8 };
+        let divides = grid.groups.iter().zip([x, y, z]).all(|(it, side)| it.is_multiple_of(side));
+        let fits = divides && x.saturating_mul(y).saturating_mul(z) <= most;
+        if fits { Ok(()) } else { Err(INVALID_CLUSTER_SIZE) }
     }
 
     /// Lays the arguments out as the cubin says.
@@ -171,15 +178,27 @@ unsafe extern "C" fn cuLaunchKernelEx(
 ) -> CUresult {
     call(|| {
         let config = config.ok_or(INVALID_VALUE)?;
-        let is_plain = extra == 0 && config.numAttrs == 0;
-        demand!(is_plain, NOT_SUPPORTED, "`extra` and attributes are not simulated");
+        demand!(extra == 0, NOT_SUPPORTED, "`extra` is not simulated");
         let grid = Grid {
             groups: [config.gridDimX, config.gridDimY, config.gridDimZ],
             group_size: [config.blockDimX, config.blockDimY, config.blockDimZ],
             local_bytes: config.sharedMemBytes as usize,
         };
+        let (function, mut is_cooperative) = (Function::get(function)?, false);
+        for index in 0..config.numAttrs as usize {
+            // SAFETY: the caller passes so many attributes, and any bits are valid for these members.
+            let (id, cluster, cooperative) = unsafe {
+                let CUlaunchAttribute { id, value, .. } = *config.attrs.add(index);
+                (id, value.clusterDim, value.cooperative)
+            };
+            match id {
+                CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => function.check_cluster(&grid, cluster)?,
+                CU_LAUNCH_ATTRIBUTE_COOPERATIVE => is_cooperative = cooperative != 0,
+                _ => return Err(breach!(NOT_SUPPORTED, "{id:?} is not simulated")),
+            }
+        }
         // SAFETY: the caller vouches for the arguments.
-        unsafe { launch(Function::get(function)?, grid, config.hStream.addr(), arguments, false) }
+        unsafe { launch(function, grid, config.hStream.addr(), arguments, is_cooperative) }
     })
 }
 

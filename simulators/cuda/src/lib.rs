@@ -4,6 +4,7 @@
 //! a launch over the limits) is only an error; any other also draws a complaint. Handles are plain
 //! numbers here, and each exported function asks of its pointers what `cuda.h` does.
 
+mod array;
 mod body;
 mod call;
 mod capture;
@@ -19,5 +20,7 @@ mod maths;
 mod memory;
 mod module;
 mod nvrtc;
+mod shared_event;
 mod stream;
+mod texture;
 mod virtual_memory;

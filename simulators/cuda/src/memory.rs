@@ -128,6 +128,17 @@ unsafe extern "C" fn cuPointerGetAttributes(
     })
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn cuMemGetAddressRange_v2(start: Out<usize>, size: Out<usize>, at: usize) -> CUresult {
+    call(|| {
+        context::current()?;
+        let region = memory::find(at).ok_or(NOT_FOUND)?;
+        start.offer(region.address);
+        size.offer(region.size);
+        Ok(())
+    })
+}
+
 /// Hints are for managed memory alone.
 fn check_hint(at: usize, size: usize, location: CUmemLocation) -> Outcome {
     let is_managed = memory::find(at).is_some_and(|region| region.kind == Kind::Shared);

@@ -29,6 +29,7 @@ pub struct Function {
     pub kernel: cubin::Kernel,
     pub body: Option<Body>,
     pub max_dynamic_shared_bytes: AtomicU32,
+    pub takes_large_clusters: AtomicBool,
     pub is_loaded: AtomicBool,
     name: CString,
 }
@@ -59,6 +60,7 @@ impl Function {
             device,
             body,
             max_dynamic_shared_bytes: SHARED_BYTES.saturating_sub(kernel.shared_bytes).into(),
+            takes_large_clusters: AtomicBool::new(false),
             is_loaded: true.into(),
             name: CString::new(kernel.name.clone()).unwrap_or_default(),
             kernel,
@@ -212,16 +214,20 @@ extern "C" fn cuFuncGetAttribute(
 extern "C" fn cuFuncSetAttribute(
     function: usize,
     attribute: CUfunction_attribute,
-    bytes: u32,
+    value: u32,
 ) -> CUresult {
     call(|| {
+        if attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED {
+            return Function::get(function)
+                .map(|it| it.takes_large_clusters.store(value != 0, Relaxed));
+        }
         let is_simulated = attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         demand!(is_simulated, INVALID_VALUE, "setting {attribute:?} is not simulated");
         let function = Function::get(function)?;
-        if bytes > MAX_SHARED_BYTES - function.kernel.shared_bytes {
+        if value > MAX_SHARED_BYTES - function.kernel.shared_bytes {
             return Err(INVALID_VALUE);
         }
-        function.max_dynamic_shared_bytes.store(bytes, Relaxed);
+        function.max_dynamic_shared_bytes.store(value, Relaxed);
         Ok(())
     })
 }

@@ -1,7 +1,7 @@
 //! Streams, which run work or capture it.
 
 use std::ffi::c_void;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cuda_sys::{CU_STREAM_NON_BLOCKING, CUhostFn, CUresult};
 use parking_lot::Mutex;
@@ -17,7 +17,12 @@ pub struct Stream {
     pub queue: simulated_device::Stream,
     /// Where its next work goes, while it captures.
     pub capture: Mutex<Option<Tail>>,
+    /// Whether it and the default stream wait for each other.
+    is_blocking: bool,
 }
+
+/// Each device's default stream, from its first use.
+static DEFAULT: [OnceLock<Arc<Stream>>; 2] = [const { OnceLock::new() }; 2];
 
 /// What a stream can run. A graph runs it many times.
 #[derive(Clone)]
@@ -27,16 +32,36 @@ pub enum Work {
 }
 
 impl Stream {
+    fn new(device: &'static Device, is_blocking: bool) -> Self {
+        Self {
+            queue: simulated_device::Stream::new(device),
+            capture: Mutex::default(),
+            is_blocking,
+        }
+    }
+
     pub fn get(handle: usize) -> Outcome<Arc<Self>> {
-        demand!(handle > 2, NOT_SUPPORTED, "the default streams are not simulated");
-        STREAMS.get(handle).ok_or(INVALID_HANDLE)
+        demand!(handle != 2, NOT_SUPPORTED, "a default stream for each thread is not simulated");
+        if handle > 2 {
+            return STREAMS.get(handle).ok_or(INVALID_HANDLE);
+        }
+        let device = context::bound()?;
+        Ok(DEFAULT[device.index()].get_or_init(|| Self::new(device, false).into()).clone())
     }
 
     /// A stream that is about to be given work, for which its context must be current.
     pub fn for_work(handle: usize) -> Outcome<Arc<Self>> {
         let stream = Self::get(handle)?;
-        context::must_own("stream", stream.device())?;
-        health(stream.device()).map(|()| stream)
+        let device = stream.device();
+        context::must_own("stream", device)?;
+        let follow = |other: &Self| stream.queue.wait(&other.queue.mark());
+        if handle < 2 {
+            let others = STREAMS.all().into_iter().map(|(_, other)| other);
+            others.filter(|it| it.is_blocking && it.device() == device).for_each(|it| follow(&it));
+        } else if let Some(default) = DEFAULT[device.index()].get().filter(|_| stream.is_blocking) {
+            follow(default);
+        }
+        health(device).map(|()| stream)
     }
 
     pub fn device(&self) -> &'static Device {
@@ -76,14 +101,14 @@ impl Stream {
 pub fn synchronize_device(device: &Device) {
     let streams = STREAMS.all().into_iter().filter(|(_, stream)| stream.device() == device);
     streams.for_each(|(_, stream)| stream.queue.synchronize());
+    DEFAULT[device.index()].get().inspect(|stream| stream.queue.synchronize());
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamCreateWithPriority(stream: Out<usize>, flags: u32, _: i32) -> CUresult {
     call(|| {
         demand!(flags <= CU_STREAM_NON_BLOCKING, INVALID_VALUE, "the flags are {flags:#x}");
-        let queue = simulated_device::Stream::new(context::current()?);
-        stream.set(STREAMS.insert(Stream { queue, capture: Mutex::default() }));
+        stream.set(STREAMS.insert(Stream::new(context::current()?, flags == 0)));
         Ok(())
     })
 }

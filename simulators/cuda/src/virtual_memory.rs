@@ -1,17 +1,25 @@
 //! Virtual memory. Access is kept for all devices together: the widest that was last asked for.
 
-use std::slice;
+use std::collections::BTreeSet;
+use std::os::fd::{IntoRawFd, RawFd};
+use std::os::unix::fs::FileExt;
+use std::{fs, mem, slice};
 
 use cuda_sys::*;
-use simulated_device::memory::{Access, Kind, Physical, ranges};
+use parking_lot::Mutex;
+use simulated_device::memory::{Access, Export, Kind, Physical, ranges};
 use simulated_device::{Device, Handles, Out};
 
 use crate::call::*;
+use crate::context;
 use crate::device::device;
 
 const GRANULARITY: usize = 2 << 20;
 
 static PHYSICAL: Handles<Physical> = Handles::new("physical-memory");
+/// The handles that were made to be exported.
+static SHAREABLE: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+const DESCRIPTOR: CUmemAllocationHandleType = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
 
 fn device_at(location: CUmemLocation) -> Outcome<&'static Device> {
     let kind = location.r#type;
@@ -72,7 +80,46 @@ extern "C" fn cuMemCreate(
         demand!(flags == 0, INVALID_VALUE, "the flags must be 0");
         check_granular(0, size)?;
         let physical = Physical::new(Kind::Device, device_for(properties)?, size);
-        handle.set(PHYSICAL.insert(physical.ok_or(OUT_OF_MEMORY)?));
+        let made = PHYSICAL.insert(physical.ok_or(OUT_OF_MEMORY)?);
+        SHAREABLE.lock().extend((properties.requestedHandleTypes == DESCRIPTOR).then_some(made));
+        handle.set(made);
+        Ok(())
+    })
+}
+
+/// The descriptor is that of a file which holds an [`Export`].
+#[unsafe(no_mangle)]
+extern "C" fn cuMemExportToShareableHandle(
+    descriptor: Out<RawFd>,
+    handle: usize,
+    kind: CUmemAllocationHandleType,
+    flags: u64,
+) -> CUresult {
+    call(|| {
+        let is_allowed = kind == DESCRIPTOR && flags == 0 && SHAREABLE.lock().contains(&handle);
+        demand!(is_allowed, INVALID_VALUE, "the memory was not made to be shared as {kind:?}");
+        let export = PHYSICAL.get(handle).ok_or(INVALID_VALUE)?.export();
+        // SAFETY: it is plain data with no padding.
+        let bytes = unsafe { mem::transmute::<Export, [u8; 32]>(export) };
+        let file = tempfile::tempfile().and_then(|it| it.write_all_at(&bytes, 0).map(|()| it));
+        descriptor.set(file.or(Err(OUT_OF_MEMORY))?.into_raw_fd());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemImportFromShareableHandle(
+    handle: Out<usize>,
+    descriptor: usize,
+    kind: CUmemAllocationHandleType,
+) -> CUresult {
+    call(|| {
+        demand!(kind == DESCRIPTOR, NOT_SUPPORTED, "{kind:?} is not simulated");
+        let bytes = fs::read(format!("/proc/self/fd/{descriptor}")).or(Err(INVALID_VALUE))?;
+        let bytes = <[u8; 32]>::try_from(bytes).or(Err(INVALID_VALUE))?;
+        // SAFETY: any bits are a valid one.
+        let export = unsafe { mem::transmute::<[u8; 32], Export>(bytes) };
+        handle.set(PHYSICAL.insert(export.open(context::current()?).ok_or(INVALID_VALUE)?));
         Ok(())
     })
 }

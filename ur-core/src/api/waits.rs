@@ -22,9 +22,9 @@ impl<'a, A: UrAdapter> Waits<'a, A> {
     /// The reusable event that the user has put where the command's event goes, if any.
     pub fn reusable_event(&self) -> Option<&'a Handle<Event<A>>> {
         let given = self.event.0.as_ref()?.peek();
+        Event::<A>::is_reusable(given.addr()).then_some(())?;
         // SAFETY: it is a live event of ours, which the user keeps for the call.
-        Event::<A>::is_reusable(given.addr())
-            .then(|| unsafe { Handle::borrow(given, "phEvent") }.ok())?
+        unsafe { Handle::borrow(given, "phEvent") }.ok()
     }
 
     /// Submits a command, and hands the user its event.

@@ -52,6 +52,11 @@ c_api::functions! {
             values: *mut *mut c_void,
             at: CUdeviceptr,
         ) -> CUresult;
+        fn cuMemGetAddressRange_v2(
+            start: *mut CUdeviceptr,
+            size: *mut usize,
+            at: CUdeviceptr,
+        ) -> CUresult;
         fn cuIpcGetMemHandle(handle: *mut CUipcMemHandle, at: CUdeviceptr) -> CUresult;
         fn cuIpcOpenMemHandle_v2(
             at: *mut CUdeviceptr,
@@ -80,6 +85,17 @@ c_api::functions! {
             flags: c_ulonglong,
         ) -> CUresult;
         fn cuMemRelease(handle: CUmemGenericAllocationHandle) -> CUresult;
+        fn cuMemExportToShareableHandle(
+            shared: *mut c_void,
+            handle: CUmemGenericAllocationHandle,
+            kind: CUmemAllocationHandleType,
+            flags: c_ulonglong,
+        ) -> CUresult;
+        fn cuMemImportFromShareableHandle(
+            handle: *mut CUmemGenericAllocationHandle,
+            shared: *mut c_void,
+            kind: CUmemAllocationHandleType,
+        ) -> CUresult;
         fn cuMemMap(
             at: CUdeviceptr,
             size: usize,
@@ -94,6 +110,33 @@ c_api::functions! {
             access: *const CUmemAccessDesc,
             count: usize,
         ) -> CUresult;
+
+        fn cuArray3DCreate_v2(array: *mut CUarray, shape: *const CUDA_ARRAY3D_DESCRIPTOR) -> CUresult;
+        fn cuArrayDestroy(array: CUarray) -> CUresult;
+        fn cuMipmappedArrayCreate(
+            mipmap: *mut CUmipmappedArray,
+            shape: *const CUDA_ARRAY3D_DESCRIPTOR,
+            levels: c_uint,
+        ) -> CUresult;
+        fn cuMipmappedArrayGetLevel(
+            array: *mut CUarray,
+            mipmap: CUmipmappedArray,
+            level: c_uint,
+        ) -> CUresult;
+        fn cuMipmappedArrayDestroy(mipmap: CUmipmappedArray) -> CUresult;
+        fn cuTexObjectCreate(
+            texture: *mut CUtexObject,
+            resource: *const CUDA_RESOURCE_DESC,
+            sampler: *const CUDA_TEXTURE_DESC,
+            view: CUresourceView,
+        ) -> CUresult;
+        fn cuTexObjectDestroy(texture: CUtexObject) -> CUresult;
+        fn cuSurfObjectCreate(
+            surface: *mut CUsurfObject,
+            resource: *const CUDA_RESOURCE_DESC,
+        ) -> CUresult;
+        fn cuSurfObjectDestroy(surface: CUsurfObject) -> CUresult;
+        fn cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream) -> CUresult;
 
         fn cuStreamCreateWithPriority(
             stream: *mut CUstream,
@@ -131,6 +174,8 @@ c_api::functions! {
         fn cuLaunchHostFunc(stream: CUstream, function: CUhostFn, data: *mut c_void) -> CUresult;
 
         fn cuEventCreate(event: *mut CUevent, flags: c_uint) -> CUresult;
+        fn cuIpcGetEventHandle(handle: *mut CUipcEventHandle, event: CUevent) -> CUresult;
+        fn cuIpcOpenEventHandle(event: *mut CUevent, handle: CUipcEventHandle) -> CUresult;
         fn cuEventDestroy_v2(event: CUevent) -> CUresult;
         fn cuEventRecord(event: CUevent, stream: CUstream) -> CUresult;
         fn cuEventQuery(event: CUevent) -> CUresult;

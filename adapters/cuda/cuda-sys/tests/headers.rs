@@ -7,7 +7,16 @@ const PREAMBLE: &str = "
 #include <cuda.h>
 #include <nvrtc.h>
 typedef __typeof__(((CUmemAllocationProp *)0)->allocFlags) CUmemAllocationFlags;
-typedef CUlaunchAttribute *CUlaunchAttributes;
+typedef const CUDA_RESOURCE_VIEW_DESC *CUresourceView;
+#define MEMBER(type, name) __typeof__(((type *)0)->name)
+typedef MEMBER(CUlaunchAttributeValue, clusterDim) CUclusterSize;
+typedef MEMBER(CUlaunchAttributeValue, launchCompletionEvent) CUcompletionEvent;
+typedef MEMBER(CUDA_RESOURCE_DESC, res) CUresource;
+typedef MEMBER(CUresource, array) CUarrayResource;
+typedef MEMBER(CUresource, mipmap) CUmipmapResource;
+typedef MEMBER(CUresource, linear) CUlinearResource;
+typedef MEMBER(CUresource, pitch2D) CUpitchedResource;
+typedef MEMBER(CUresource, reserved) CUreservedResource;
 ";
 
 #[test]

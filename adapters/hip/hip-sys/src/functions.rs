@@ -103,6 +103,11 @@ c_api::functions! {
             count: usize,
         ) -> hipError_t;
 
+        fn hipMemGetAddressRange(
+            start: *mut *mut c_void,
+            size: *mut usize,
+            at: *mut c_void,
+        ) -> hipError_t;
         fn hipStreamCreateWithPriority(
             stream: *mut hipStream_t,
             flags: c_uint,
@@ -170,6 +175,7 @@ c_api::functions! {
 
         fn hipModuleLoadData(module: *mut hipModule_t, image: *const c_void) -> hipError_t;
         fn hipModuleUnload(module: hipModule_t) -> hipError_t;
+        fn hipKernelNameRef(function: hipFunction_t) -> *const c_char;
         fn hipModuleGetFunction(
             function: *mut hipFunction_t,
             module: hipModule_t,

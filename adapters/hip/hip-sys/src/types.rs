@@ -82,6 +82,7 @@ c_api::declare! {
         hipDeviceArch_t: u32 {}
     }
     constants {
+        hipStreamDefault: c_uint = 0;
         hipStreamNonBlocking: c_uint = 1;
         hipEventDefault: c_uint = 0;
         hipEventDisableTiming: c_uint = 2;

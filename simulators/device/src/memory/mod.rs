@@ -210,6 +210,20 @@ impl Export {
     pub fn is_ours(&self) -> bool {
         self.ticket.process == std::process::id()
     }
+
+    /// Its pages, as memory of `device`.
+    pub fn open(self, device: &'static Device) -> Option<Physical> {
+        let whole_pages = self.offset.checked_add(self.size)?.checked_next_multiple_of(PAGE)?;
+        Physical::redeem(self.ticket, whole_pages, device)
+    }
+}
+
+impl Physical {
+    /// Exports all of it. Its contents then outlive it, as they do while another process has them.
+    pub fn export(&self) -> Export {
+        self.keep_contents();
+        Export { ticket: self.ticket(), offset: 0, size: self.size() }
+    }
 }
 
 /// Exports the allocation that starts at `address`.
@@ -222,9 +236,8 @@ pub fn export(address: usize) -> Option<Export> {
 }
 
 /// Maps an exported allocation as memory of `device`.
-pub fn import(Export { ticket, offset, size }: Export, device: &'static Device) -> Option<usize> {
+pub fn import(export: Export, device: &'static Device) -> Option<usize> {
     let (kind, origin) = (Kind::Device, Origin::Imported);
-    let region = Region { address: offset, size, kind, origin, device };
-    let whole_pages = offset.checked_add(size)?.checked_next_multiple_of(PAGE)?;
-    place(region, Physical::redeem(ticket, whole_pages, device)?, PAGE)
+    let region = Region { address: export.offset, size: export.size, kind, origin, device };
+    place(region, export.open(device)?, PAGE)
 }

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::fs::{File, OpenOptions};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::{process, ptr};
 
 use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_FIXED, MAP_NORESERVE, MAP_PRIVATE, MAP_SHARED};
@@ -39,6 +39,7 @@ pub struct Physical {
     size: usize,
     /// The store of the process that owns the pages, if that is another.
     foreign: Option<File>,
+    keeps_contents: AtomicBool,
 }
 
 /// What another process needs to map a [`Physical`].
@@ -56,7 +57,7 @@ impl Physical {
         let size = size.checked_next_multiple_of(PAGE)?;
         let granted = if kind == Kind::Device { device.charge(size) } else { size <= HOST_LIMIT };
         let offset = granted.then(|| STORE_END.fetch_add(size, Relaxed))?;
-        Some(Self { kind, device, offset, size, foreign: None })
+        Some(Self { kind, device, offset, size, foreign: None, keeps_contents: false.into() })
     }
 
     /// Its size in bytes.
@@ -69,6 +70,10 @@ impl Physical {
         self.device
     }
 
+    pub(super) fn keep_contents(&self) {
+        self.keeps_contents.store(true, Relaxed);
+    }
+
     pub(super) fn ticket(&self) -> Ticket {
         Ticket { process: process::id(), descriptor: STORE.as_raw_fd(), offset: self.offset }
     }
@@ -77,7 +82,14 @@ impl Physical {
         let Ticket { process, descriptor, offset } = ticket;
         let path = format!("/proc/{process}/fd/{descriptor}");
         let store = OpenOptions::new().read(true).write(true).open(path).ok()?;
-        Some(Self { kind: Kind::Device, device, offset, size, foreign: Some(store) })
+        Some(Self {
+            kind: Kind::Device,
+            device,
+            offset,
+            size,
+            foreign: Some(store),
+            keeps_contents: true.into(),
+        })
     }
 }
 
@@ -86,9 +98,13 @@ impl Drop for Physical {
         if self.foreign.is_some() {
             return;
         }
-        let mode = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;
-        // SAFETY: it only discards this object's part of the store.
-        unsafe { libc::fallocate(STORE.as_raw_fd(), mode, self.offset as i64, self.size as i64) };
+        if !self.keeps_contents.load(Relaxed) {
+            let mode = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;
+            // SAFETY: it only discards this object's part of the store.
+            unsafe {
+                libc::fallocate(STORE.as_raw_fd(), mode, self.offset as i64, self.size as i64)
+            };
+        }
         if self.kind == Kind::Device {
             self.device.refund(self.size);
         }
