@@ -41,6 +41,8 @@ features! {
     SUB_GROUPS "sub-groups" |rig| bits(rig, UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS) > 0;
     COOPERATIVE "cooperative launch" |rig| bits(rig, UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES)
         & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE != 0;
+    CLUSTERS "launches in clusters" |rig| bits(rig, UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES)
+        & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION != 0;
     HOST_USM "host USM" |rig| bits(rig, UR_DEVICE_INFO_USM_HOST_SUPPORT) != 0;
     USM "device USM" |rig| bits(rig, UR_DEVICE_INFO_USM_DEVICE_SUPPORT) != 0;
     SHARED_USM "shared USM" |rig| bits(rig, UR_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT) != 0;
@@ -57,6 +59,13 @@ features! {
         says(rig, UR_DEVICE_INFO_USM_HOST_ALLOC_REGISTER_SUPPORT_EXP);
     VIRTUAL_MEMORY "virtual memory" |rig| says(rig, UR_DEVICE_INFO_VIRTUAL_MEMORY_SUPPORT);
     IPC "IPC memory handles" |rig| says(rig, UR_DEVICE_INFO_IPC_MEMORY_SUPPORT_EXP);
+    IPC_EVENTS "IPC events" |rig| says(rig, UR_DEVICE_INFO_IPC_EVENT_SUPPORT_EXP);
+    IPC_PHYSICAL "IPC physical memory" |rig|
+        says(rig, UR_DEVICE_INFO_IPC_PHYSICAL_MEMORY_SUPPORT_EXP);
+    IMAGES "images" |rig| says(rig, UR_DEVICE_INFO_IMAGE_SUPPORT);
+    BINDLESS "bindless images" |rig| says(rig, UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP);
+    MIPMAPS "mipmaps" |rig| says(rig, UR_DEVICE_INFO_MIPMAP_SUPPORT_EXP)
+        && says(rig, UR_DEVICE_INFO_MIPMAP_LEVEL_REFERENCE_SUPPORT_EXP);
     PEERS "peer access" |rig| says(rig, UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP);
     OUT_OF_ORDER "out-of-order queues" |rig| bits(rig, UR_DEVICE_INFO_QUEUE_PROPERTIES)
         & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
@@ -69,8 +78,14 @@ features! {
     COMMAND_BUFFERS "command buffers" |rig| says(rig, UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP);
     UPDATE "command buffer update" |rig|
         updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_ARGUMENTS);
+    RECORDED_EVENTS "events in command buffers" |rig|
+        says(rig, UR_DEVICE_INFO_COMMAND_BUFFER_EVENT_SUPPORT_EXP);
+    CAPTURE "graph capture" |rig| says(rig, UR_DEVICE_INFO_GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP);
+    REUSABLE_EVENTS "reusable events" |rig| says(rig, UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP);
     NATIVE_HANDLES "native handles" |rig|
-        is_supported(result!(urDeviceGetNativeHandle(rig.device, Unread)));
+        is_supported(result!(urQueueGetNativeHandle(&rig.queue, Null, Unread)));
+    OPENCL_HANDLES "OpenCL handles" |rig| platform_backend(rig) == UR_BACKEND_OPENCL
+        && is_supported(result!(urDeviceGetNativeHandle(rig.device, Unread)));
     NATIVE_COMMANDS "native commands" |rig|
         says(rig, UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP);
     LAST_RESULT "the last-result extension" |_| last_result().is_some();
@@ -81,6 +96,22 @@ features! {
             && updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_LOCAL_WORK_SIZE);
     UPDATE_KERNEL "update of a launch's kernel" |rig|
         updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_HANDLE);
+    UPDATE_EVENTS "update of a command's events" |rig|
+        updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_EVENTS);
+    EVENT_PROFILING "profiling of single events" |rig|
+        says(rig, UR_DEVICE_INFO_PER_EVENT_PROFILING_SUPPORT_EXP);
+    // No query tells of it, and the flags that ask for it are hints elsewhere.
+    DEFAULT_STREAM "a default stream" |rig| [UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&backend(rig));
+    // On a vendor's own platform, an image's handle is made for the vendor's own kernels.
+    SPIRV_IMAGES "images in SPIR-V kernels" |rig| (SPIRV.is_offered)(rig)
+        && ![UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&platform_backend(rig));
+    USM_IMAGES "sampled images in USM" |rig|
+        says(rig, UR_DEVICE_INFO_BINDLESS_SAMPLE_2D_USM_SUPPORT_EXP);
+    IMAGE_ARRAYS "bindless arrays of images" |rig| says(rig, UR_DEVICE_INFO_IMAGE_ARRAY_SUPPORT_EXP);
+    FETCH "fetches from sampled images" |rig|
+        says(rig, UR_DEVICE_INFO_BINDLESS_SAMPLED_IMAGE_FETCH_2D_SUPPORT_EXP);
+    AXIS_ADDRESSING "an addressing mode for each dimension" |rig|
+        says(rig, UR_DEVICE_INFO_BINDLESS_UNIQUE_ADDRESSING_PER_DIM_SUPPORT_EXP);
     CLOCK "global timestamps" |rig|
         is_supported(result!(urDeviceGetGlobalTimestamps(rig.device, Unread, Unread)));
     FREE_MEMORY "a count of its free memory" |rig| free_memory(rig).is_some();
@@ -114,6 +145,10 @@ pub fn bits(rig: &Rig, query: ur_device_info_t) -> u32 {
 
 fn backend(rig: &Rig) -> ur_backend_t {
     rig.client.adapter.info(UR_ADAPTER_INFO_BACKEND)
+}
+
+fn platform_backend(rig: &Rig) -> ur_backend_t {
+    rig.client.platform.info(UR_PLATFORM_INFO_BACKEND)
 }
 
 fn updates(rig: &Rig, capability: u32) -> bool {

@@ -63,6 +63,15 @@ pub const CALLEE: &[u8] = include_bytes!("../kernels/callee.spv");
 /// Has the kernel `scale` and the global `bias`.
 pub const PTX: &str = include_str!("../kernels/native.ptx");
 
+/// For each form of image, kernels named as in `sample_plane`.
+pub const IMAGE_KERNELS: &[u8] = include_bytes!("../kernels/images.spv");
+pub const BINDLESS_KERNELS: &[u8] = include_bytes!("../kernels/bindless.spv");
+
+/// Has the kernel `sample_plane`, as [`BINDLESS_KERNELS`] does.
+pub const TEXTURE_PTX: &str = include_str!("../kernels/texture.ptx");
+/// Has the kernel `report_cluster`.
+pub const CLUSTER_PTX: &str = include_str!("../kernels/cluster.ptx");
+
 /// The bytes of a module in `kernels/language`.
 macro_rules! language_module {
     ($name:literal) => {

@@ -16,6 +16,7 @@ mod cases;
 mod features;
 mod floats;
 mod integers;
+mod pictures;
 mod rig;
 mod rows;
 mod runner;

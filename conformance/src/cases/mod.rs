@@ -1,11 +1,15 @@
 //! The cases, a file for each part of the API.
 
 mod adapter;
+mod bindless;
 mod buffer;
+mod capture;
+mod cluster;
 mod collective;
 mod command_buffer;
 mod context;
 mod conversion;
+mod default_stream;
 mod device;
 mod diagnostics;
 mod divergence;
@@ -14,6 +18,7 @@ mod failure;
 mod freed_memory;
 mod group;
 mod guest;
+mod image;
 mod independence;
 mod integer;
 mod intrinsic;
@@ -26,14 +31,18 @@ mod map;
 mod math;
 mod model;
 mod native;
+mod opencl;
 mod pointer;
 mod pool;
 mod program;
 mod progress;
 mod ptx;
 mod queue;
+mod recorded_event;
 mod rectangle;
 mod repetition;
+mod reusable_event;
+mod sampling;
 mod stress;
 mod transfer;
 mod translator;
@@ -51,10 +60,11 @@ pub fn all() -> impl Iterator<Item = &'static crate::case::Case> {
         ($($file:ident)*) => { [$($file::CASES),*] };
     }
     let files = files! {
-        adapter device context queue event progress independence failure wait_list
-        usm freed_memory transfer pool buffer map rectangle
-        program kernel launch repetition group ptx
-        command_buffer update virtual_memory ipc native two_devices unsupported validation
+        adapter device context queue default_stream event reusable_event progress independence failure wait_list
+        usm freed_memory transfer pool buffer map rectangle image sampling bindless
+        program kernel launch repetition group cluster ptx
+        command_buffer update recorded_event capture
+        virtual_memory ipc native opencl two_devices unsupported validation
         last_result diagnostics model stress guest
         language collective integer conversion math translator intrinsic pointer divergence
     };

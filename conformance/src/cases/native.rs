@@ -10,7 +10,9 @@ cases! {
     queue_is_wrapped,
     event_is_wrapped,
     buffer_is_wrapped,
+    usm_becomes_a_buffer[LAST_RESULT],
     program_and_kernel_are_wrapped,
+    wrapped_program_keeps_arguments_apart[LAST_RESULT],
     command_runs_in_the_queues_order[NATIVE_COMMANDS, OUT_OF_ORDER],
     command_buffer_has_one_once_finalized[COMMAND_BUFFERS],
     mistakes,
@@ -104,6 +106,32 @@ fn buffer_is_wrapped(rig: &Rig) {
         assert_eq!(found, [1, 2]);
     }
     assert_eq!(rig.read_buffer::<u32>(&buffer), [1, 2]);
+}
+
+/// Our adapters decline none of this, and their native buffers are addresses.
+fn usm_becomes_a_buffer(rig: &Rig) {
+    let data = rig.upload(&[1u32, 2, 3, 4]);
+    let buffer = create!(urMemBufferCreateWithNativeHandle(data.at(0).addr(), &rig.context, Null));
+    rig.launch(c"add", &[3], args![&buffer, 10u32]).on(&rig.queue);
+    assert_eq!(rig.read_buffer::<u32>(&buffer), [11, 12, 13, 4]);
+    assert_eq!(data.at(0).addr(), get!(urMemGetNativeHandle(&buffer, rig.device)));
+    drop(buffer);
+    assert_eq!(rig.read::<u32>(&data), [11, 12, 13, 4]);
+}
+
+/// A program from a native handle comes with no description of its kernels' parameters.
+fn wrapped_program_keeps_arguments_apart(rig: &Rig) {
+    let (context, kernel) = (&rig.context, rig.kernel(c"saxpy"));
+    let native = get!(urProgramGetNativeHandle(rig.program_with(c"saxpy")));
+    let program = create!(urProgramCreateWithNativeHandle(native, context, Null));
+    assert_eq!(native, get!(urProgramGetNativeHandle(&program)));
+    let native = get!(urKernelGetNativeHandle(&kernel));
+    let wrapped = create!(urKernelCreateWithNativeHandle(native, context, &program, Null));
+    let (y, x) = (rig.upload(&[1f32, 2.0]), rig.upload(&[10f32, 20.0]));
+    for kernel in [wrapped, create!(urKernelCreate(&program, c"saxpy"))] {
+        Launch::new(&kernel, &[2], args![&y, &x, 3f32]).on(&rig.queue);
+    }
+    assert_eq!(rig.read::<f32>(&y), [61.0, 122.0]);
 }
 
 fn program_and_kernel_are_wrapped(rig: &Rig) {

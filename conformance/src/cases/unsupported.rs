@@ -76,12 +76,13 @@ fn other_features_are_refused(rig: &Rig) {
     check(has(NATIVE_COMMANDS), call!(urEnqueueNativeCommandExp(queue, Some(command as _))));
     check(has(DEVICE_WAIT), call!(urDeviceWaitExp(rig.device)));
     // Whatever a made-up native handle reached would take it for a real one.
-    check(has(NATIVE_HANDLES), call!(urContextGetNativeHandle(context, Unread)));
+    let has_native_context = has(NATIVE_HANDLES) || has(OPENCL_HANDLES);
+    check(has_native_context, call!(urContextGetNativeHandle(context, Unread)));
     check(has(NATIVE_HANDLES), call!(urQueueGetNativeHandle(queue, Null, Unread)));
     let event =
         ur_exp_event_desc_t { stype: UR_STRUCTURE_TYPE_EXP_EVENT_DESC, ..Default::default() };
-    let has_reusable_events = says(rig, UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP);
-    check(has_reusable_events, call!(urEventCreateExp(context, rig.device, &event, Unread)));
-    let has_graphs = says(rig, UR_DEVICE_INFO_GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP);
-    check(has_graphs, call!(urGraphCreateExp(context, Unread)));
+    check(has(REUSABLE_EVENTS), call!(urEventCreateExp(context, rig.device, &event, Unread)));
+    let shared = ur_exp_event_desc_t { flags: UR_EXP_EVENT_FLAG_IPC_EXP, ..event };
+    check(has(IPC_EVENTS), call!(urEventCreateExp(context, rig.device, &shared, Unread)));
+    check(has(CAPTURE), call!(urGraphCreateExp(context, Unread)));
 }

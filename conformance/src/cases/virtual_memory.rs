@@ -9,6 +9,8 @@ cases! {
     two_mappings_work_as_one_array,
     data_stays_with_the_physical_memory,
     access_can_be_changed,
+    another_process_maps_the_physical_memory[IPC_PHYSICAL].child(map_and_write),
+    sharing_mistakes[IPC_PHYSICAL],
     mistakes,
 }
 
@@ -36,6 +38,20 @@ impl<'a> Range<'a> {
 
     fn physical_page(&self) -> Physical {
         create!(urPhysicalMemCreate(&self.rig.context, self.rig.device, self.page, Null))
+    }
+
+    /// Runs `body` on a page that other processes can open, and the bytes of its handle.
+    fn with_shared_page(&self, body: impl FnOnce(&Physical, Vec<u8>)) {
+        let (context, mut handle) = (&self.rig.context, std::ptr::null_mut());
+        let properties = ur_physical_mem_properties_t {
+            stype: UR_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES,
+            flags: UR_PHYSICAL_MEM_FLAG_ENABLE_IPC,
+            ..Default::default()
+        };
+        let page = create!(urPhysicalMemCreate(context, self.rig.device, self.page, &properties));
+        let size = get!(urIPCGetPhysMemHandleExp(context, &page, Out(&mut handle)));
+        body(&page, peek(handle, size));
+        ok!(urIPCPutPhysMemHandleExp(context, handle));
     }
 
     /// Runs `body` while `physical` is mapped to a page.
@@ -101,6 +117,49 @@ fn access_can_be_changed(rig: &Rig) {
         for flags in [UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY, READ_WRITE] {
             ok!(urVirtualMemSetAccess(&rig.context, range.start, range.page, flags));
             assert_eq!(access(), flags);
+        }
+    });
+}
+
+fn another_process_maps_the_physical_memory(rig: &Rig) {
+    let range = Range::new(rig);
+    range.with_shared_page(|page, handle| {
+        range.with_mapping(0, page, || {
+            enqueue!(urEnqueueUSMFill(&rig.queue, range.start, 4, &1u32, 16)).wait();
+            // A handle opens any number of times.
+            (0..2).for_each(|_| rig.run_child(&[], &handle));
+            assert_eq!(rig.read_at::<u32>(range.start, 4), [15, 15, 1, 1]);
+        });
+    });
+}
+
+fn map_and_write(client: &Client, handle: &[u8]) {
+    let rig = &Rig::new(client);
+    let (context, range) = (&rig.context, Range::new(rig));
+    let raw = get!(urIPCOpenPhysMemHandleExp(context, rig.device, handle, handle.len()));
+    // It is closed, not released.
+    let page = std::mem::ManuallyDrop::new(Physical::new(raw));
+    assert_eq!(page.info::<usize>(UR_PHYSICAL_MEM_INFO_SIZE), range.page);
+    range.with_mapping(1, &page, || {
+        _ = rig.launch(c"add", &[2], args![range.at(1), 7u32]).on(&rig.queue)
+    });
+    ok!(urIPCClosePhysMemHandleExp(context, raw));
+}
+
+fn sharing_mistakes(rig: &Rig) {
+    let (context, range) = (&rig.context, Range::new(rig));
+    let private = range.physical_page();
+    range.with_shared_page(|page, handle| {
+        refuses! { call!(urIPCGetPhysMemHandleExp(context, page, Unread, Unread));
+            UR_RESULT_ERROR_INVALID_NULL_HANDLE: hContext, hPhysMem;
+            UR_RESULT_ERROR_INVALID_NULL_POINTER: ppIPCPhysMemHandleData, pIPCPhysMemHandleDataSizeRet;
+            UR_RESULT_ERROR_INVALID_ARGUMENT: (hPhysMem = &private);
+        }
+        let size = handle.len();
+        refuses! { call!(urIPCOpenPhysMemHandleExp(context, rig.device, &handle[..], size, Unread));
+            UR_RESULT_ERROR_INVALID_NULL_HANDLE: hContext, hDevice;
+            UR_RESULT_ERROR_INVALID_NULL_POINTER: pIPCPhysMemHandleData, phPhysMem;
+            UR_RESULT_ERROR_INVALID_VALUE: (ipcPhysMemHandleDataSize = size - 1);
         }
     });
 }

@@ -110,5 +110,6 @@ commands! {
     urEnqueueUSMMemcpy2D urEnqueueDeviceGlobalVariableWrite urEnqueueDeviceGlobalVariableRead
     urEnqueueUSMDeviceAllocExp urEnqueueUSMSharedAllocExp urEnqueueUSMHostAllocExp
     urEnqueueUSMFreeExp urEnqueueTimestampRecordingExp urEnqueueCommandBufferExp
-    urEnqueueHostTaskExp urEnqueueNativeCommandExp
+    urEnqueueHostTaskExp urEnqueueNativeCommandExp urEnqueueMemImageRead urEnqueueMemImageWrite
+    urEnqueueMemImageCopy urBindlessImagesImageCopyExp urEnqueueGraphExp
 }

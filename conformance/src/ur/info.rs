@@ -64,7 +64,8 @@ queries! {
     urQueueGetInfo urEventGetInfo urEventGetProfilingInfo urMemGetInfo urUSMGetMemAllocInfo
     urUSMPoolGetInfo urProgramGetInfo urProgramGetBuildInfo urKernelGetInfo urKernelGetGroupInfo
     urKernelGetSubGroupInfo urCommandBufferGetInfoExp urVirtualMemGranularityGetInfo
-    urVirtualMemGetInfo urPhysicalMemGetInfo urUsmP2PPeerAccessGetInfoExp
+    urVirtualMemGetInfo urPhysicalMemGetInfo urUsmP2PPeerAccessGetInfoExp urSamplerGetInfo
+    urMemImageGetInfo
 }
 
 /// A type that queries answer with.

@@ -15,6 +15,7 @@ pub enum Argument {
     Value(Box<[u8]>),
     Pointer(*mut c_void),
     Buffer(ur_mem_handle_t),
+    Sampler(ur_sampler_handle_t),
     /// This many bytes of local memory.
     Local(usize),
 }
@@ -38,6 +39,9 @@ impl Argument {
                 let flags = UR_MEM_FLAG_READ_WRITE;
                 let tuple = ur_exp_kernel_arg_mem_obj_tuple_t { hMem: buffer, flags };
                 (UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ, size_of_val(&buffer), Value { memObjTuple: tuple })
+            }
+            Self::Sampler(sampler) => {
+                (UR_EXP_KERNEL_ARG_TYPE_SAMPLER, size_of_val(&sampler), Value { sampler })
             }
             Self::Local(size) => (UR_EXP_KERNEL_ARG_TYPE_LOCAL, size, Value::default()),
         };
@@ -72,6 +76,12 @@ impl From<&Usm> for Argument {
 impl From<&Buffer> for Argument {
     fn from(buffer: &Buffer) -> Self {
         Self::Buffer(buffer.raw)
+    }
+}
+
+impl From<&Sampler> for Argument {
+    fn from(sampler: &Sampler) -> Self {
+        Self::Sampler(sampler.raw)
     }
 }
 

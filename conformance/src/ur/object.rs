@@ -24,6 +24,7 @@ pub type Event = Owned<ur_event_handle_t_>;
 pub type Buffer = Owned<ur_mem_handle_t_>;
 pub type Program = Owned<ur_program_handle_t_>;
 pub type CommandBuffer = Owned<ur_exp_command_buffer_handle_t_>;
+pub type Sampler = Owned<ur_sampler_handle_t_>;
 pub type Kernel = Owned<ur_kernel_handle_t_>;
 
 // SAFETY: any thread may use a UR handle.
@@ -92,6 +93,8 @@ kinds! {
         UR_EVENT_INFO_REFERENCE_COUNT, urEventRetain, urEventRelease;
     ur_mem_handle_t_: urMemGetInfo(ur_mem_info_t),
         UR_MEM_INFO_REFERENCE_COUNT, urMemRetain, urMemRelease;
+    ur_sampler_handle_t_: urSamplerGetInfo(ur_sampler_info_t),
+        UR_SAMPLER_INFO_REFERENCE_COUNT, urSamplerRetain, urSamplerRelease;
     ur_usm_pool_handle_t_: urUSMPoolGetInfo(ur_usm_pool_info_t),
         UR_USM_POOL_INFO_REFERENCE_COUNT, urUSMPoolRetain, urUSMPoolRelease;
     ur_physical_mem_handle_t_: urPhysicalMemGetInfo(ur_physical_mem_info_t),
