@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 
 use ur_core::sys::*;
-use ur_core::{Address, Command, HostTask, Pitched, Result, Transfer};
+use ur_core::{Address, Command, Pitched, Result, Transfer};
 use ze_sys::*;
 
 use crate::LevelZero;
@@ -64,17 +64,7 @@ impl CommandList {
             match *command {
                 Command::Transfer(transfer) => self.transfer(transfer),
                 Command::Launch(ref launch) => launch.function.launch(list, launch),
-                Command::HostTask(HostTask { function, data }) => {
-                    ze_call!(recent.zeCommandListAppendHostFunction(
-                        list,
-                        Some(function),
-                        data as _,
-                        null_mut(),
-                        NO_EVENT,
-                        0,
-                        null_mut(),
-                    ))
-                }
+                Command::HostTask(task) => self.context.device.driver.append_host_task(list, task),
                 Command::Graph(graph) => ze_call!(ze.zeCommandListImmediateAppendCommandListsExp(
                     list,
                     1,
@@ -129,30 +119,28 @@ impl CommandList {
         }
     }
 
-    /// Level Zero takes a box in 32-bit numbers. A larger one is halved until its parts fit.
+    /// Level Zero takes a box in 32-bit numbers. A larger one is halved until its parts fit. Not
+    /// even one row becomes a plain copy, since only a box of pageable memory keeps its place.
     unsafe fn copy_box(&mut self, to: Pitched, from: Pitched, extent: [usize; 3]) -> Result {
         let [width, height, depth] = extent;
-        if (height, depth) == (1, 1) {
-            // SAFETY: the box is this one row.
-            return unsafe { self.copy(to.at, from.at, width) };
-        }
+        let row_pitch = |side: Pitched| if height * depth > 1 { side.row_pitch } else { width };
         let slice_pitch = |side: Pitched| if depth > 1 { side.slice_pitch } else { 0 };
         let numbers = [
             width,
             height,
             depth,
-            to.row_pitch,
+            row_pitch(to),
             slice_pitch(to),
-            from.row_pitch,
+            row_pitch(from),
             slice_pitch(from),
         ];
         if numbers.iter().any(|&number| u32::try_from(number).is_err()) {
-            let axis = if depth > 1 { 2 } else { 1 };
+            let axis = extent.iter().rposition(|&side| side > 1).unwrap_or(0);
             let (mut first, mut second) = (extent, extent);
             first[axis] /= 2;
             second[axis] -= first[axis];
             let beyond = |side: Pitched| {
-                let pitch = if depth > 1 { side.slice_pitch } else { side.row_pitch };
+                let pitch = [1, side.row_pitch, side.slice_pitch][axis];
                 Pitched { at: side.at + first[axis] * pitch, ..side }
             };
             // SAFETY: both parts are inside the box.

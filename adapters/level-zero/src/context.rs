@@ -11,6 +11,7 @@ use crate::api::{Owned, owned, ze_call};
 use crate::device::Device;
 use crate::driver::Driver;
 use crate::event_pool::EventPool;
+use crate::residency::Residency;
 
 /// Memory and events work only within one native context, so there is one for all devices.
 pub struct DriverContext {
@@ -19,6 +20,7 @@ pub struct DriverContext {
     handle: Owned<_ze_context_handle_t>,
     /// The devices that have been opened, and so may have memory.
     members: Mutex<Vec<Member>>,
+    pub residency: Mutex<Residency>,
 }
 
 struct Member {
@@ -45,7 +47,7 @@ impl DriverContext {
             owned!(handle, zeContextDestroy)
         };
         let events = Mutex::new(EventPool::new(handle.get()));
-        Ok(Self { events, handle, members: Mutex::default() })
+        Ok(Self { events, handle, members: Mutex::default(), residency: Mutex::default() })
     }
 
     fn admit(&self, device: &'static Device) -> Result {

@@ -3,15 +3,13 @@
 //! No one command list can make such a copy. It goes through pinned host memory instead, with each
 //! leg on a device that can reach its end.
 
-use std::ptr;
-
-use ur_core::{Address, Command, Error, MemoryKind, Pitched, Priority, Result, Transfer};
+use ur_core::{Address, Command, Pitched, Priority, Result, Transfer};
 use ze_sys::*;
 
 use crate::LevelZero;
-use crate::api::ze_call;
 use crate::context::Context;
 use crate::device::Device;
+use crate::memory::Pinned;
 use crate::stream::Stream;
 
 pub struct Detour {
@@ -24,11 +22,6 @@ struct End {
     rows: Pitched,
     /// The device that has the memory, if it is out of reach.
     stranger: Option<&'static Device>,
-}
-
-struct Staging {
-    at: Address,
-    context: Context,
 }
 
 impl Detour {
@@ -46,8 +39,10 @@ impl Detour {
             return Ok(None);
         }
         let end = |rows: Pitched| {
-            let owner = owner(context, rows.at)?;
-            let stranger = strangers.iter().find(|device| Some(device.handle.0) == owner).copied();
+            let (kind, owner) = context.locate(rows.at)?;
+            let has_it =
+                |device: &&Device| kind == ZE_MEMORY_TYPE_DEVICE && device.handle.0 == owner;
+            let stranger = strangers.iter().copied().find(has_it);
             Ok(End { rows, stranger })
         };
         let (to, from) = (end(to)?, end(from)?);
@@ -60,9 +55,8 @@ impl Detour {
     /// Both ends must be valid until the copy has run.
     pub unsafe fn submit(&self, stream: &Stream) -> Result {
         let context = stream.context();
-        let at = context.allocate(MemoryKind::Host, self.extent.iter().product())?;
-        let staging = Staging { at, context: context.clone() };
-        let (between, extent) = (packed(at, self.extent), self.extent);
+        let staging = Pinned::new(context, self.extent.iter().product())?;
+        let (between, extent) = (packed(staging.at, self.extent), self.extent);
         let leg = |stranger: Option<&'static Device>, to, from| {
             let copy = Command::Transfer(Transfer::CopyBox { to, from, extent });
             // SAFETY: the caller vouches for the ends, and the stream keeps the staging memory.
@@ -85,21 +79,4 @@ impl Detour {
 
 fn packed(at: Address, [width, height, _]: [usize; 3]) -> Pitched {
     Pitched { at, row_pitch: width, slice_pitch: width * height }
-}
-
-/// The device that `at` is on, if it is device memory.
-fn owner(context: &Context, at: Address) -> Result<Option<ze_device_handle_t>> {
-    let (mut memory, mut device) = (ze_memory_allocation_properties_t::tagged(), ptr::null_mut());
-    // SAFETY: the context is live, and the query takes any address.
-    unsafe {
-        ze_call!(zeMemGetAllocProperties(context.handle(), at as _, &mut memory, &mut device))
-    }?;
-    Ok((memory.r#type == ZE_MEMORY_TYPE_DEVICE).then_some(device))
-}
-
-impl Drop for Staging {
-    fn drop(&mut self) {
-        // SAFETY: the stream lets go of it only when both legs have run.
-        unsafe { self.context.free(self.at) }.unwrap_or_else(Error::report);
-    }
 }

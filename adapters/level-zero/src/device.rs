@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use ur_core::{PeerSupport, Result};
+use ur_core::{Extras, PeerSupport, Result};
 use ze_sys::recent::*;
 use ze_sys::*;
 
@@ -13,10 +13,15 @@ use crate::driver::Driver;
 /// Intel's PCI vendor id.
 pub const INTEL: u32 = 0x8086;
 
+/// What Intel's compiler takes on all of its GPUs.
+const INTELS_EXTENSIONS: &[&str] =
+    &["cl_intel_subgroups", "cl_intel_subgroups_short", "cl_intel_required_subgroup_size"];
+
 /// What the adapter itself needs to know of a GPU.
 pub struct Device {
     pub driver: &'static Driver,
     pub handle: Handle<_ze_device_handle_t>,
+    pub is_intels: bool,
     /// The ordinal of the queue group that runs both kernels and copies.
     pub queue_group: u32,
     pub clock: Clock,
@@ -30,6 +35,11 @@ pub struct Device {
 }
 
 impl Device {
+    pub fn extras(&self) -> Extras {
+        let extensions = if self.is_intels { INTELS_EXTENSIONS } else { &[] };
+        Extras { esimd: self.is_intels, extensions, ..Extras::default() }
+    }
+
     pub fn free_memory(&self) -> Result<Option<u64>> {
         if !self.driver.has(ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME) {
             return Ok(None);

@@ -1,7 +1,7 @@
 //! Kernels. A native one remembers its arguments and shape, so setting them and launching it
 //! happen under one lock.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::ptr::{self, null_mut};
 
 use parking_lot::Mutex;
@@ -34,23 +34,44 @@ impl Kernel {
             ze_call!(zeKernelCreate(part, &description, &mut kernel), Purpose::FindKernel)?;
             Ok(owned!(kernel, zeKernelDestroy))
         })?;
-        // A kernel may follow pointers that are in a struct or in memory, to any kind of USM.
-        let anywhere = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST
-            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE
-            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
-        let mut native = ze_kernel_properties_t::tagged();
         // SAFETY: the kernel is live, and no other thread has seen it.
+        let properties = unsafe { prepare(handle.get(), module.device) }?;
+        Ok((Self::of(handle, module, &properties), properties))
+    }
+
+    /// Wraps the caller's kernel, and gives its name. After a failure it is still the caller's.
+    ///
+    /// # Safety
+    /// `handle` must be a kernel of this module, and outlive the result.
+    pub unsafe fn adopt(
+        module: &Module,
+        handle: ze_kernel_handle_t,
+        owned: bool,
+    ) -> Result<(CString, Self, KernelProperties)> {
+        // SAFETY: the caller vouches for the handle, and says whether it is ours. The buffer has
+        // room for the name, and a NUL beyond that.
         unsafe {
-            ze_call!(zeKernelSetIndirectAccess(handle.get(), anywhere))?;
-            ze_call!(zeKernelGetProperties(handle.get(), &mut native))?;
+            let mut size = 0;
+            ze_call!(zeKernelGetName(handle, &mut size, null_mut()))?;
+            let mut characters = vec![0; size + 1];
+            ze_call!(zeKernelGetName(handle, &mut size, characters.as_mut_ptr()))?;
+            let name = CStr::from_ptr(characters.as_ptr()).to_owned();
+            let properties = prepare(handle, module.device)?;
+            let handle = owned!(handle, zeKernelDestroy).only_if(owned);
+            Ok((name, Self::of(handle, module, &properties), properties))
         }
-        let properties = properties(&native, module.device);
-        let kernel = Self {
+    }
+
+    fn of(
+        handle: Owned<_ze_kernel_handle_t>,
+        module: &Module,
+        properties: &KernelProperties,
+    ) -> Self {
+        Self {
             native: Mutex::new(Native { handle, offset: [0; 3] }),
             device: module.device,
             own_local_memory: properties.local_memory,
-        };
-        Ok((kernel, properties))
+        }
     }
 
     pub fn handle(&self) -> ze_kernel_handle_t {
@@ -157,6 +178,24 @@ impl Native {
         self.offset = offset;
         Ok(())
     }
+}
+
+/// Readies a kernel for launches, and describes it.
+///
+/// # Safety
+/// The kernel must be live, and no other thread may use it.
+unsafe fn prepare(kernel: ze_kernel_handle_t, device: &Device) -> Result<KernelProperties> {
+    // A kernel may follow pointers that are in a struct or in memory, to any kind of USM.
+    let anywhere = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST
+        | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE
+        | ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
+    let mut native = ze_kernel_properties_t::tagged();
+    // SAFETY: the caller vouches for the kernel.
+    unsafe {
+        ze_call!(zeKernelSetIndirectAccess(kernel, anywhere))?;
+        ze_call!(zeKernelGetProperties(kernel, &mut native))?;
+    }
+    Ok(properties(&native, device))
 }
 
 fn properties(native: &ze_kernel_properties_t, device: &Device) -> KernelProperties {

@@ -3,7 +3,7 @@
 //! This file only ties the trait's methods to the modules that do the work.
 //!
 //! Lock order: a stream, the helper streams that it keeps, then a kernel or the event pool. The
-//! shared context and its list of members are each locked alone.
+//! shared context and its list of members are each locked alone, and its residency comes last.
 
 mod api;
 mod clock;
@@ -23,14 +23,15 @@ mod kernel;
 mod memory;
 mod module;
 mod properties;
+mod residency;
 mod stream;
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 
 use ur_core::sys::{UR_BACKEND_LEVEL_ZERO, ur_result_t};
 use ur_core::{
-    Address, Build, Command, DeviceProperties, Findings, Identity, KernelProperties, MemoryKind,
-    Native, Node, PeerSupport, Priority, Purpose, Result, UrAdapter, VirtualMemory,
+    Address, Build, Command, DeviceProperties, Extras, Findings, Identity, KernelProperties,
+    MemoryKind, Native, Node, PeerSupport, Priority, Purpose, Result, UrAdapter, VirtualMemory,
 };
 
 use crate::codes::Status;
@@ -56,6 +57,8 @@ impl UrAdapter for LevelZero {
         portable_platform: None,
         libraries: &[&codes::LEVEL_ZERO],
     };
+    /// For each run, Intel's driver rewrites the end of the list from the CPU.
+    const QUEUES_RUNS_OF_A_GRAPH: bool = false;
 
     type NativeError = Status;
     type Device = Device;
@@ -76,6 +79,10 @@ impl UrAdapter for LevelZero {
 
     fn investigate(findings: &mut Findings) {
         doctor::investigate(findings);
+    }
+
+    fn extras(device: &Device) -> Extras {
+        device.extras()
     }
 
     fn open(device: &'static Device) -> Result<Context> {
@@ -197,6 +204,24 @@ impl UrAdapter for LevelZero {
         Ok(unsafe { Event::adopt(context, handle as _, owned) })
     }
 
+    unsafe fn adopt_module(context: &Context, handle: usize, owned: bool) -> Result<Module> {
+        // SAFETY: the contract is the same.
+        Ok(unsafe { Module::adopt(context, handle as _, owned) })
+    }
+
+    unsafe fn adopt_kernel(
+        module: &Module,
+        handle: usize,
+        owned: bool,
+    ) -> Result<(CString, Kernel, KernelProperties)> {
+        // SAFETY: the contract is the same.
+        unsafe { Kernel::adopt(module, handle as _, owned) }
+    }
+
+    fn size_of_allocation(context: &Context, at: Address) -> Result<Option<usize>> {
+        context.size_of_allocation(at)
+    }
+
     unsafe fn register_host(context: &Context, at: Address, size: usize) -> Result {
         // SAFETY: the contract is the same.
         unsafe { context.register(at, size) }
@@ -211,8 +236,12 @@ impl UrAdapter for LevelZero {
         device.peer_support(peer)
     }
 
-    /// Devices in one native context always reach what they are able to, so nothing is switched.
-    fn set_peer_access(_: &Context, _: &Context, _: bool) -> Result {
+    fn set_peer_access(context: &Context, peer: &Context, enabled: bool) -> Result {
+        let mut residency = context.shared.residency.lock();
+        if enabled {
+            return residency.grant(context, peer.device);
+        }
+        residency.revoke(context, peer.device);
         Ok(())
     }
 

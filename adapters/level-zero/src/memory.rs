@@ -10,8 +10,27 @@ use ur_core::{
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::api::ze_call;
+use crate::api::{Api, check, ze_call};
 use crate::context::Context;
+
+/// Pinned host memory. Its holder must keep it until no work uses it.
+pub struct Pinned {
+    pub at: Address,
+    context: Context,
+}
+
+impl Pinned {
+    pub fn new(context: &Context, size: usize) -> Result<Self> {
+        Ok(Self { at: context.allocate(MemoryKind::Host, size)?, context: context.clone() })
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        // SAFETY: streams let go of it only when the work that uses it has run.
+        unsafe { self.context.free(self.at) }.unwrap_or_else(Error::report);
+    }
+}
 
 impl Context {
     pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Address> {
@@ -53,12 +72,8 @@ impl Context {
                         zeMemAllocDevice(context, &on_device, size, align, device, &mut at),
                         Purpose::DeviceMemory
                     )?;
-                    // Drivers overcommit. Without this, a full device would fail some later launch.
-                    ze_call!(
-                        zeContextMakeMemoryResident(context, device, at, size),
-                        Purpose::DeviceMemory
-                    )
-                    .inspect_err(|_| self.free(at as Address).unwrap_or_else(Error::report))
+                    let added = self.shared.residency.lock().add(self, at as Address, size);
+                    added.inspect_err(|_| self.free(at as Address).unwrap_or_else(Error::report))
                 }
             }
         }?;
@@ -70,8 +85,32 @@ impl Context {
     /// # Safety
     /// No work may still use the memory.
     pub unsafe fn free(&self, at: Address) -> Result {
+        self.shared.residency.lock().forget(at);
         // SAFETY: the caller vouches that the memory is unused; the driver checks the address.
         unsafe { ze_call!(zeMemFree(self.handle(), at as _)) }
+    }
+
+    /// The kind of memory at an address, and its device or null.
+    pub fn locate(&self, at: Address) -> Result<(ze_memory_type_t, ze_device_handle_t)> {
+        let (mut memory, mut device) =
+            (ze_memory_allocation_properties_t::tagged(), ptr::null_mut());
+        // SAFETY: the context is live, and the query takes any address.
+        unsafe {
+            ze_call!(zeMemGetAllocProperties(self.handle(), at as _, &mut memory, &mut device))
+        }?;
+        Ok((memory.r#type, device))
+    }
+
+    /// The size of the allocation that starts at `at`, unless it is another device's.
+    pub fn size_of_allocation(&self, at: Address) -> Result<Option<usize>> {
+        let (kind, owner) = self.locate(at)?;
+        if kind == ZE_MEMORY_TYPE_UNKNOWN || !(owner.is_null() || owner == self.device_handle()) {
+            return Ok(None);
+        }
+        let (mut start, mut size) = (ptr::null_mut(), 0);
+        // SAFETY: the context is live, and the driver knows the address.
+        unsafe { ze_call!(zeMemGetAddressRange(self.handle(), at as _, &mut start, &mut size)) }?;
+        Ok((start as Address == at).then_some(size))
     }
 
     /// # Safety
@@ -161,8 +200,7 @@ impl Context {
                     ze_call!(zePhysicalMemDestroy(context, handle as _))
                 }
                 VirtualMemory::Map { at, size, handle, offset } => {
-                    let none = ZE_MEMORY_ACCESS_ATTRIBUTE_NONE;
-                    ze_call!(zeVirtualMemMap(context, at as _, size, handle as _, offset, none))
+                    self.map(at, size, handle as _, offset)
                 }
                 VirtualMemory::Unmap { at, size } => {
                     ze_call!(zeVirtualMemUnmap(context, at as _, size))
@@ -178,6 +216,30 @@ impl Context {
             }
         }?;
         Ok(product)
+    }
+
+    unsafe fn map(
+        &self,
+        at: Address,
+        size: usize,
+        physical: ze_physical_mem_handle_t,
+        offset: usize,
+    ) -> Result {
+        if offset != 0 && !self.device.driver.maps_at_offsets() {
+            let text = "this Level Zero driver cannot map physical memory from an offset";
+            return Err(Error::new(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, text)
+                .advise("install release 26.27 or later of Intel's compute runtime"));
+        }
+        let (map, none) = (Api::get().ze.zeVirtualMemMap, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE);
+        // SAFETY: as for `virtual_memory`.
+        let status = unsafe { map(self.handle(), at as _, size, physical, offset, none) };
+        check(status, "zeVirtualMemMap", Purpose::General).map_err(|error| match status {
+            // The core has ruled out the driver's other reasons for this.
+            ZE_RESULT_ERROR_INVALID_ARGUMENT => error.advise(
+                "Intel's driver maps physical memory at one address at a time: unmap it first",
+            ),
+            _ => error,
+        })
     }
 }
 

@@ -36,6 +36,14 @@ impl Module {
         Ok(Self { parts, device: context.device })
     }
 
+    /// # Safety
+    /// `handle` must be a module of this context, and outlive the result.
+    pub unsafe fn adopt(context: &Context, handle: ze_module_handle_t, owned: bool) -> Self {
+        // SAFETY: the caller vouches for the handle, and says whether it is ours.
+        let part = unsafe { owned!(handle, zeModuleDestroy) }.only_if(owned);
+        Self { parts: vec![part], device: context.device }
+    }
+
     pub fn handle(&self) -> ze_module_handle_t {
         self.parts[0].get()
     }

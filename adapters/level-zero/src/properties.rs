@@ -7,7 +7,7 @@ use ur_core::{DeviceProperties, Features, Result};
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::api::{Api, Handle, list, text, ze_call};
+use crate::api::{Handle, list, text, ze_call};
 use crate::clock::Clock;
 use crate::device::{Device, INTEL};
 use crate::driver::Driver;
@@ -36,6 +36,7 @@ pub unsafe fn describe(
     let device = Device {
         driver,
         handle: Handle(handle),
+        is_intels: basic.vendorId == INTEL,
         queue_group: ordinal as u32,
         clock: Clock::new(basic.timerResolution, basic.timestampValidBits),
         ordinary_allocation: basic.maxMemAllocSize,
@@ -216,8 +217,7 @@ impl Answers {
             system_atomics: shared & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC != 0,
             system_memory: self.access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW
                 != 0,
-            host_tasks: driver.speaks(ZE_API_VERSION_1_17)
-                && Api::get().recent.zeCommandListAppendHostFunction.is_some(),
+            host_tasks: driver.has_host_functions(),
             cooperative_launch: queues.flags
                 & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS
                 != 0,

@@ -1,13 +1,13 @@
 //! A stream is an immediate command list, with the events that its commands still refer to.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{mem, ptr};
 
 use parking_lot::Mutex;
 use ur_core::sys::UR_RESULT_ERROR_DEVICE_LOST;
-use ur_core::{Command, Priority, Result};
+use ur_core::{Address, Command, OrderedCopies, Priority, Result, Transfer, call_in_order};
 use ze_sys::*;
 
 use crate::LevelZero;
@@ -15,14 +15,18 @@ use crate::api::{owned, poll, ze_call};
 use crate::command_list::CommandList;
 use crate::context::Context;
 use crate::event::Point;
+use crate::memory::Pinned;
 
 /// How many points a stream holds before it finds out which it can let go of.
 const BACKLOG: usize = 64;
 /// How long a wait for the stream may keep other threads from adding to it.
 const BRIEFLY: Duration = Duration::from_micros(200);
+const BOUNCE_BYTES: usize = 4 << 20;
 
 pub struct Stream {
+    /// Comes first, since dropping it waits for the work that uses the rest.
     state: Mutex<State>,
+    bounce: OnceLock<Pinned>,
     context: Context,
 }
 
@@ -51,7 +55,7 @@ struct Mark {
 
 impl Stream {
     pub fn new(context: &Context, priority: Priority) -> Result<Self> {
-        let in_order = context.device.driver.speaks(ZE_API_VERSION_1_7);
+        let in_order = context.device.driver.keeps_lists_in_order();
         let description = ze_command_queue_desc_t {
             ordinal: context.device.queue_group,
             flags: if in_order { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
@@ -87,6 +91,7 @@ impl Stream {
         let (context, (marks, kept)) = (list.context().clone(), Default::default());
         Self {
             state: Mutex::new(State { list, in_order, marks, kept, busy: false, laden: false }),
+            bounce: OnceLock::new(),
             context,
         }
     }
@@ -104,7 +109,31 @@ impl Stream {
     /// Every address in the command must be valid for it until it has run, and in the device's reach.
     pub unsafe fn append(&self, command: &Command<'_, LevelZero>) -> Result {
         // SAFETY: the caller vouches for the addresses.
-        unsafe { self.state.lock().next()?.append(command) }
+        unsafe {
+            match *command {
+                Command::Transfer(Transfer::Copy { to, from, size }) => self.copy(to, from, size),
+                Command::Transfer(Transfer::CopyBox { to, from, extent: [size, 1, 1] }) => {
+                    self.copy(to.at, from.at, size)
+                }
+                _ => self.state.lock().next()?.append(command),
+            }
+        }
+    }
+
+    /// Between pageable memory and USM, Intel's driver may read the source at once, or block until
+    /// the list is idle. So it is given such a copy only when nothing is ahead of it.
+    unsafe fn copy(&self, to: Address, from: Address, size: usize) -> Result {
+        let is_pageable =
+            |at| self.context.locate(at).map(|(kind, _)| kind == ZE_MEMORY_TYPE_UNKNOWN);
+        if is_pageable(to)? != is_pageable(from)? && !self.state.lock().drain(Duration::ZERO)? {
+            if self.context.device.driver.has_host_functions() {
+                // SAFETY: as for `append`.
+                return unsafe { self.copy_in_order(to, from, size) };
+            }
+            self.synchronize()?;
+        }
+        // SAFETY: as for `append`.
+        unsafe { self.copy_on_device(to, from, size) }
     }
 
     /// Drops `value` once all that was added so far has run.
@@ -146,6 +175,34 @@ impl Stream {
         end.wait()?;
         // Only when it waits for the list does the driver print what kernels have printed.
         self.state.lock().drain(Duration::ZERO).map(drop)
+    }
+}
+
+impl OrderedCopies for Stream {
+    fn is_on_host(&self, at: Address) -> Result<bool> {
+        Ok(matches!(self.context.locate(at)?.0, ZE_MEMORY_TYPE_UNKNOWN | ZE_MEMORY_TYPE_HOST))
+    }
+
+    fn bounce_buffer(&self) -> Result<(Address, usize)> {
+        let buffer = match self.bounce.get() {
+            Some(buffer) => buffer,
+            None => {
+                let new = Pinned::new(&self.context, BOUNCE_BYTES)?;
+                self.bounce.get_or_init(|| new)
+            }
+        };
+        Ok((buffer.at, BOUNCE_BYTES))
+    }
+
+    fn call_host(&self, work: impl FnOnce() + Send + 'static) -> Result {
+        // SAFETY: the task has no addresses, and its function takes its data.
+        call_in_order(work, |task| unsafe { self.append(&Command::HostTask(task)) })
+    }
+
+    unsafe fn copy_on_device(&self, to: Address, from: Address, size: usize) -> Result {
+        let copy = Command::Transfer(Transfer::Copy { to, from, size });
+        // SAFETY: the caller vouches for the ranges.
+        unsafe { self.state.lock().next()?.append(&copy) }
     }
 }
 

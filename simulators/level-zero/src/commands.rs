@@ -4,26 +4,23 @@ use std::ffi::c_void;
 use std::slice;
 use std::sync::Arc;
 
-use simulated_device::memory::{Rows, Transfer};
-use ze_sys::recent::*;
+use simulated_device::memory::{self, Rows, Transfer};
 use ze_sys::*;
 
 use crate::call::*;
 use crate::device::{self, LONGEST_FILL_PATTERN};
-use crate::driver::needs_version;
-use crate::list::{Events, List, Step, append};
+use crate::driver::{HOST_FUNCTIONS, needs_build, needs_version};
+use crate::list::{Events, List, Step, Work, append};
 use crate::memory::{check_reach, check_usm};
 
-/// Pageable memory is read and written when the command runs, as with Intel's driver.
-fn transfer(checked: Option<Transfer>) -> Outcome<Step> {
-    let transfer = accepted(checked)?;
+pub fn work_of(transfer: Transfer) -> Work {
     // SAFETY: whoever adds a command vouches for the host memory in it.
-    Ok(Step::Device(Arc::new(move || unsafe { transfer.run() })))
+    Arc::new(move || unsafe { transfer.run() })
 }
 
-fn copy(list: &List, to: Rows, from: Rows, extent: [usize; 3]) -> Outcome<Step> {
+fn copy(list: &List, to: Rows, from: Rows, extent: [usize; 3]) -> Outcome<Transfer> {
     check_reach(list.device, to.address).and(check_reach(list.device, from.address))?;
-    transfer(Transfer::copy(to, from, extent))
+    accepted(Transfer::copy(to, from, extent))
 }
 
 pub unsafe extern "C" fn zeCommandListAppendBarrier(
@@ -76,7 +73,14 @@ pub unsafe extern "C" fn zeCommandListAppendMemoryCopy(
     count: u32,
     waits: *const usize,
 ) -> ze_result_t {
-    let copy = |list: &List| copy(list, Rows::at(to), Rows::at(from), [size, 1, 1]);
+    let copy = |list: &List| {
+        let transfer = copy(list, Rows::at(to), Rows::at(from), [size, 1, 1])?;
+        Ok(match (memory::find(to), memory::find(from)) {
+            (Some(_), None) => Step::FromPageable(transfer),
+            (None, Some(_)) => Step::ToPageable(transfer),
+            _ => Step::Device(work_of(transfer)),
+        })
+    };
     // SAFETY: the caller passes `count` events.
     unsafe { append(list, Events(signal, count, waits), copy) }
 }
@@ -104,7 +108,7 @@ pub unsafe extern "C" fn zeCommandListAppendMemoryCopyRegion(
         let (to, extent) = side(to, to_region, to_pitch, to_slice_pitch);
         let (from, from_extent) = side(from, from_region, from_pitch, from_slice_pitch);
         demand!(extent == from_extent, INVALID, "the regions are {extent:?} and {from_extent:?}");
-        copy(list, to, from, extent)
+        copy(list, to, from, extent).map(work_of).map(Step::Device)
     };
     // SAFETY: the caller passes `count` events.
     unsafe { append(list, Events(signal, count, waits), copy) }
@@ -130,7 +134,7 @@ pub unsafe extern "C" fn zeCommandListAppendMemoryFill(
         check_usm(to, size).and(check_reach(list.device, to))?;
         // SAFETY: the caller passes a pattern of this length.
         let pattern = unsafe { slice::from_raw_parts(pattern, length) };
-        transfer(Transfer::fill(Rows::at(to), pattern, [size, 1, 1]))
+        accepted(Transfer::fill(Rows::at(to), pattern, [size, 1, 1])).map(work_of).map(Step::Device)
     };
     // SAFETY: the caller passes `count` events.
     unsafe { append(list, Events(signal, count, waits), fill) }
@@ -173,7 +177,7 @@ pub unsafe extern "C" fn zeCommandListAppendHostFunction(
     waits: *const usize,
 ) -> ze_result_t {
     let task = |_: &List| {
-        needs_version(ZE_API_VERSION_1_17)?;
+        needs_build(HOST_FUNCTIONS)?;
         // SAFETY: the caller vouches for the function and its data.
         Ok(Step::Host(Box::new(move || unsafe { function(data as _) })))
     };

@@ -1,6 +1,6 @@
 //! The driver's version and extensions.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use simulated_device::{Device, calls};
@@ -8,11 +8,20 @@ use ze_sys::recent::*;
 use ze_sys::*;
 
 use crate::call::*;
+use crate::commands::zeCommandListAppendHostFunction;
 
 const DRIVER: usize = 0x51AD_D000;
 
 /// The version that the caller was told. `answer zeDriverGetApiVersion 65542` makes it 1.6.
 static API: AtomicU32 = AtomicU32::new(ZE_API_VERSION_1_17.0);
+
+/// The build number that the caller was told. `answer zeDriverGetProperties 38646` makes it 26.22's.
+static BUILD: AtomicU32 = AtomicU32::new(MAPS_AT_OFFSETS);
+
+/// Intel's driver gains these by its build, long before it reports the API version that has them.
+pub const IN_ORDER_LISTS: u32 = 32149;
+pub const HOST_FUNCTIONS: u32 = 36300;
+pub const MAPS_AT_OFFSETS: u32 = 39122;
 
 const EXTENSIONS: [&CStr; 8] = [
     ZE_GLOBAL_OFFSET_EXP_NAME,
@@ -45,6 +54,15 @@ pub fn needs_version(version: ze_api_version_t) -> Outcome {
     Ok(())
 }
 
+pub fn has(build: u32) -> bool {
+    BUILD.load(Relaxed) >= build
+}
+
+pub fn needs_build(build: u32) -> Outcome {
+    demand!(has(build), INVALID, "the driver is older than build {build}");
+    Ok(())
+}
+
 pub fn check(driver: usize) -> Outcome {
     demand!(driver == DRIVER, INVALID, "{driver:#x} is not the driver");
     Ok(())
@@ -72,7 +90,28 @@ pub extern "C" fn zeDriverGetProperties(
     driver: usize,
     out: &mut ze_driver_properties_t,
 ) -> ze_result_t {
-    call(|| check(driver).map(|()| out.driverVersion = 0x0103_0000 + 38000))
+    call(|| {
+        let build = calls::answer().map_or(MAPS_AT_OFFSETS, |build| build as u32);
+        BUILD.store(build, Relaxed);
+        check(driver).map(|()| out.driverVersion = 0x0103_0000 + build)
+    })
+}
+
+pub unsafe extern "C" fn zeDriverGetExtensionFunctionAddress(
+    driver: usize,
+    name: *const c_char,
+    out: &mut *const (),
+) -> ze_result_t {
+    call(|| {
+        check(driver)?;
+        // SAFETY: the caller passes a C string.
+        let name = unsafe { CStr::from_ptr(name) };
+        if name != c"zeCommandListAppendHostFunction" || !has(HOST_FUNCTIONS) {
+            return Err(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+        }
+        *out = zeCommandListAppendHostFunction as *const ();
+        Ok(())
+    })
 }
 
 pub extern "C" fn zeDriverGetIpcProperties(

@@ -1,6 +1,6 @@
 //! Kernels, which remember their arguments and shape from one call to the next.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::io::Write;
 use std::slice;
 use std::sync::Arc;
@@ -14,11 +14,13 @@ use crate::call::*;
 use crate::device::LOCAL_MEMORY;
 use crate::driver::needs_extension;
 use crate::list::{Events, List, Step, append};
+use crate::memory::check_residency;
 use crate::module::{MODULES, Module};
 
 static KERNELS: Handles<Kernel> = Handles::new("kernel");
 
 struct Kernel {
+    name: CString,
     emulated: EmulatedKernel,
     settings: Mutex<Settings>,
     module: Arc<Module>,
@@ -77,13 +79,28 @@ pub unsafe extern "C" fn zeKernelCreate(
             indirect_access: 0,
         });
         let (_in_module, users) = (module.users.clone(), Users::default());
-        *out = KERNELS.insert(Kernel { emulated, settings, module, _in_module, users });
+        let name = name.to_owned();
+        *out = KERNELS.insert(Kernel { name, emulated, settings, module, _in_module, users });
         Ok(())
     })
 }
 
 pub extern "C" fn zeKernelDestroy(kernel: usize) -> ze_result_t {
     release(|| destroy(&KERNELS, kernel, |kernel| &kernel.users))
+}
+
+pub unsafe extern "C" fn zeKernelGetName(
+    kernel: usize,
+    size: &mut usize,
+    out: *mut u8,
+) -> ze_result_t {
+    call(|| {
+        let (kernel, mut count) = (find(&KERNELS, kernel)?, *size as u32);
+        // SAFETY: the caller has room for `size` bytes.
+        unsafe { hand_out(kernel.name.to_bytes_with_nul(), &mut count, out) }?;
+        *size = count as usize;
+        Ok(())
+    })
 }
 
 pub extern "C" fn zeKernelGetProperties(
@@ -224,12 +241,15 @@ impl Kernel {
         for argument in arguments {
             match *argument {
                 Given::Local(size) => local = local.saturating_add(size),
-                Given::Address(address) => demand!(
-                    memory::find(address).is_none_or(|region| region.size <= 1 << 32)
-                        || self.module.has_flag("-ze-opt-greater-than-4GB-buffer-required"),
-                    INVALID,
-                    "the kernel's offsets from {address:#x} would wrap at 4 GiB"
-                ),
+                Given::Address(address) => {
+                    check_residency(self.module.device, address)?;
+                    demand!(
+                        memory::find(address).is_none_or(|region| region.size <= 1 << 32)
+                            || self.module.has_flag("-ze-opt-greater-than-4GB-buffer-required"),
+                        INVALID,
+                        "the kernel's offsets from {address:#x} would wrap at 4 GiB"
+                    );
+                }
                 Given::Value(_) => {}
             }
         }

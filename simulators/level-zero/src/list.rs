@@ -6,13 +6,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use simulated_device::memory::Transfer;
 use simulated_device::{Device, Handles, Stream};
 use ze_sys::*;
 
 use crate::call::*;
+use crate::commands::work_of;
 use crate::context::Member;
 use crate::device::{self, COMPUTE_GROUP};
-use crate::driver::{needs_extension, needs_version};
+use crate::driver::{IN_ORDER_LISTS, needs_build, needs_extension};
 use crate::event::Event;
 
 /// An immediate list is counted as the other test drivers count their streams.
@@ -46,6 +48,10 @@ impl Events {
 /// What can be added to a list.
 pub enum Step {
     Device(Work),
+    /// An immediate list reads the source at once, whatever is ahead of the copy.
+    FromPageable(Transfer),
+    /// An immediate list blocks its caller until all that is ahead of the copy has run.
+    ToPageable(Transfer),
     Host(Box<dyn FnOnce() + Send>),
     Replay(Vec<Work>, Users),
     Barrier,
@@ -99,6 +105,9 @@ pub unsafe fn append<F: FnOnce(&List) -> Outcome<Step>>(
                 );
                 match step {
                     Step::Device(work) => batches.last_mut().unwrap().push(work),
+                    Step::FromPageable(copy) | Step::ToPageable(copy) => {
+                        batches.last_mut().unwrap().push(work_of(copy));
+                    }
                     Step::Barrier => batches.push(Vec::new()),
                     Step::Hint | Step::Nothing => {}
                     Step::Host(_) | Step::Replay(..) => {
@@ -125,6 +134,17 @@ impl List {
         let mut recording = None;
         match step {
             Step::Device(work) => stream.run(move || work()),
+            Step::FromPageable(mut copy) => {
+                // SAFETY: whoever adds a command vouches for the host memory in it.
+                unsafe { copy.stage() };
+                let work = work_of(copy);
+                stream.run(move || work());
+            }
+            Step::ToPageable(copy) => {
+                stream.synchronize();
+                let work = work_of(copy);
+                stream.run(move || work());
+            }
             Step::Host(function) => stream.call(function),
             Step::Replay(works, user) => {
                 works.into_iter().for_each(|work| stream.run(move || work()));
@@ -174,7 +194,7 @@ pub extern "C" fn zeCommandListCreateImmediate(
         );
         let needs_barrier = match description.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER {
             0 => Some(false),
-            _ => needs_version(ZE_API_VERSION_1_7).map(|()| None)?,
+            _ => needs_build(IN_ORDER_LISTS).map(|()| None)?,
         };
         let kind = Kind::Immediate { stream: Stream::new(device), needs_barrier };
         *out = List::create(context, device, description.ordinal, kind)?;
@@ -229,6 +249,8 @@ pub unsafe extern "C" fn zeCommandListImmediateAppendCommandListsExp(
         let Kind::Regular { batches, closed: true } = &*recorded.kind.lock() else {
             return Err(breach!(INVALID, "only a closed regular list can be run"));
         };
+        // Intel's driver rewrites the list's last jump from the CPU, for each run.
+        demand!(recorded.users.are_gone(), INVALID, "the list's last run is unfinished");
         let works = batches.iter().flat_map(|batch| batch.iter().rev().cloned());
         Ok(Step::Replay(works.collect(), recorded.users.clone()))
     };

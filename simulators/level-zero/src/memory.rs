@@ -1,7 +1,9 @@
 //! Unified shared memory, registered memory and IPC.
 
+use std::collections::BTreeSet;
 use std::ffi::c_void;
 
+use parking_lot::Mutex;
 use simulated_device::Device;
 use simulated_device::memory::{self, Export, Kind, Origin, PAGE, Region};
 use ze_sys::recent::*;
@@ -14,6 +16,9 @@ use crate::driver::needs_extension;
 
 /// Starts a real IPC handle, to tell it from junk.
 const IPC_MARK: [u8; 32] = *b"made by the simulated Level Zero";
+
+/// Each allocation that was made resident, with the index of the device.
+static RESIDENT: Mutex<BTreeSet<(usize, usize)>> = Mutex::new(BTreeSet::new());
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -124,6 +129,7 @@ pub extern "C" fn zeMemFree(context: usize, address: usize) -> ze_result_t {
             Some(Region { origin: Origin::Registered, .. }) => Origin::Registered,
             _ => Origin::Allocated,
         };
+        RESIDENT.lock().retain(|&(allocation, _)| allocation != address);
         accepted(memory::release(address, origin)).map(drop)
     })
 }
@@ -135,8 +141,48 @@ pub extern "C" fn zeContextMakeMemoryResident(
     size: usize,
 ) -> ze_result_t {
     call(|| {
-        Member::of(context).and(device::open(device))?;
+        let device = Member::of(context).and(device::open(device))?;
+        check_usm(address, size).and(check_reach(device, address))?;
+        RESIDENT.lock().insert((address, device.index()));
+        Ok(())
+    })
+}
+
+pub extern "C" fn zeContextEvictMemory(
+    context: usize,
+    device: usize,
+    address: usize,
+    size: usize,
+) -> ze_result_t {
+    call(|| {
+        let device = Member::of(context).and(device::find(device))?;
+        let was_resident = RESIDENT.lock().remove(&(address, device.index()));
+        demand!(was_resident, INVALID, "{address:#x} is not resident on the device");
         check_usm(address, size)
+    })
+}
+
+/// Complains if `address` is in another device's allocation that is not resident on this one.
+pub fn check_residency(device: &Device, address: usize) -> Outcome {
+    let is_absent = memory::find(address).is_some_and(|it| {
+        (it.kind, it.origin) == (Kind::Device, Origin::Allocated)
+            && it.device != device
+            && !RESIDENT.lock().contains(&(it.address, device.index()))
+    });
+    demand!(!is_absent, INVALID, "{address:#x} is a peer's, and is not resident on the device");
+    Ok(())
+}
+
+pub extern "C" fn zeMemGetAddressRange(
+    context: usize,
+    address: usize,
+    base: &mut usize,
+    size: &mut usize,
+) -> ze_result_t {
+    call(|| {
+        let region = memory::find(address).ok_or(ZE_RESULT_ERROR_INVALID_ARGUMENT)?;
+        (*base, *size) = (region.address, region.size);
+        Member::of(context).map(drop)
     })
 }
 

@@ -37,6 +37,7 @@ tables! {
         2 => driver::zeDriverGetProperties,
         3 => driver::zeDriverGetIpcProperties,
         4 => driver::zeDriverGetExtensionProperties,
+        5 => driver::zeDriverGetExtensionFunctionAddress,
     }
     zeGetDeviceProcAddrTable(ze_device_dditable_t) {
         0 => device::zeDeviceGet,
@@ -55,6 +56,7 @@ tables! {
         0 => context::zeContextCreate,
         1 => context::zeContextDestroy,
         4 => memory::zeContextMakeMemoryResident,
+        5 => memory::zeContextEvictMemory,
     }
     zeGetCommandListProcAddrTable(ze_command_list_dditable_t) {
         0 => list::zeCommandListCreate,
@@ -84,6 +86,7 @@ tables! {
         2 => memory::zeMemAllocHost,
         3 => memory::zeMemFree,
         4 => memory::zeMemGetAllocProperties,
+        5 => memory::zeMemGetAddressRange,
         6 => memory::zeMemGetIpcHandle,
         7 => memory::zeMemOpenIpcHandle,
         8 => memory::zeMemCloseIpcHandle,
@@ -119,6 +122,7 @@ tables! {
         6 => kernel::zeKernelSetArgumentValue,
         7 => kernel::zeKernelSetIndirectAccess,
         10 => kernel::zeKernelGetProperties,
+        11 => kernel::zeKernelGetName,
     }
     zeGetKernelExpProcAddrTable(ze_kernel_exp_dditable_t) {
         0 => kernel::zeKernelSetGlobalOffsetExp,

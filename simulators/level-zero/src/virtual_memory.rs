@@ -9,6 +9,7 @@ use ze_sys::*;
 use crate::call::*;
 use crate::context::Member;
 use crate::device;
+use crate::driver::{self, MAPS_AT_OFFSETS};
 
 const PAGE_SIZE: usize = 64 << 10;
 
@@ -65,10 +66,19 @@ pub extern "C" fn zeVirtualMemMap(
 ) -> ze_result_t {
     call(|| {
         check_pages(context, address, size)?;
-        if offset != 0 {
-            return Err(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
+        let physical = find(&PHYSICAL, physical)?;
+        // An older driver maps the start of the memory, whatever the offset.
+        if driver::has(MAPS_AT_OFFSETS) {
+            // The table of handles and this function hold the other two.
+            if Arc::strong_count(&physical) > 2 {
+                return Err(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+            }
+            // The simulated device has no such mappings.
+            if offset != 0 {
+                return Err(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
+            }
         }
-        accepted(ranges::map(address, size, find(&PHYSICAL, physical)?))?;
+        accepted(ranges::map(address, size, physical))?;
         protect(address, size, access)
     })
 }

@@ -56,8 +56,7 @@ fn the_suite_misuses_no_event() {
 fn the_suite_passes_on_the_oldest_driver() {
     let mut machine = Machine::new(&LEVEL_ZERO);
     machine.set("ZEL_ENABLE_CERTIFICATION_CHECKER", "1");
-    let version = format!("answer zeDriverGetApiVersion {}", ze_sys::ZE_API_VERSION_1_6.0);
-    let report = conform(&mut machine, &version, &["--skip", "stress."]);
+    let report = conform(&mut machine, &super::habits::driver_1_6(30872), &["--skip", "stress."]);
     mentions(&report, &["lacks host tasks", "lacks host memory registration"]);
 }
 

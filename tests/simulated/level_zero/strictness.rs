@@ -9,13 +9,13 @@ use ze_sys::*;
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
 
-static ZE: LazyLock<Ze> =
+pub static ZE: LazyLock<Ze> =
     LazyLock::new(|| Ze::load(&Library::open([LEVEL_ZERO.driver]).unwrap()).unwrap());
 
 macro_rules! ze {
     ($function:ident($($argument:expr),*)) => {
         // SAFETY: the test driver checks handles, and pointers are to locals of the right types.
-        unsafe { (ZE.$function)($($argument),*) }
+        unsafe { ($crate::simulated::level_zero::strictness::ZE.$function)($($argument),*) }
     };
 }
 
@@ -27,6 +27,8 @@ macro_rules! make {
         handle
     }};
 }
+
+pub(super) use {make, ze};
 
 struct Rig {
     context: ze_context_handle_t,

@@ -22,6 +22,12 @@ c_api::functions! {
             hDriver: ze_driver_handle_t, pCount: *mut u32,
             pExtensionProperties: *mut ze_driver_extension_properties_t,
         ) -> ze_result_t;
+        fn zeDriverGetExtensionFunctionAddress(
+            hDriver: ze_driver_handle_t, name: *const c_char, ppFunctionAddress: *mut *mut c_void,
+        ) -> ze_result_t;
+        fn zelLoaderTranslateHandle(
+            handleType: zel_handle_type_t, handleIn: *mut c_void, handleOut: *mut *mut c_void,
+        ) -> ze_result_t;
 
         fn zeDeviceGet(
             hDriver: ze_driver_handle_t, pCount: *mut u32, phDevices: *mut ze_device_handle_t,
@@ -65,6 +71,10 @@ c_api::functions! {
         ) -> ze_result_t;
         fn zeContextDestroy(hContext: ze_context_handle_t) -> ze_result_t;
         fn zeContextMakeMemoryResident(
+            hContext: ze_context_handle_t, hDevice: ze_device_handle_t, ptr: *mut c_void,
+            size: usize,
+        ) -> ze_result_t;
+        fn zeContextEvictMemory(
             hContext: ze_context_handle_t, hDevice: ze_device_handle_t, ptr: *mut c_void,
             size: usize,
         ) -> ze_result_t;
@@ -166,6 +176,10 @@ c_api::functions! {
             pMemAllocProperties: *mut ze_memory_allocation_properties_t,
             phDevice: *mut ze_device_handle_t,
         ) -> ze_result_t;
+        fn zeMemGetAddressRange(
+            hContext: ze_context_handle_t, ptr: *const c_void, pBase: *mut *mut c_void,
+            pSize: *mut usize,
+        ) -> ze_result_t;
         fn zeMemGetIpcHandle(
             hContext: ze_context_handle_t, ptr: *const c_void, pIpcHandle: *mut ze_ipc_mem_handle_t,
         ) -> ze_result_t;
@@ -237,6 +251,9 @@ c_api::functions! {
             phKernel: *mut ze_kernel_handle_t,
         ) -> ze_result_t;
         fn zeKernelDestroy(hKernel: ze_kernel_handle_t) -> ze_result_t;
+        fn zeKernelGetName(
+            hKernel: ze_kernel_handle_t, pSize: *mut usize, pName: *mut c_char,
+        ) -> ze_result_t;
         fn zeKernelGetProperties(
             hKernel: ze_kernel_handle_t, pKernelProperties: *mut ze_kernel_properties_t,
         ) -> ze_result_t;

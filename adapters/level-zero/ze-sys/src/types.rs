@@ -133,6 +133,9 @@ c_api::declare! {
             ZE_MEMORY_TYPE_DEVICE = 2,
             ZE_MEMORY_TYPE_SHARED = 3,
         }
+        zel_handle_type_t: u32 {
+            ZEL_HANDLE_COMMAND_LIST = 4,
+        }
         ze_module_format_t: u32 {
             ZE_MODULE_FORMAT_IL_SPIRV = 0,
             ZE_MODULE_FORMAT_NATIVE = 1,

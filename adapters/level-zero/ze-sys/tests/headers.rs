@@ -7,7 +7,8 @@ use ze_sys::*;
 
 fn headers(appendix: &str) -> Headers {
     let include = c_api::packages::folder("level-zero-headers").join("usr/include");
-    Headers::new(&format!("#include <level_zero/ze_api.h>\n{appendix}"), [include])
+    let source = "#include <level_zero/ze_api.h>\n#include <level_zero/loader/ze_loader.h>";
+    Headers::new(&format!("{source}\n{appendix}"), [include])
 }
 
 /// Whether the pin has moved on to headers that have what is in `ze_sys::recent`.
