@@ -102,8 +102,8 @@ features! {
         says(rig, UR_DEVICE_INFO_PER_EVENT_PROFILING_SUPPORT_EXP);
     // No query tells of it, and the flags that ask for it are hints elsewhere.
     DEFAULT_STREAM "a default stream" |rig| [UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&backend(rig));
-    // On a vendor's own platform, an image's handle is made for the vendor's own kernels.
-    SPIRV_IMAGES "images in SPIR-V kernels" |rig| (SPIRV.is_offered)(rig)
+    // On a vendor's own platform, such a handle is made for the vendor's own kernels.
+    SPIRV_SURFACES "unsampled handles for SPIR-V kernels" |rig| (SPIRV.is_offered)(rig)
         && ![UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&platform_backend(rig));
     USM_IMAGES "sampled images in USM" |rig|
         says(rig, UR_DEVICE_INFO_BINDLESS_SAMPLE_2D_USM_SUPPORT_EXP);

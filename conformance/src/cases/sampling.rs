@@ -7,11 +7,11 @@ use crate::pictures::*;
 cases! {
     [USM, IMAGES];
     sampler_describes_itself,
-    every_rule_on_every_form[SPIRV_IMAGES],
-    whole_coordinates_name_texels[SPIRV_IMAGES],
-    kernel_has_a_sampler_of_its_own[SPIRV_IMAGES],
-    bytes_are_filtered_as_fractions[SPIRV_IMAGES],
-    border_is_opaque_without_alpha[SPIRV_IMAGES],
+    every_rule_on_every_form[SPIRV],
+    whole_coordinates_name_texels[SPIRV],
+    kernel_has_a_sampler_of_its_own[SPIRV],
+    bytes_are_filtered_as_fractions[SPIRV],
+    border_is_opaque_without_alpha[SPIRV],
     mistakes,
 }
 
