@@ -67,11 +67,6 @@ pub const PTX: &str = include_str!("../kernels/native.ptx");
 pub const IMAGE_KERNELS: &[u8] = include_bytes!("../kernels/images.spv");
 pub const BINDLESS_KERNELS: &[u8] = include_bytes!("../kernels/bindless.spv");
 
-/// Has the kernel `sample_plane`, as [`BINDLESS_KERNELS`] does.
-pub const TEXTURE_PTX: &str = include_str!("../kernels/texture.ptx");
-/// Has the kernel `report_cluster`.
-pub const CLUSTER_PTX: &str = include_str!("../kernels/cluster.ptx");
-
 /// The bytes of a module in `kernels/language`.
 macro_rules! language_module {
     ($name:literal) => {

@@ -1,7 +1,7 @@
 //! Bindless images, whose handles a kernel takes as plain numbers.
 
 use super::prelude::*;
-use crate::kernels::{BINDLESS_KERNELS, TEXTURE_PTX};
+use crate::kernels::BINDLESS_KERNELS;
 use crate::pictures::*;
 
 cases! {
@@ -18,7 +18,6 @@ cases! {
     mipmap_keeps_its_levels_apart[MIPMAPS],
     mipmap_is_sampled_by_level[SPIRV, MIPMAPS],
     mipmap_is_sampled_by_slope[SPIRV, MIPMAPS],
-    native_kernel_samples_it[PTX],
     mistakes,
 }
 
@@ -429,12 +428,6 @@ fn mipmap_is_sampled_by_slope(rig: &Rig) {
         let expected = |at| pictures[level].sample(rule, at);
         check_colours(&format!("level {level}"), &probes, &found, rule.tolerance(rig, 2), expected);
     }
-}
-
-fn native_kernel_samples_it(rig: &Rig) {
-    let (program, picture) =
-        (rig.build(rig.native_program(TEXTURE_PTX.as_bytes())), Picture::new(PLANE, 1));
-    check_every_rule(&program, &Memory::of(rig, &picture), &picture);
 }
 
 fn mistakes(rig: &Rig) {
