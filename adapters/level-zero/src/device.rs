@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use ur_core::{Extras, PeerSupport, Result};
+use ur_core::{Extras, ImageLimits, PeerSupport, Result};
 use ze_sys::recent::*;
 use ze_sys::*;
 
@@ -22,6 +22,7 @@ pub struct Device {
     pub driver: &'static Driver,
     pub handle: Handle<_ze_device_handle_t>,
     pub is_intels: bool,
+    pub images: Option<ImageLimits>,
     /// The ordinal of the queue group that runs both kernels and copies.
     pub queue_group: u32,
     pub clock: Clock,
@@ -37,7 +38,7 @@ pub struct Device {
 impl Device {
     pub fn extras(&self) -> Extras {
         let extensions = if self.is_intels { INTELS_EXTENSIONS } else { &[] };
-        Extras { esimd: self.is_intels, extensions, ..Extras::default() }
+        Extras { images: self.images, esimd: self.is_intels, extensions, ..Extras::default() }
     }
 
     pub fn free_memory(&self) -> Result<Option<u64>> {

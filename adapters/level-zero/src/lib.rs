@@ -25,13 +25,15 @@ mod module;
 mod properties;
 mod residency;
 mod stream;
+mod textures;
 
 use std::ffi::{CStr, CString};
 
 use ur_core::sys::{UR_BACKEND_LEVEL_ZERO, ur_result_t};
 use ur_core::{
     Address, Build, Command, DeviceProperties, Extras, Findings, Identity, KernelProperties,
-    MemoryKind, Native, Node, PeerSupport, Priority, Purpose, Result, UrAdapter, VirtualMemory,
+    MemoryKind, Native, NativeImages, Node, PeerSupport, Priority, Purpose, Result, UrAdapter,
+    VirtualMemory,
 };
 
 use crate::codes::Status;
@@ -83,6 +85,10 @@ impl UrAdapter for LevelZero {
 
     fn extras(device: &Device) -> Extras {
         device.extras()
+    }
+
+    fn native_images() -> Option<&'static dyn NativeImages<Self>> {
+        Some(&textures::Textures)
     }
 
     fn open(device: &'static Device) -> Result<Context> {

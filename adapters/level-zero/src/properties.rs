@@ -11,6 +11,7 @@ use crate::api::{Handle, list, text, ze_call};
 use crate::clock::Clock;
 use crate::device::{Device, INTEL};
 use crate::driver::Driver;
+use crate::textures;
 
 /// Level Zero's core queries do not tell. It is this on every Intel GPU.
 const CACHE_LINE: u32 = 64;
@@ -37,6 +38,7 @@ pub unsafe fn describe(
         driver,
         handle: Handle(handle),
         is_intels: basic.vendorId == INTEL,
+        images: textures::limits(&answers.images),
         queue_group: ordinal as u32,
         clock: Clock::new(basic.timerResolution, basic.timestampValidBits),
         ordinary_allocation: basic.maxMemAllocSize,
@@ -57,6 +59,7 @@ struct Answers {
     compute: ze_device_compute_properties_t,
     module: ze_device_module_properties_t,
     access: ze_device_memory_access_properties_t,
+    images: ze_device_image_properties_t,
     memories: Vec<ze_device_memory_properties_t>,
     caches: Vec<ze_device_cache_properties_t>,
     queue_groups: Vec<ze_command_queue_group_properties_t>,
@@ -74,8 +77,8 @@ impl Answers {
         if has_ip_version {
             basic.pNext = ptr::from_mut(&mut ip).cast();
         }
-        let (mut compute, mut module, mut access) =
-            (Tagged::tagged(), Tagged::tagged(), Tagged::tagged());
+        let (mut compute, mut module, mut access, mut images) =
+            (Tagged::tagged(), Tagged::tagged(), Tagged::tagged(), Tagged::tagged());
         // SAFETY: each output is tagged with the type that its query writes, and `list` passes
         // room for `count` entries.
         unsafe {
@@ -86,11 +89,13 @@ impl Answers {
             ze_call!(zeDeviceGetComputeProperties(device, &mut compute))?;
             ze_call!(zeDeviceGetModuleProperties(device, &mut module))?;
             ze_call!(zeDeviceGetMemoryAccessProperties(device, &mut access))?;
+            ze_call!(zeDeviceGetImageProperties(device, &mut images))?;
             Ok(Some(Self {
                 basic,
                 compute,
                 module,
                 access,
+                images,
                 memories: list(Tagged::tagged(), |count, out| {
                     ze_call!(zeDeviceGetMemoryProperties(device, count, out))
                 })?,

@@ -136,6 +136,11 @@ impl Stream {
         unsafe { self.copy_on_device(to, from, size) }
     }
 
+    /// Has `append` add one command to the native list, which is locked meanwhile.
+    pub fn add(&self, append: impl FnOnce(ze_command_list_handle_t) -> Result) -> Result {
+        append(self.state.lock().next()?.handle())
+    }
+
     /// Drops `value` once all that was added so far has run.
     pub fn keep(&self, value: impl Send + Sync + 'static) {
         let mut state = self.state.lock();

@@ -13,6 +13,7 @@ use ze_sys::*;
 use crate::call::*;
 use crate::device::LOCAL_MEMORY;
 use crate::driver::needs_extension;
+use crate::image;
 use crate::list::{Events, List, Step, append};
 use crate::memory::check_residency;
 use crate::module::{MODULES, Module};
@@ -218,11 +219,13 @@ impl Kernel {
             INVALID,
             "memory that no argument points into would not be resident"
         );
-        let (Some(local), Some(arguments)) = (group_size, Option::<Vec<_>>::from_iter(arguments))
+        let (Some(local), Some(mut arguments)) =
+            (group_size, Option::<Vec<_>>::from_iter(arguments))
         else {
             return Err(breach!(INVALID, "an argument or the group size is not set"));
         };
         self.check_memory(&arguments)?;
+        let objects = bind_objects(&mut arguments, list.device)?;
         let counts = [groups.groupCountX, groups.groupCountY, groups.groupCountZ];
         let global = [0, 1, 2].map(|axis| counts[axis] as usize * local[axis]);
         // Level Zero has no number of dimensions. Intel's driver infers it in this way.
@@ -231,7 +234,7 @@ impl Kernel {
         let shape = Shape { dimensions, offset, global, local };
         let (emulated, user, device) = (self.emulated.clone(), self.users.clone(), list.device);
         Ok(Step::Device(Arc::new(move || {
-            let _in_use = &user;
+            let _in_use = (&user, &objects);
             run(&emulated, &arguments, &shape, is_cooperative, device);
         })))
     }
@@ -255,6 +258,22 @@ impl Kernel {
         }
         (local <= LOCAL_MEMORY).then_some(()).ok_or(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
     }
+}
+
+/// Puts what a translated kernel takes in place of the handle of each image and sampler.
+fn bind_objects(arguments: &mut [Given], device: &Device) -> Outcome<Vec<image::Bound>> {
+    let mut objects = Vec::new();
+    for argument in arguments {
+        if let Given::Value(bytes) = argument
+            && let Ok(word) = bytes[..].try_into()
+            && let Some(object) = image::bind(usize::from_ne_bytes(word))
+        {
+            demand!(object.device == device, INVALID, "an image or sampler is another device's");
+            *bytes = object.value.to_ne_bytes().into();
+            objects.push(object);
+        }
+    }
+    Ok(objects)
 }
 
 /// Runs a kernel, prints its output, and loses the device if an assertion fails.

@@ -14,6 +14,7 @@ mod context;
 mod device;
 mod driver;
 mod event;
+mod image;
 mod kernel;
 mod list;
 mod memory;

@@ -4,7 +4,7 @@ use ze_sys::recent::ZE_API_VERSION_1_17;
 use ze_sys::*;
 
 use crate::{
-    commands, context, device, driver, event, kernel, list, memory, module, virtual_memory,
+    commands, context, device, driver, event, image, kernel, list, memory, module, virtual_memory,
 };
 
 /// Takes each getter with its table's type, and each function with its slot in the table.
@@ -48,6 +48,7 @@ tables! {
         6 => device::zeDeviceGetMemoryProperties,
         7 => device::zeDeviceGetMemoryAccessProperties,
         8 => device::zeDeviceGetCacheProperties,
+        9 => image::zeDeviceGetImageProperties,
         11 => device::zeDeviceGetP2PProperties,
         12 => device::zeDeviceCanAccessPeer,
         17 => device::zeDevicePciGetPropertiesExt,
@@ -68,6 +69,9 @@ tables! {
         8 => commands::zeCommandListAppendMemoryCopy,
         9 => commands::zeCommandListAppendMemoryFill,
         10 => commands::zeCommandListAppendMemoryCopyRegion,
+        13 => image::zeCommandListAppendImageCopyRegion,
+        14 => image::zeCommandListAppendImageCopyToMemory,
+        15 => image::zeCommandListAppendImageCopyFromMemory,
         16 => commands::zeCommandListAppendMemoryPrefetch,
         17 => commands::zeCommandListAppendMemAdvise,
         18 => commands::zeCommandListAppendSignalEvent,
@@ -101,6 +105,14 @@ tables! {
         3 => event::zeEventHostSynchronize,
         4 => event::zeEventQueryStatus,
         5 => event::zeEventHostReset,
+    }
+    zeGetImageProcAddrTable(ze_image_dditable_t) {
+        1 => image::zeImageCreate,
+        2 => image::zeImageDestroy,
+    }
+    zeGetSamplerProcAddrTable(ze_sampler_dditable_t) {
+        0 => image::zeSamplerCreate,
+        1 => image::zeSamplerDestroy,
     }
     zeGetModuleProcAddrTable(ze_module_dditable_t) {
         0 => module::zeModuleCreate,

@@ -187,3 +187,15 @@ fn the_refusal_of_a_second_mapping_is_explained() {
     });
     machine.run_child().well();
 }
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn images_are_offered_only_by_a_device_that_has_them() {
+    let mut machine = Machine::new(&LEVEL_ZERO);
+    let arguments = ["conform", "--adapter", "level_zero", "sampling.whole_coordinates"];
+    // With two drivers installed, the loader must unwrap the handles in a kernel's arguments.
+    machine.set("ZE_ENABLE_LOADER_INTERCEPT", "1");
+    mentions(&machine.urus(&arguments).well().stdout, &["0 failed, 0 skipped"]);
+    machine.steer("answer zeDeviceGetImageProperties 0");
+    mentions(&machine.urus(&arguments).well().stdout, &["lacks images"]);
+}

@@ -220,6 +220,38 @@ c_api::functions! {
             hContext: ze_context_handle_t, hPhysicalMemory: ze_physical_mem_handle_t,
         ) -> ze_result_t;
 
+        fn zeDeviceGetImageProperties(
+            hDevice: ze_device_handle_t, pImageProperties: *mut ze_device_image_properties_t,
+        ) -> ze_result_t;
+        fn zeImageCreate(
+            hContext: ze_context_handle_t, hDevice: ze_device_handle_t,
+            desc: *const ze_image_desc_t, phImage: *mut ze_image_handle_t,
+        ) -> ze_result_t;
+        fn zeImageDestroy(hImage: ze_image_handle_t) -> ze_result_t;
+        fn zeSamplerCreate(
+            hContext: ze_context_handle_t, hDevice: ze_device_handle_t,
+            desc: *const ze_sampler_desc_t, phSampler: *mut ze_sampler_handle_t,
+        ) -> ze_result_t;
+        fn zeSamplerDestroy(hSampler: ze_sampler_handle_t) -> ze_result_t;
+        fn zeCommandListAppendImageCopyRegion(
+            hCommandList: ze_command_list_handle_t, hDstImage: ze_image_handle_t,
+            hSrcImage: ze_image_handle_t, pDstRegion: *const ze_image_region_t,
+            pSrcRegion: *const ze_image_region_t, hSignalEvent: ze_event_handle_t,
+            numWaitEvents: u32, phWaitEvents: *mut ze_event_handle_t,
+        ) -> ze_result_t;
+        fn zeCommandListAppendImageCopyToMemory(
+            hCommandList: ze_command_list_handle_t, dstptr: *mut c_void,
+            hSrcImage: ze_image_handle_t, pSrcRegion: *const ze_image_region_t,
+            hSignalEvent: ze_event_handle_t, numWaitEvents: u32,
+            phWaitEvents: *mut ze_event_handle_t,
+        ) -> ze_result_t;
+        fn zeCommandListAppendImageCopyFromMemory(
+            hCommandList: ze_command_list_handle_t, hDstImage: ze_image_handle_t,
+            srcptr: *const c_void, pDstRegion: *const ze_image_region_t,
+            hSignalEvent: ze_event_handle_t, numWaitEvents: u32,
+            phWaitEvents: *mut ze_event_handle_t,
+        ) -> ze_result_t;
+
         fn zeModuleCreate(
             hContext: ze_context_handle_t, hDevice: ze_device_handle_t,
             desc: *const ze_module_desc_t, phModule: *mut ze_module_handle_t,

@@ -213,6 +213,53 @@ c_api::declare! {
         ze_ipc_mem_handle_t {
             data: [c_char; ZE_MAX_IPC_HANDLE_SIZE],
         }
+        ze_device_image_properties_t {
+            stype: ze_structure_type_t,
+            pNext: *mut c_void,
+            maxImageDims1D: u32,
+            maxImageDims2D: u32,
+            maxImageDims3D: u32,
+            maxImageBufferSize: u64,
+            maxImageArraySlices: u32,
+            maxSamplers: u32,
+            maxReadImageArgs: u32,
+            maxWriteImageArgs: u32,
+        }
+        ze_image_format_t {
+            layout: ze_image_format_layout_t,
+            r#type: ze_image_format_type_t,
+            x: ze_image_format_swizzle_t,
+            y: ze_image_format_swizzle_t,
+            z: ze_image_format_swizzle_t,
+            w: ze_image_format_swizzle_t,
+        }
+        ze_image_desc_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            flags: ze_image_flags_t,
+            r#type: ze_image_type_t,
+            format: ze_image_format_t,
+            width: u64,
+            height: u32,
+            depth: u32,
+            arraylevels: u32,
+            miplevels: u32,
+        }
+        ze_image_region_t {
+            originX: u32,
+            originY: u32,
+            originZ: u32,
+            width: u32,
+            height: u32,
+            depth: u32,
+        }
+        ze_sampler_desc_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            addressMode: ze_sampler_address_mode_t,
+            filterMode: ze_sampler_filter_mode_t,
+            isNormalized: ze_bool_t,
+        }
         ze_physical_mem_desc_t {
             stype: ze_structure_type_t,
             pNext: *const c_void,

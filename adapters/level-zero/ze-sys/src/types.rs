@@ -12,6 +12,8 @@ c_api::declare! {
         ze_module_build_log_handle_t => _ze_module_build_log_handle_t;
         ze_kernel_handle_t => _ze_kernel_handle_t;
         ze_physical_mem_handle_t => _ze_physical_mem_handle_t;
+        ze_image_handle_t => _ze_image_handle_t;
+        ze_sampler_handle_t => _ze_sampler_handle_t;
     }
     aliases {
         ze_bool_t = u8;
@@ -29,6 +31,7 @@ c_api::declare! {
         ze_event_pool_flags_t = u32;
         ze_event_scope_flags_t = u32;
         ze_host_mem_alloc_flags_t = u32;
+        ze_image_flags_t = u32;
         ze_init_flags_t = u32;
         ze_ipc_memory_flags_t = u32;
         ze_ipc_property_flags_t = u32;
@@ -79,12 +82,14 @@ c_api::declare! {
             ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES = 0x7,
             ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES = 0x8,
             ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES = 0x9,
+            ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES = 0xa,
             ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES = 0xb,
             ZE_STRUCTURE_TYPE_CONTEXT_DESC = 0xd,
             ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC = 0xe,
             ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC = 0xf,
             ZE_STRUCTURE_TYPE_EVENT_POOL_DESC = 0x10,
             ZE_STRUCTURE_TYPE_EVENT_DESC = 0x11,
+            ZE_STRUCTURE_TYPE_IMAGE_DESC = 0x13,
             ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC = 0x15,
             ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC = 0x16,
             ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES = 0x17,
@@ -92,6 +97,7 @@ c_api::declare! {
             ZE_STRUCTURE_TYPE_MODULE_PROPERTIES = 0x1c,
             ZE_STRUCTURE_TYPE_KERNEL_DESC = 0x1d,
             ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES = 0x1e,
+            ZE_STRUCTURE_TYPE_SAMPLER_DESC = 0x1f,
             ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC = 0x20,
             ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES = 0x10008,
             ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT = 0x1000f,
@@ -133,6 +139,50 @@ c_api::declare! {
             ZE_MEMORY_TYPE_DEVICE = 2,
             ZE_MEMORY_TYPE_SHARED = 3,
         }
+        ze_image_type_t: u32 {
+            ZE_IMAGE_TYPE_1D = 0,
+            ZE_IMAGE_TYPE_1DARRAY = 1,
+            ZE_IMAGE_TYPE_2D = 2,
+            ZE_IMAGE_TYPE_2DARRAY = 3,
+            ZE_IMAGE_TYPE_3D = 4,
+        }
+        ze_image_format_layout_t: u32 {
+            ZE_IMAGE_FORMAT_LAYOUT_8 = 0,
+            ZE_IMAGE_FORMAT_LAYOUT_16 = 1,
+            ZE_IMAGE_FORMAT_LAYOUT_32 = 2,
+            ZE_IMAGE_FORMAT_LAYOUT_8_8 = 3,
+            ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8 = 4,
+            ZE_IMAGE_FORMAT_LAYOUT_16_16 = 5,
+            ZE_IMAGE_FORMAT_LAYOUT_16_16_16_16 = 6,
+            ZE_IMAGE_FORMAT_LAYOUT_32_32 = 7,
+            ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32 = 8,
+        }
+        ze_image_format_type_t: u32 {
+            ZE_IMAGE_FORMAT_TYPE_UINT = 0,
+            ZE_IMAGE_FORMAT_TYPE_SINT = 1,
+            ZE_IMAGE_FORMAT_TYPE_UNORM = 2,
+            ZE_IMAGE_FORMAT_TYPE_SNORM = 3,
+            ZE_IMAGE_FORMAT_TYPE_FLOAT = 4,
+        }
+        ze_image_format_swizzle_t: u32 {
+            ZE_IMAGE_FORMAT_SWIZZLE_R = 0,
+            ZE_IMAGE_FORMAT_SWIZZLE_G = 1,
+            ZE_IMAGE_FORMAT_SWIZZLE_B = 2,
+            ZE_IMAGE_FORMAT_SWIZZLE_A = 3,
+            ZE_IMAGE_FORMAT_SWIZZLE_0 = 4,
+            ZE_IMAGE_FORMAT_SWIZZLE_1 = 5,
+        }
+        ze_sampler_address_mode_t: u32 {
+            ZE_SAMPLER_ADDRESS_MODE_NONE = 0,
+            ZE_SAMPLER_ADDRESS_MODE_REPEAT = 1,
+            ZE_SAMPLER_ADDRESS_MODE_CLAMP = 2,
+            ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER = 3,
+            ZE_SAMPLER_ADDRESS_MODE_MIRROR = 4,
+        }
+        ze_sampler_filter_mode_t: u32 {
+            ZE_SAMPLER_FILTER_MODE_NEAREST = 0,
+            ZE_SAMPLER_FILTER_MODE_LINEAR = 1,
+        }
         zel_handle_type_t: u32 {
             ZEL_HANDLE_COMMAND_LIST = 4,
         }
@@ -162,6 +212,7 @@ c_api::declare! {
         ZE_EVENT_POOL_FLAG_HOST_VISIBLE: ze_event_pool_flags_t = 1 << 0;
         ZE_EVENT_SCOPE_FLAG_HOST: ze_event_scope_flags_t = 1 << 2;
         ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE: ze_relaxed_allocation_limits_exp_flags_t = 1 << 0;
+        ZE_IMAGE_FLAG_KERNEL_WRITE: ze_image_flags_t = 1 << 0;
         ZE_MODULE_PROPERTY_FLAG_IMPORTS: ze_module_property_flags_t = 1 << 0;
         ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST: ze_kernel_indirect_access_flags_t = 1 << 0;
         ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE: ze_kernel_indirect_access_flags_t = 1 << 1;
