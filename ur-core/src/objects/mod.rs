@@ -64,4 +64,5 @@ pub use span::Span;
 pub use stand_in::{maths_extension, warn_of_refusal};
 pub use storage::BufferUse;
 pub use transfers::{Place, Rectangle};
+pub use usm::AllocationInfo;
 pub use virtual_memory::PhysicalMemory;
