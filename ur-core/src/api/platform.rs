@@ -47,7 +47,7 @@ impl<A: UrAdapter> Api<A> {
         query: Query,
     ) -> Result {
         match name {
-            UR_ADAPTER_INFO_BACKEND => query.value(A::IDENTITY.backend),
+            UR_ADAPTER_INFO_BACKEND => query.value(adapter.backend()),
             UR_ADAPTER_INFO_REFERENCE_COUNT => query.value(adapter.references()),
             UR_ADAPTER_INFO_VERSION => query.value(1u32),
             _ => unanswered(name, name.0),

@@ -4,12 +4,14 @@
 //! if it has code for that, and else on the portable one. A selector that names a backend gets it.
 
 use std::fs::File;
+use std::path::Path;
 use std::sync::Once;
 
+use c_api::Library;
 use object::{Object, ObjectSection, ReadCache};
 use ur_sys::*;
 
-use super::{Handle, Platform, PlatformDevice};
+use super::{Adapter, Handle, Platform, PlatformDevice};
 use crate::UrAdapter;
 use crate::diagnostics::sycl;
 
@@ -19,13 +21,37 @@ const SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
 pub fn visible<A: UrAdapter>(
     all: &[&'static Handle<Platform<A>>],
 ) -> Vec<&'static Handle<Platform<A>>> {
-    let &[native, portable] = all else { return all.to_vec() };
     if !sycl::is_client() {
         return all.to_vec();
     }
+    if all.iter().any(|it| it.is_portable) {
+        load_libsycls_opencl();
+    }
+    let &[native, portable] = all else { return all.to_vec() };
     let selector = c_api::env::text(SELECTOR).unwrap_or_default();
     let shown = choose(&selector, word_for(native.backend()), has_code_for(native.devices()[0]));
     [native, portable].into_iter().zip(shown).filter_map(|(it, is)| is.then_some(it)).collect()
+}
+
+impl<A: UrAdapter> Adapter<A> {
+    /// libsycl makes an object of an OpenCL handle only if some adapter is of that backend. It takes
+    /// the first, which is Intel's if that has a device.
+    pub fn backend(&self) -> ur_backend_t {
+        let is_portable = || matches!(self.visible_platforms(), [only] if only.is_portable);
+        if sycl::is_client() && is_portable() { UR_BACKEND_OPENCL } else { A::IDENTITY.backend }
+    }
+}
+
+/// libsycl and dpctl pass a portable platform's handles to one of these, and fail unless it is
+/// loaded already. None is, if Intel's OpenCL adapter has been left out.
+fn load_libsycls_opencl() {
+    // Intel's libOpenCL has no search path to the compiler's libraries, so they come first.
+    let needed = ["libintlc.so.5", "libsvml.so", "libirng.so", "libimf.so"];
+    for libsycl in c_api::loaded_files().iter().filter(|file| file.contains("/libsycl")) {
+        for name in needed.into_iter().chain(["libOpenCL.so.1", "libur_adapter_opencl.so.0"]) {
+            _ = Library::open([Path::new(libsycl).with_file_name(name)]);
+        }
+    }
 }
 
 /// Whether to show the native platform, whose backend is `native`, and the portable one.

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
 
-use super::{Context, Kernel, Platform, PlatformDevice, Program};
+use super::{Buffer, Context, Kernel, Platform, PlatformDevice, Program};
 use crate::UrAdapter;
 
 #[derive(Default)]
@@ -41,4 +41,4 @@ macro_rules! faces {
         }
     )*};
 }
-faces!(Platform PlatformDevice Context Program Kernel);
+faces!(Platform PlatformDevice Context Program Kernel Buffer);
