@@ -2,7 +2,7 @@
 
 use c_api::packages;
 
-use crate::simulated::machine::Machine;
+use crate::simulated::machine::{Ended, Machine};
 use crate::simulated::vendors::CUDA;
 use crate::support::*;
 
@@ -33,14 +33,31 @@ fn prints_the_mean(script: &str, prepare: impl Fn(&mut Machine) -> &mut Machine)
         }
         prepare(&mut machine).set("EXAMPLES", format!("{ROOT}/examples"));
         let ended = machine.shell(&format!("cp \"$EXAMPLES\"/heat.* .\n{script}")).well();
-        // The compiler's runtime is of oneAPI 2025.3, and our loader says that it skips its adapters.
-        let mut messages = ended.stderr.lines();
-        assert!(messages.all(|it| it.contains("is built for oneAPI 2026.1 or older")), "{ended:?}");
-        let line = ended.stdout.lines().last().unwrap().strip_suffix(" degrees").unwrap();
-        let (device, mean) = line.split_once(": the mean is ").unwrap();
-        assert_eq!(device.contains("Simulated"), has_gpu, "{line}");
-        assert!((mean.parse::<f64>().unwrap() - mean_temperature()).abs() < 1e-3, "{line}");
+        has_the_mean(&ended, has_gpu);
     }
+}
+
+fn has_the_mean(ended: &Ended, has_gpu: bool) {
+    assert_eq!(ended.stderr, "");
+    let line = ended.stdout.lines().last().unwrap().strip_suffix(" degrees").unwrap();
+    let (device, mean) = line.split_once(": the mean is ").unwrap();
+    assert_eq!(device.contains("Simulated"), has_gpu, "{line}");
+    assert!((mean.parse::<f64>().unwrap() - mean_temperature()).abs() < 1e-3, "{line}");
+}
+
+/// This MPI cannot reach a simulated GPU's own memory.
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn four_mpi_ranks() {
+    let mut machine = crate::sycl::python::machine(2);
+    machine.activate("mpi").append("PYTHONPATH", packages::folder("mpi4py"));
+    machine.set("MPI4PY_LIBMPI", packages::folder("mpi").join("lib/libmpi.so.12"));
+    machine.append("LD_LIBRARY_PATH", packages::folder("mpi").join("lib"));
+    machine.set("EXAMPLE", format!("{ROOT}/examples/heat_mpi.py"));
+    let ranks = "urus run -- mpiexec -launcher fork -hosts 127.0.0.1 -n 4";
+    let ended = machine.shell(&format!("{ranks} python \"$EXAMPLE\" --pinned")).well();
+    assert_has(&ended.stdout, "the ranks have GPUs [0, 1, 0, 1]\n");
+    has_the_mean(&ended, true);
 }
 
 #[test]

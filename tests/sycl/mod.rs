@@ -11,3 +11,4 @@ mod lazy_kernels;
 mod older_runtimes;
 mod profiling;
 mod programs;
+pub mod python;

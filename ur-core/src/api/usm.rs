@@ -64,7 +64,8 @@ impl<A: UrAdapter> Api<A> {
         name: ur_usm_alloc_info_t,
         query: Query,
     ) -> Result {
-        let Some(allocation) = context.find(at) else {
+        let borrowed = || super::opencl::sharing::find_borrowed(context, at);
+        let Some(allocation) = context.find(at).or_else(borrowed) else {
             return match name {
                 UR_USM_ALLOC_INFO_TYPE => query.value(UR_USM_TYPE_UNKNOWN),
                 _ => Err(Error::new(

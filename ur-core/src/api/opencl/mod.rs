@@ -4,6 +4,7 @@
 //! Ours has what it takes to build SPIR-V and find its kernels, as `dpctl.program` does. Each such
 //! handle is a part of a UR object, and shares its reference count.
 
+pub(super) mod sharing;
 mod table;
 
 use std::ffi::c_char;
@@ -61,7 +62,7 @@ unsafe fn object<'a, T: Object>(raw: Raw) -> Result<&'a Handle<T>> {
     }
 }
 
-fn functions<A: UrAdapter>() -> [(&'static str, usize); 12] {
+fn functions<A: UrAdapter>() -> [(&'static str, usize); 15] {
     [
         ("RetainDevice", uncounted as *const ()),
         ("ReleaseDevice", uncounted as _),
@@ -71,10 +72,13 @@ fn functions<A: UrAdapter>() -> [(&'static str, usize); 12] {
         ("ReleaseProgram", release::<Program<A>> as _),
         ("RetainKernel", retain::<Kernel<A>> as _),
         ("ReleaseKernel", release::<Kernel<A>> as _),
+        ("RetainMemObject", retain::<Buffer<A>> as _),
+        ("ReleaseMemObject", release::<Buffer<A>> as _),
         ("CreateProgramWithIL", create_program::<A> as _),
         ("BuildProgram", build_program::<A> as _),
         ("GetProgramBuildInfo", build_info::<A> as _),
         ("CreateKernel", create_kernel::<A> as _),
+        ("GetExtensionFunctionAddressForPlatform", sharing::address_of::<A> as _),
     ]
     .map(|(name, function)| (name, function.addr()))
 }
