@@ -121,8 +121,10 @@ pub fn prepare(args: &Args) -> Result<Command> {
     }
     let file = |adapter: &Adapter| libraries::adapter(&folder, adapter.name());
     if !args.adapter.is_empty() {
-        command
-            .env(FORCE_LOAD, list(args.adapter.iter().flat_map(|it| &it.0).map(file), ",", None)?);
+        let wanted = || args.adapter.iter().flat_map(|it| &it.0);
+        command.env(FORCE_LOAD, list(wanted().map(file), ",", None)?);
+        // Each of them then says why, if it has no device.
+        command.env("URUS_WANTED_ADAPTERS", Vec::from_iter(wanted().map(|it| it.name())).join(","));
     } else if let Some(theirs) = env::trusted(FORCE_LOAD) {
         // Nothing is searched for then, so ours are named too, unless their devices are taken.
         let is_named =
