@@ -97,7 +97,13 @@ macro_rules! export_entry {
     };
     (urBindlessImagesImageCopyExp $parameters:tt) => {
         export_either!(urBindlessImagesImageCopyExp $parameters
-            => entry::urBindlessImagesImageCopyExp; 2025.3 () => older::copy_image);
+            => entry::urBindlessImagesImageCopyExp; 2025.3 (
+            queue: ur_queue_handle_t, from: *const c_void, to: *mut c_void,
+            from_description: *const ur_image_desc_t, to_description: *const ur_image_desc_t,
+            from_format: *const ur_image_format_t, to_format: *const ur_image_format_t,
+            region: *mut ur_exp_image_copy_region_t, direction: ur_exp_image_copy_flags_t,
+            wait_count: u32, waits: *const ur_event_handle_t, event: *mut ur_event_handle_t,
+        ) => older::image::copy);
     };
     (urDeviceGetInfo $parameters:tt) => {
         export!(urDeviceGetInfo $parameters => older::urDeviceGetInfo);

@@ -7,6 +7,8 @@ use std::process::Command;
 
 use c_api::packages;
 
+use super::programs;
+use crate::simulated::machine::Machine;
 use crate::support::*;
 
 fn python_2026_1() -> PathBuf {
@@ -34,9 +36,18 @@ fn sycl_cpp_built_by_2025_3_gets_its_answers() {
     assert_has(&text, "(Urus host CPU)");
     assert!(text.ends_with("printf gives 42, 2.5 and text\n8 passed, 0 failed\n"), "{text}");
     assert_eq!(stderr.matches(" ERROR:").count(), 1, "only the provoked one:\n{stderr}");
-    // Intel's adapter of that release is on the library path.
-    assert_has(&stderr, "libur_adapter_opencl.so.0 is built for oneAPI 2026.1 or older");
+    // Intel's adapter of that release is on the library path, which is no news.
+    assert!(!stderr.contains("is skipped"), "{stderr}");
     assert_has(&exits(1, &mut on_it("doctor")).0, "the SYCL runtime is oneAPI 2025.3");
+}
+
+/// Its header says bytes, and its libsycl passes pixels.
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn a_part_of_a_bindless_image_is_copied_on_2025_3() {
+    let program = programs::build("sycl_image_copy", &[]);
+    let ended = programs::prepare(Machine::host(), "cpu").urus(&["run", program.to_str().unwrap()]);
+    assert_eq!(ended.well().stdout, "0 0 0 0 0 0 1 2 0 0 5 6 0 0 0 0 \n");
 }
 
 fn dpnp_gives_numpys_answers(python: &Path, release: &str) {

@@ -2,16 +2,16 @@
 //!
 //! Each older call becomes a call of today's, which the layers then see.
 
+pub mod image;
 pub mod launch;
 
 use std::ffi::{c_char, c_void};
 use std::sync::atomic::Ordering::Relaxed;
 
-use ur_core::Error;
 use ur_sys::*;
 
 use crate::release::{RELEASE, RELEASE_2026_1};
-use crate::{arguments, entry, last_result};
+use crate::{arguments, entry};
 
 /// 2026.2 put a query in at 133, and the six that 2026.1 had from there on moved up.
 #[inline(always)]
@@ -70,10 +70,4 @@ pub unsafe fn link(
     unsafe {
         entry::urProgramLinkExp(context, device_count, devices, 0, count, programs, options, linked)
     }
-}
-
-/// 2025.3 does not say which side of the copy is an image, and today's call has to.
-pub unsafe fn copy_image() -> ur_result_t {
-    let unsupported = Error::unsupported("copying bindless images with oneAPI 2025.3");
-    last_result::fail("urBindlessImagesImageCopyExp", unsupported)
 }

@@ -114,6 +114,14 @@ c_api::functions! {
             count: u32, phPrograms: *const ur_program_handle_t, pOptions: *const c_char,
             phProgram: *mut ur_program_handle_t,
         ) -> ur_result_t;
+        fn urBindlessImagesImageCopyExp(
+            hQueue: ur_queue_handle_t, pSrc: *const c_void, pDst: *mut c_void,
+            pSrcImageDesc: *const ur_image_desc_t, pDstImageDesc: *const ur_image_desc_t,
+            pSrcImageFormat: *const ur_image_format_t, pDstImageFormat: *const ur_image_format_t,
+            pCopyRegion: *mut ur_exp_image_copy_region_t,
+            imageCopyFlags: ur_exp_image_copy_flags_t, numEventsInWaitList: u32,
+            phEventWaitList: *const ur_event_handle_t, phEvent: *mut ur_event_handle_t,
+        ) -> ur_result_t;
     }
 }
 

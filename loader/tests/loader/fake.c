@@ -103,6 +103,16 @@ static int launch(object *q, object *k, uint32_t dimensions, size_t *offset, siz
     RECORD("global %zu, %u waits", *global, waits);
     return event ? make(0, event) : 0;
 }
+static int barrier(object *q, void *p, uint32_t waits, object **events, object **event) {
+    return *event ? 0 : make(0, event);
+}
+static int copy_image(object *q, void *from, void *to, void *a, void *b, void *c, void *d, uint64_t *region,
+                      int direction, int kinds, uint32_t waits, object **events, object **event) {
+    *fake_record = 0;
+    RECORD("kinds %d, %u waits:", kinds, waits);
+    for (int i = 2; i < 11; i++) RECORD(" %lu", region[i]);
+    return make(0, event);
+}
 static int build(object *p, uint32_t n, object **d, uint32_t flags, const char *options) {
     *fake_record = 0;
     RECORD("flags %u, %s", flags, options);
@@ -148,6 +158,7 @@ __attribute__((constructor)) static void fill(void) {
     tables[urKernelCreate] = kernel_create, tables[urKernelGetInfo] = kernel_info;
     tables[urKernelRetain] = kernel_retain, tables[urKernelRelease] = kernel_release;
     tables[urEnqueueKernelLaunchWithArgsExp] = launch;
+    tables[urEnqueueEventsWaitWithBarrierExt] = barrier, tables[urBindlessImagesImageCopyExp] = copy_image;
     tables[urProgramBuildExp] = tables[urProgramCompileExp] = build, tables[urProgramLinkExp] = link_all;
     tables[urDeviceWaitExp] = fail, tables[urDeviceGetNativeHandle] = decline, tables[urDeviceRetain] = 0;
 #endif

@@ -103,6 +103,19 @@ fn a_released_handle_is_refused_until_the_adapter_gives_it_out_again() {
 }
 
 #[test]
+fn an_event_that_a_barrier_reuses_keeps_its_references() {
+    isolated(|| {
+        let (_, _, queue) = start_with("UR_LAYER_LIFETIME_VALIDATION");
+        let mut event = make!(urEnqueueEventsWaitWithBarrierExt(queue, null(), 0, null()));
+        ur!(urEventRetain(event));
+        ur!(urEnqueueEventsWaitWithBarrierExt(queue, null(), 0, null(), &mut event));
+        ur!(urEventRelease(event));
+        ur!(urEventRelease(event));
+        ur!(urEventRelease(event) => UR_RESULT_ERROR_INVALID_EVENT);
+    });
+}
+
+#[test]
 fn the_leak_report_names_what_leaked_and_nothing_else() {
     let stderr = isolated(|| {
         let (adapter, context, queue) = start_with("UR_LAYER_LEAK_CHECKING");

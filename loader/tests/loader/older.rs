@@ -110,6 +110,66 @@ fn the_signatures_of_2025_3_are_translated() {
 }
 
 #[test]
+fn an_image_copy_of_2025_3_gets_its_bytes_and_its_kinds() {
+    isolated(|| unsafe {
+        let (device, _) = start_as("2025.3");
+        let copy = Release2025_3::load(&LOADER).unwrap().urBindlessImagesImageCopyExp;
+        let format = ur_image_format_t {
+            channelOrder: UR_IMAGE_CHANNEL_ORDER_RG,
+            channelType: UR_IMAGE_CHANNEL_TYPE_FLOAT,
+        };
+        let mut region = ur_exp_image_copy_region_t {
+            srcOffset: ur_rect_offset_t { x: 1, y: 2, z: 3 },
+            dstOffset: ur_rect_offset_t { x: 4, y: 5, z: 6 },
+            copyExtent: ur_rect_region_t { width: 7, height: 8, depth: 9 },
+            ..Default::default()
+        };
+        for (direction, pitches, kinds) in [
+            (
+                UR_EXP_IMAGE_COPY_FLAG_HOST_TO_DEVICE,
+                [0, 0],
+                UR_EXP_IMAGE_COPY_INPUT_TYPES_MEM_TO_IMAGE,
+            ),
+            (
+                UR_EXP_IMAGE_COPY_FLAG_HOST_TO_DEVICE,
+                [0, 64],
+                UR_EXP_IMAGE_COPY_INPUT_TYPES_MEM_TO_MEM,
+            ),
+            (
+                UR_EXP_IMAGE_COPY_FLAG_DEVICE_TO_HOST,
+                [0, 0],
+                UR_EXP_IMAGE_COPY_INPUT_TYPES_IMAGE_TO_MEM,
+            ),
+            (
+                UR_EXP_IMAGE_COPY_FLAG_DEVICE_TO_DEVICE,
+                [0, 0],
+                UR_EXP_IMAGE_COPY_INPUT_TYPES_IMAGE_TO_IMAGE,
+            ),
+        ] {
+            let [from, to] =
+                pitches.map(|it| ur_image_desc_t { rowPitch: it, ..Default::default() });
+            let (queue, wait, mut event) = (device.cast(), device.cast(), null_mut());
+            let copied = copy(
+                queue,
+                8 as _,
+                16 as _,
+                &from,
+                &to,
+                &format,
+                &format,
+                &mut region,
+                direction,
+                1,
+                &wait,
+                &mut event,
+            );
+            let expected = format!("kinds {}, 1 waits: 8 2 3 32 5 6 56 8 9", kinds.0);
+            assert_eq!((record(copied), event.is_null()), (expected, false));
+        }
+    });
+}
+
+#[test]
 fn todays_calls_pass_unchanged() {
     isolated(|| unsafe {
         let (mut device, _) = start_as("");
