@@ -83,7 +83,7 @@ features! {
     CAPTURE "graph capture" |rig| says(rig, UR_DEVICE_INFO_GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP);
     REUSABLE_EVENTS "reusable events" |rig| says(rig, UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP);
     NATIVE_HANDLES "native handles" |rig|
-        is_supported(result!(urQueueGetNativeHandle(&rig.queue, Null, Unread)));
+        is_supported(result!(urQueueGetNativeHandle(&rig.new_queue(0), Null, Unread)));
     OPENCL_HANDLES "OpenCL handles" |rig| platform_backend(rig) == UR_BACKEND_OPENCL
         && is_supported(result!(urDeviceGetNativeHandle(rig.device, Unread)));
     NATIVE_COMMANDS "native commands" |rig|

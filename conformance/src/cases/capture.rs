@@ -16,6 +16,7 @@ cases! {
     replay_waits_for_its_events,
     describes_itself,
     calls_back_once_when_destroyed,
+    keeps_memory_that_is_freed[TRANSLATOR],
     mistakes,
     unjoined_fork_is_refused,
 }
@@ -200,6 +201,22 @@ fn calls_back_once_when_destroyed(rig: &Rig) {
     assert_eq!(calls.load(SeqCst), 0);
     drop(graph);
     assert_eq!(calls.load(SeqCst), 1);
+}
+
+fn keeps_memory_that_is_freed(rig: &Rig) {
+    let (out, queue) = (rig.zeros(4), rig.new_queue(0));
+    let source = get!(urUSMDeviceAlloc(&rig.context, rig.device, Null, Null, 16));
+    enqueue!(urEnqueueUSMFill(&queue, source, 4, &5u32, 16)).wait();
+    let copy = || ok!(urEnqueueUSMMemcpy(&queue, false, &out, source, 16));
+    let executable = Graph::capture(&queue, copy).instantiate();
+    ok!(urUSMFree(&rig.context, source));
+    assert_eq!(result!(urUSMFree(&rig.context, source)), UR_RESULT_ERROR_INVALID_VALUE);
+    let _in_its_place = rig.upload(&[9u32; 4]);
+    executable.run(&queue);
+    assert_eq!(rig.read::<u32>(&out), [5; 4]);
+    drop(executable);
+    let late = result!(urEnqueueUSMFill(&queue, source, 4, &5u32, 16));
+    assert_eq!(late, UR_RESULT_ERROR_INVALID_VALUE);
 }
 
 fn mistakes(rig: &Rig) {

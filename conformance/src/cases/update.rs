@@ -11,6 +11,7 @@ cases! {
     changes_the_size_of_local_memory[UPDATE_RANGE],
     changes_the_range[UPDATE_RANGE],
     changes_the_kernel[UPDATE_KERNEL],
+    takes_a_wide_value_that_loses_nothing[TRANSLATOR],
     mistakes,
 }
 
@@ -162,13 +163,20 @@ fn changes_the_kernel(rig: &Rig) {
     }
 }
 
+fn takes_a_wide_value_that_loses_nothing(rig: &Rig) {
+    let data = rig.zeros(1);
+    let (commands, same) = record(rig, &rig.launch(c"add", &[1], args![&data, 1u64]));
+    update_and_run(rig, &commands, with_value(same, &value(1, &7u64)));
+    assert_eq!(rig.read::<u32>(&data), [7]);
+}
+
 fn mistakes(rig: &Rig) {
     let data = rig.zeros(4);
     let launch = rig.launch(c"add", &[4], args![&data, 1u32]);
     let ((commands, same), (_other, foreign)) = (record(rig, &launch), record(rig, &launch));
     let open = rig.command_buffer(true, true);
     let early = append(&open, &launch, &[]);
-    let (no_such_index, too_wide) = (value(2, &0u32), value(1, &0u64));
+    let (no_such_index, too_wide) = (value(2, &0u32), value(1, &(1u64 << 32)));
     refuses! { call!(urCommandBufferUpdateKernelLaunchExp(&commands, 1, &same));
         UR_RESULT_ERROR_INVALID_NULL_HANDLE: hCommandBuffer,
             (pUpdateKernelLaunch = &Update { hCommand: Null.convert(), ..same });

@@ -18,6 +18,7 @@ for_cuda_and_hip!(
     a_spread_of_dpnps_tests_passes,
     and_passes_on_the_cpu,
     scikit_learn_intelex_agrees_with_scikit_learn,
+    a_captured_graph_runs_its_calls_each_time,
     doctor_names_the_libraries,
 );
 
@@ -31,6 +32,21 @@ static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
     build.args(["blas", "lapack", "dft"].map(|it| format!("-l:libmkl_sycl_{it}.so.5")));
     build.args(["intel_ilp64", "sequential", "core"].map(|it| format!("-l:libmkl_{it}.so.2")));
     exits(0, build.args([&format!("-Wl,-rpath,{onemkl}/lib"), "-o"]).arg(&program));
+    program
+});
+
+/// Capture needs the newer runtime. oneMKL's declarations are the same in both.
+static CAPTURE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("onemkl_capture");
+    let [sycl, onemkl] =
+        ["sycl", "onemkl-2025"].map(|it| packages::folder(it).display().to_string());
+    let mut build = Command::new("c++");
+    build.args(["-std=c++17", "-w", "-DMKL_ILP64"]);
+    build.args([&sycl, &onemkl].map(|it| format!("-I{it}/include")));
+    build.args([format!("{ROOT}/tests/clients/onemkl_capture.cpp"), format!("-L{sycl}/lib")]);
+    build.args(["-lsycl", "-l:libmkl_sycl_blas.so.6"]);
+    build.args(["intel_ilp64", "sequential", "core"].map(|it| format!("-l:libmkl_{it}.so.3")));
+    exits(0, build.args([&format!("-Wl,-rpath,{sycl}/lib"), "-o"]).arg(&program));
     program
 });
 
@@ -150,6 +166,13 @@ fn scikit_learn_intelex_agrees_with_scikit_learn(vendor: &'static Vendor) {
         assert_eq!(ended.stdout.matches(" agrees\n").count(), 5, "{}", ended.stdout);
         assert_eq!(ended.stderr.contains(ON_THE_CPU), !has_libraries, "{}", ended.stderr);
     }
+}
+
+fn a_captured_graph_runs_its_calls_each_time(vendor: &'static Vendor) {
+    let mut machine = machine(vendor, true);
+    machine.append("LD_LIBRARY_PATH", packages::folder("sycl").join("lib"));
+    let ended = machine.urus(&["run", "--", CAPTURE.to_str().unwrap()]).well();
+    assert_eq!((&*ended.stdout, &*ended.stderr), ("0 9 90\n", ""));
 }
 
 fn doctor_names_the_libraries(vendor: &'static Vendor) {

@@ -61,6 +61,9 @@ impl<A: UrAdapter> Api<A> {
         native: Out<usize>,
     ) -> Result {
         let context = buffer.context();
+        if context.platform().is_portable && buffer.layout().is_ok() {
+            return native.set(buffer.to_opencl::<A>());
+        }
         context.platform().require_native_handles()?;
         let device = ContextDevice::new(context, device.unwrap_or(&context.devices[0]))?;
         let arrival = buffer.expose(&device)?;

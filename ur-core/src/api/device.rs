@@ -79,7 +79,13 @@ impl<A: UrAdapter> Api<A> {
         _properties: Ignored,
         out: Out<ur_device_handle_t>,
     ) -> Result {
-        let platform = adapter.native_platform("urDeviceCreateWithNativeHandle")?;
+        const CALL: &str = "urDeviceCreateWithNativeHandle";
+        let portable = adapter.discover(CALL).platforms.iter().filter(|it| it.is_portable);
+        let mut with_opencl = portable.flat_map(|platform| platform.devices());
+        if let Some(device) = with_opencl.find(|device| device.to_opencl::<A>() == native) {
+            return out.set(device.raw());
+        }
+        let platform = adapter.native_platform(CALL)?;
         for device in platform.devices() {
             if platform.native_handle(Native::Device(&device.native))? == native {
                 return out.set(device.raw());

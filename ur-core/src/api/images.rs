@@ -59,6 +59,29 @@ impl<A: UrAdapter> Api<A> {
         image.give(Buffer::create_image(context, flags, layout, host, pitches)?)
     }
 
+    pub(super) fn urMemImageCreateWithNativeHandle(
+        native: usize,
+        context: &Handle<Context<A>>,
+        format: &ur_image_format_t,
+        description: &ur_image_desc_t,
+        properties: Option<&ur_mem_native_properties_t>,
+        image: Out<ur_mem_handle_t>,
+    ) -> Result {
+        context.devices[0].require_images(false)?;
+        let owned = properties.is_some_and(|properties| properties.isNativeHandleOwned);
+        let platform = context.platform();
+        if platform.is_portable {
+            // SAFETY: the user vouches for the native handle.
+            let ours = unsafe { Handle::<Buffer<A>>::from_opencl(native, platform) }?;
+            return ours.layout().and_then(|_| ours.give_back(image, owned));
+        }
+        platform.require_native_handles()?;
+        if owned {
+            return Err(Error::unsupported("taking ownership of a native image"));
+        }
+        image.give(Buffer::adopt_image(context, native, read_layout(format, description)?)?)
+    }
+
     pub(super) fn urMemImageGetInfo(
         image: &Handle<Buffer<A>>,
         name: ur_image_info_t,

@@ -20,8 +20,9 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         let (cooperative, work_group_memory, cluster) =
             properties.map_or(Ok((false, 0, None)), |it| read_properties(it, range.dimensions))?;
-        let request = LaunchRequest { range, cooperative, work_group_memory };
         let (function, mut arguments) = (kernel.function_at(&queue.device)?, Arguments::new());
+        let range = cluster.map_or(range, |cluster| function.fit_to_clusters(range, cluster));
+        let request = LaunchRequest { range, cooperative, work_group_memory };
         // Most launches give only values and addresses, in order.
         let taken = arguments.extend(given.iter().zip(0..).map_while(read_plain));
         if taken < given.len() {

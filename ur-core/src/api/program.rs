@@ -195,9 +195,10 @@ impl<A: UrAdapter> Api<A> {
         }
         program.context.platform().require_native_handles()?;
         let unbuilt = |_| Error::unsupported("the native handle of a program that is not built");
-        native.set(A::native_handle(Native::Module(
-            &program.executables().map_err(unbuilt)?[0].1.module,
-        ))?)
+        let module = &program.executables().map_err(unbuilt)?[0].1.module;
+        let handle = A::native_handle(Native::Module(module))?;
+        program.note_exposed(handle);
+        native.set(handle)
     }
 
     pub(super) fn urProgramCreateWithNativeHandle(
@@ -214,6 +215,9 @@ impl<A: UrAdapter> Api<A> {
                 .give_back(out, owned);
         }
         platform.require_native_handles()?;
+        if let Some(ours) = context.exposed_program(native) {
+            return out.give(ours);
+        }
         // SAFETY: the user vouches for the native handle.
         out.give(unsafe { Program::adopt(context, native, owned) }?)
     }

@@ -9,7 +9,7 @@ use super::handle::object;
 use super::images::{ImageMemory, ImagePart, ImagePlace};
 use super::mapping::Mapping;
 use super::storage::{Backing, Effect, Storage, not_a};
-use super::{BufferUse, Command, Context, ContextDevice, Handle, Place, Shared};
+use super::{BufferUse, Command, Context, ContextDevice, Handle, OpenClFace, Place, Shared};
 use crate::runtime::Fences;
 use crate::runtime::sync::Mutex;
 use crate::{Address, Bytes, Result, UrAdapter, require};
@@ -28,6 +28,7 @@ pub struct Buffer<A: UrAdapter> {
     origin: Option<usize>,
     flags: ur_mem_flags_t,
     pub size: usize,
+    pub(super) opencl: OpenClFace,
 }
 object!(Buffer, ur_mem_handle_t_, "buffer", UR_RESULT_ERROR_INVALID_MEM_OBJECT, b"BUFF");
 
@@ -101,8 +102,27 @@ impl<A: UrAdapter> Buffer<A> {
         Ok(Self::whole(UR_MEM_FLAG_READ_WRITE, storage, size))
     }
 
+    /// An image over one of the driver's, on the context's first device. That stays the user's.
+    pub fn adopt_image(
+        context: &Handle<Context<A>>,
+        handle: usize,
+        layout: Layout,
+    ) -> Result<Shared<Self>> {
+        context.devices.iter().try_for_each(|device| device.check_image(&layout, false))?;
+        let storage = Storage::new(context.share(), layout.bytes(), None, Some(layout));
+        storage.adopt_image(ImageMemory::borrowed(handle, 0, layout));
+        Ok(Self::whole(UR_MEM_FLAG_READ_WRITE, storage, layout.bytes()))
+    }
+
     fn whole(flags: ur_mem_flags_t, storage: Arc<Storage<A>>, size: usize) -> Shared<Self> {
-        Handle::new(Self { mappings: Mutex::default(), storage, origin: None, flags, size })
+        Handle::new(Self {
+            opencl: OpenClFace::default(),
+            mappings: Mutex::default(),
+            storage,
+            origin: None,
+            flags,
+            size,
+        })
     }
 
     /// That of an image.
@@ -160,6 +180,7 @@ impl<A: UrAdapter> Buffer<A> {
         let storage = self.storage.clone();
         let flags = if asked == 0 { flags | ours } else { flags };
         Ok(Handle::new(Self {
+            opencl: OpenClFace::default(),
             mappings: Mutex::default(),
             storage,
             origin: Some(origin),

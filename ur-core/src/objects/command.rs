@@ -70,7 +70,7 @@ impl<A: UrAdapter> KeptLaunch<A> {
         })
     }
 
-    fn arguments(&self) -> Vec<Argument<'_>> {
+    pub(super) fn arguments(&self) -> Vec<Argument<'_>> {
         self.arguments.iter().map(OwnedArgument::borrow).collect()
     }
 

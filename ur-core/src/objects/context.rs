@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::sync::Weak;
 
 use ur_sys::*;
 
@@ -9,7 +10,7 @@ use super::handle::object;
 use super::images::{Bindless, NativeSamplers};
 use super::usm::Usm;
 use super::virtual_memory::VirtualRanges;
-use super::{Handle, OpenClFace, Platform, PlatformDevice, Shared};
+use super::{Handle, OpenClFace, Platform, PlatformDevice, Program, Shared};
 use crate::runtime::sync::{Mutex, rank};
 use crate::runtime::{Device, Disposal, Memory, OpenDevice, OpenDevices, Retiring};
 use crate::{Error, MemoryKind, Result, UrAdapter, require};
@@ -20,6 +21,8 @@ pub struct Context<A: UrAdapter> {
     pub(super) bindless: Bindless<A>,
     pub(super) samplers: NativeSamplers<A>,
     pub(super) opencl: OpenClFace,
+    /// The programs whose native handles the user has, with those.
+    pub(super) exposed_programs: Mutex<Vec<(usize, Weak<Handle<Program<A>>>)>>,
     deleters: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
     /// At least one, each once. `opened` has them in the same order.
     pub devices: Vec<Shared<PlatformDevice<A>>>,
@@ -52,6 +55,7 @@ impl<A: UrAdapter> Context<A> {
             bindless: Bindless::new(),
             samplers: NativeSamplers::new(),
             opencl: OpenClFace::default(),
+            exposed_programs: Mutex::default(),
             deleters: Mutex::default(),
             devices,
             opened,
@@ -60,6 +64,13 @@ impl<A: UrAdapter> Context<A> {
 
     pub fn platform(&self) -> &'static Handle<Platform<A>> {
         self.devices[0].platform
+    }
+
+    /// The program of ours that has this native handle. Unlike a wrapper, it knows how the kernels
+    /// that were translated from SPIR-V are named and called.
+    pub fn exposed_program(&self, native: usize) -> Option<Shared<Program<A>>> {
+        let exposed = self.exposed_programs.lock();
+        exposed.iter().filter(|it| it.0 == native).find_map(|it| it.1.upgrade())
     }
 
     /// The position of one of the context's devices.

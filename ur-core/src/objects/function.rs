@@ -96,8 +96,9 @@ impl<A: UrAdapter> Executable<A> {
         properties.required_sub_group_size =
             properties.required_sub_group_size.or(declared.sub_group_size);
         let volume = declared.max_extent.map(|it| it.into_iter().fold(1, usize::saturating_mul));
-        let limits = [declared.max_size, volume].into_iter().flatten();
-        properties.max_group_size = limits.fold(properties.max_group_size, usize::min);
+        let max_size = [declared.max_size, volume].into_iter().flatten().min();
+        let declared = GroupLimits { max_size, ..declared };
+        properties.max_group_size = properties.max_group_size.min(max_size.unwrap_or(usize::MAX));
         let bounds = Bounds::new(device, &properties, declared.max_extent);
         let parameters = properties.parameters.as_deref();
         let plain_sizes = parameters.and_then(|it| plain_sizes(it, device.max_parameter_bytes));
@@ -188,6 +189,14 @@ impl<A: UrAdapter> Function<A> {
         Ok(())
     }
 
+    /// Gives a range that has no group size one that makes whole clusters, if there is any.
+    #[cold]
+    pub fn fit_to_clusters(&self, range: Range, cluster: [u32; 3]) -> Range {
+        let share = |axis: usize| (range.global[axis] / cluster[axis].max(1) as usize).max(1);
+        let chosen = || self.bounds.choose([0, 1, 2].map(share), false);
+        Range { local: range.local.or(self.bounds.required).or_else(|| Some(chosen())), ..range }
+    }
+
     /// Checks that a launch's groups make whole clusters.
     pub fn check_cluster(
         device: &ContextDevice<A>,
@@ -195,9 +204,6 @@ impl<A: UrAdapter> Function<A> {
         cluster: [u32; 3],
     ) -> Result {
         device.require_extra(|has| has.clusters, "launches in clusters")?;
-        if launch.cooperative {
-            return Err(Error::unsupported("a cooperative launch in clusters"));
-        }
         let Shape { global, local, .. } = launch.shape;
         let groups = [0, 1, 2].map(|axis| global[axis].div_ceil(local[axis]));
         let divides = |axis: usize| groups[axis].checked_rem(cluster[axis] as usize) == Some(0);

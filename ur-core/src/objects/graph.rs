@@ -10,6 +10,7 @@ use ur_sys::*;
 
 use super::event::State;
 use super::handle::object;
+use super::kept_memory::KeptMemory;
 use super::{Command, CommandBuffer, Context, ContextDevice, Event, Handle, Order, Queue, Shared};
 use crate::runtime::sync::{Mutex, rank};
 use crate::{Error, Result, UrAdapter, require};
@@ -41,6 +42,7 @@ struct Recording<A: UrAdapter> {
     index: usize,
     /// The events from outside the capture that its commands wait for. Each run waits for them.
     outside: Vec<Shared<Event<A>>>,
+    memory: Vec<Arc<KeptMemory<A>>>,
 }
 
 struct Node<A: UrAdapter> {
@@ -85,9 +87,9 @@ impl Drop for Farewells {
 impl<A: UrAdapter> Graph<A> {
     pub fn create(context: &Handle<Context<A>>) -> Shared<Self> {
         static IDS: AtomicU64 = AtomicU64::new(1);
-        let (nodes, members, index, outside) = Default::default();
+        let (nodes, members, index, outside, memory) = Default::default();
         Handle::new(Self {
-            recording: Mutex::new(Recording { nodes, members, index, outside }),
+            recording: Mutex::new(Recording { nodes, members, index, outside, memory }),
             id: IDS.fetch_add(1, Relaxed),
             farewells: Arc::default(),
             context: context.share(),
@@ -127,9 +129,10 @@ impl<A: UrAdapter> Graph<A> {
         let nodes =
             Vec::from_iter(recording.nodes.iter().map(|it| (it.command.clone(), it.after.clone())));
         let (index, outside) = (recording.index, recording.outside.clone());
+        let _memory = recording.memory.clone();
         drop(recording);
         let commands = CommandBuffer::of(ContextDevice::at(&self.context, index), nodes)?;
-        Ok(ExecutableGraph { commands, outside, _farewells: self.farewells.clone() })
+        Ok(ExecutableGraph { commands, outside, _memory, _farewells: self.farewells.clone() })
     }
 
     /// The graph in Graphviz's language.
@@ -204,6 +207,7 @@ impl<A: UrAdapter> Handle<Graph<A>> {
             }
         }
         let command = Arc::new(command.into_owned());
+        let mut memory = self.context.keep_memory_of(&command);
         let recording = &mut *self.recording.lock();
         if recording.members.is_empty() {
             let result = UR_RESULT_ERROR_GRAPH_INTERNAL_EVENT;
@@ -226,6 +230,7 @@ impl<A: UrAdapter> Handle<Graph<A>> {
         after.dedup();
         recording.nodes.push(Node { kind, command, after });
         recording.outside.append(&mut outside);
+        recording.memory.append(&mut memory);
         let state =
             || State::Captured(Box::new(CapturedNode { graph: self.downgrade(), position }));
         Ok(order.wants_event.then(|| Event::on_queue(queue.share(), kind, state())))
@@ -297,6 +302,7 @@ impl<A: UrAdapter> Handle<Queue<A>> {
 pub struct ExecutableGraph<A: UrAdapter> {
     commands: Shared<CommandBuffer<A>>,
     outside: Vec<Shared<Event<A>>>,
+    _memory: Vec<Arc<KeptMemory<A>>>,
     _farewells: Arc<Farewells>,
 }
 object!(

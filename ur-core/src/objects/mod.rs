@@ -15,6 +15,7 @@ mod function;
 mod graph;
 mod handle;
 mod images;
+mod kept_memory;
 mod kernel;
 pub mod listing;
 mod mapping;

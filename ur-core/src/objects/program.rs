@@ -377,3 +377,12 @@ fn combine(parts: &[Source]) -> Result<Source> {
     );
     Ok(whole)
 }
+
+impl<A: UrAdapter> Handle<Program<A>> {
+    /// Notes that the user has been given its native handle.
+    pub fn note_exposed(&self, native: usize) {
+        let mut exposed = self.context.exposed_programs.lock();
+        exposed.retain(|(handle, program)| *handle != native && program.strong_count() > 0);
+        exposed.push((native, self.downgrade()));
+    }
+}

@@ -208,6 +208,10 @@ impl<A: UrAdapter> Queue<A> {
         if !order.wants_event && !order.wants_fence && !order.blocking {
             return Ok(None);
         }
+        // A timestamp is one moment, even on a stream that the user adds to as well.
+        if let (UR_COMMAND_TIMESTAMP_RECORDING_EXP, Some(timed)) = (kind, &profile) {
+            return Ok(Some(Span { start, end: timed.start.clone(), profile }));
+        }
         // Only an in-order queue has events that are likely to go unused.
         if self.is_in_order() && profile.is_none() && !order.wants_fence && !order.blocking {
             return Ok(Some(Span { start, end: stream.pending_fence()?, profile }));

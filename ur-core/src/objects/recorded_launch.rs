@@ -8,7 +8,7 @@ use super::{
     Arguments, Buffer, Command, CommandHandle, ContextDevice, Handle, Kernel, KernelArgument,
     LaunchRequest, Range, Sampler, Shared,
 };
-use crate::{Error, OwnedArgument, Result, UrAdapter, require};
+use crate::{Argument, Error, OwnedArgument, Parameter, Result, UrAdapter, require};
 
 /// A launch as the user gave it, with every update so far.
 pub struct RecordedLaunch<A: UrAdapter> {
@@ -104,7 +104,9 @@ impl<A: UrAdapter> RecordedLaunch<A> {
     pub(super) fn command(&self, device: &ContextDevice<A>) -> Result<Command<'static, A>> {
         let (function, mut arguments) = (self.kernel().function_at(device)?, Arguments::new());
         for ((_, index), argument) in self.arguments.range((self.chosen, 0)..(self.chosen + 1, 0)) {
-            arguments.set((device, function), *index, argument.borrow())?;
+            let parameter =
+                function.properties.parameters.as_ref().and_then(|it| it.get(*index as usize));
+            arguments.set((device, function), *index, narrowed(argument.borrow(), parameter))?;
         }
         let checked = function.check(device, &self.request, &arguments);
         let checked =
@@ -112,6 +114,21 @@ impl<A: UrAdapter> RecordedLaunch<A> {
         Ok(checked.map_or_else(Command::nothing, |launch| {
             Command::launch(self.kernel(), function, &launch, &arguments).into_owned()
         }))
+    }
+}
+
+/// CUDA reads only what a parameter takes, so programs record a `size_t` for a 32-bit parameter.
+/// That is let through where nothing is lost.
+fn narrowed<'a, A: UrAdapter>(
+    argument: KernelArgument<'a, A>,
+    parameter: Option<&Parameter>,
+) -> KernelArgument<'a, A> {
+    match (argument, parameter) {
+        (
+            KernelArgument::Plain(Argument::Value([low @ .., 0, 0, 0, 0])),
+            Some(Parameter::Value(4) | Parameter::Sized(4)),
+        ) if low.len() == 4 => KernelArgument::Plain(Argument::Value(low)),
+        (argument, _) => argument,
     }
 }
 

@@ -101,6 +101,17 @@ impl<A: UrAdapter> Storage<A> {
     /// Makes the user's memory its copy on the device at `index`. It must be new.
     pub fn adopt(&self, index: usize, address: Address, _memory: Backing<A>) {
         self.copies[index].get_or_init(|| DeviceCopy::Bytes { address, _memory });
+        self.settle_exposed(index);
+    }
+
+    /// The same for an image.
+    pub fn adopt_image(&self, memory: ImageMemory<A>) {
+        let index = memory.index;
+        self.copies[index].get_or_init(|| DeviceCopy::Image(ArgumentHandles::new(), memory));
+        self.settle_exposed(index);
+    }
+
+    fn settle_exposed(&self, index: usize) {
         let mut state = self.state.lock();
         state.residence.settle(0..self.size, index);
         state.is_exposed = true;

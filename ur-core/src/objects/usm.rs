@@ -9,6 +9,7 @@ use std::sync::{OnceLock, Weak};
 use ur_sys::*;
 
 use super::foreign_memory::Foreign;
+use super::kept_memory::KeptMemory;
 use super::tools::{self, Quarantine, Tracked};
 use super::{Context, Handle, Pool, Shared};
 use crate::runtime::sync::{Mutex, rank};
@@ -87,6 +88,7 @@ pub(super) struct Allocation<A: UrAdapter> {
     /// It goes first, before its addresses can be another's.
     tracked: Tracked,
     pub(super) backing: Backing<A>,
+    pub(super) kept: Weak<KeptMemory<A>>,
 }
 
 /// What can be asked about an allocation.
@@ -171,7 +173,8 @@ impl<A: UrAdapter> Context<A> {
 
     pub(super) fn insert(&self, info: AllocationInfo<A>, backing: Backing<A>) {
         let tracked = Tracked::usm(info.base, info.size, info.kind);
-        let (base, allocation) = (info.base, Allocation { info, tracked, backing });
+        let (base, allocation) =
+            (info.base, Allocation { info, tracked, backing, kept: Weak::new() });
         let _replaced = self.usm.allocations.lock().by_address.insert(base, allocation);
     }
 
@@ -181,10 +184,14 @@ impl<A: UrAdapter> Context<A> {
         let is_idle = self.opened.are_idle();
         let mut allocations = self.usm.allocations.lock();
         let live = allocations.by_address.get_mut(&at).filter(|it| it.info.size > 0);
-        let Some(Allocation { info, backing: Backing::Owned(memory), .. }) = live else {
+        let Some(Allocation { info, backing: Backing::Owned(memory), kept, .. }) = live else {
             drop(allocations);
             return Err(self.not_made(at, "allocated"));
         };
+        if let Some(kept) = kept.upgrade() {
+            drop(allocations);
+            return kept.free_later().then_some(()).ok_or_else(|| self.not_made(at, "allocated"));
+        }
         memory.note_freed(at);
         // Shared memory may have had advice, and a pool counts what it has given out.
         let is_spare = is_idle
@@ -221,6 +228,10 @@ impl<A: UrAdapter> Context<A> {
 
     /// Ends an allocation as a free would, but gives its memory to the caller.
     pub(super) fn take(&self, at: Address) -> Result<Memory<A>> {
+        let kept = self.usm.allocations.lock().by_address.get(&at).and_then(|it| it.kept.upgrade());
+        if kept.is_some_and(|kept| kept.is_freed()) {
+            return Err(self.not_made(at, "allocated"));
+        }
         let mut allocations = self.usm.allocations.lock();
         let taken = allocations.take_if(at, |backing| matches!(backing, Backing::Owned(_)));
         self.forget_lookups(&mut allocations);

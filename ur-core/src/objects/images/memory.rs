@@ -75,6 +75,11 @@ impl<A: UrAdapter> ImageMemory<A> {
         Ok(Self { layout, texels, index, owner })
     }
 
+    /// An image of the driver's that stays the user's.
+    pub fn borrowed(handle: usize, index: usize, layout: Layout) -> Self {
+        Self { layout, texels: Texels::Native(handle), index, owner: Owner::Other }
+    }
+
     /// An image over the user's memory.
     pub(super) fn over(at: Address, row_pitch: usize, index: usize, layout: Layout) -> Self {
         Self { layout, texels: Texels::Plain { at, row_pitch }, index, owner: Owner::Other }
