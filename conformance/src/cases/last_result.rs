@@ -84,7 +84,8 @@ fn is_not_set_by_a_probe(rig: &Rig) {
     take_last_result();
     let newer = ur_device_info_t(UR_DEVICE_INFO_MAX_LANES_PER_HW_THREAD.0 + 50);
     assert_eq!(rig.device.optional_info::<u32>(newer), None);
-    assert!(!is_supported(result!(urGraphCreateExp(&rig.context, Unread))));
+    let import = call!(urBindlessImagesImportExternalMemoryExp(&rig.context, rig.device));
+    assert!(!is_supported(import.result()));
     let none: Vec<_> = list!(urDeviceGet(rig.client.platform, UR_DEVICE_TYPE_FPGA));
     assert_eq!((none.len(), last_result()), (0, NOTHING));
 }

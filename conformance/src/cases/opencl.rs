@@ -11,7 +11,7 @@ cases! {
     program_built_through_opencl_runs,
     failed_build_leaves_a_log,
     context_is_counted_with_its_handle,
-    what_is_missing_is_refused[LAST_RESULT],
+    what_is_missing_is_refused_with_advice[LAST_RESULT].child(call_what_is_missing),
     handle_of_another_kind_is_refused[LAST_RESULT],
 }
 
@@ -105,9 +105,18 @@ fn context_is_counted_with_its_handle(rig: &Rig) {
     assert_eq!([error, release_program(program), release_context(native)], [0; 3]);
 }
 
-fn what_is_missing_is_refused(rig: &Rig) {
-    let ((context, device), mut error) = (handles(rig), 0);
-    note_that_a_call_failed();
+/// The advice is given once in a process.
+fn what_is_missing_is_refused_with_advice(rig: &Rig) {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let setting = format!("level:warning;output:file,{}", log.path().display());
+    let logs = ["UR_LOG_NATIVE_CPU", "UR_LOG_CUDA", "UR_LOG_HIP", "UR_LOG_HSA"];
+    rig.run_child(&logs.map(|name| (name, &*setting)), &[]);
+    assert_mentions(&std::fs::read_to_string(log).unwrap(), &["OpenCL", "urus run"]);
+}
+
+fn call_what_is_missing(client: &Client, _: &[u8]) {
+    let rig = Rig::new(client);
+    let ((context, device), mut error) = (handles(&rig), 0);
     assert_eq!((create_buffer(context, 1, 64, 0, &mut error), error), (0, INVALID_OPERATION));
     assert_eq!(
         device_info(device, DEVICE_NAME, 0, Null.convert(), Unread.convert()),
