@@ -13,8 +13,10 @@ use crate::{Argument, Result, UrAdapter};
 
 pub struct Sampler<A: UrAdapter> {
     pub sampling: Sampling,
-    /// As a translated kernel takes it. DPC++'s code for NVIDIA takes the first half.
+    /// As a translated kernel takes it.
     bits: [u8; 8],
+    /// As DPC++'s code for NVIDIA takes it, which reads all the higher bits as one addressing mode.
+    native_bits: [u8; 4],
     pub context: Shared<Context<A>>,
 }
 object!(Sampler, ur_sampler_handle_t_, "sampler", UR_RESULT_ERROR_INVALID_SAMPLER, b"SMPL");
@@ -32,7 +34,8 @@ impl<A: UrAdapter> Sampler<A> {
     pub fn create(context: &Handle<Context<A>>, sampling: Sampling) -> Result<Self> {
         context.devices[0].require_images(false)?;
         let bits = u64::from(sampling.bits()).to_le_bytes();
-        Ok(Self { sampling, bits, context: context.share() })
+        let native_bits = (sampling.bits() & 0b1_1111).to_le_bytes();
+        Ok(Self { sampling, bits, native_bits, context: context.share() })
     }
 
     pub(in crate::objects) fn as_argument(
@@ -41,7 +44,7 @@ impl<A: UrAdapter> Sampler<A> {
         is_spirv: bool,
     ) -> Result<Argument<'_>> {
         let Some(driver) = A::native_images().filter(|driver| driver.compiles_kernels()) else {
-            return Ok(Argument::Value(&self.bits[..if is_spirv { 8 } else { 4 }]));
+            return Ok(Argument::Value(if is_spirv { &self.bits } else { &self.native_bits }));
         };
         let (known, key) = (&device.context.samplers.0, (device.index, self.sampling.bits()));
         if let Some(kept) = known.lock().get(&key) {
