@@ -30,6 +30,9 @@ fn prints_the_mean(script: &str, prepare: impl Fn(&mut Machine) -> &mut Machine)
     for (mut machine, has_gpu) in [(Machine::host(), false), (Machine::new(&CUDA), true)] {
         if has_gpu {
             machine.unset("UR_ADAPTERS_FORCE_LOAD");
+        } else {
+            // `urus run` would find its GPU, and say that there is no compiler for it.
+            std::fs::remove_file(machine.path("lib").join(CUDA.driver)).unwrap();
         }
         prepare(&mut machine).set("EXAMPLES", format!("{ROOT}/examples"));
         let ended = machine.shell(&format!("cp \"$EXAMPLES\"/heat.* .\n{script}")).well();
