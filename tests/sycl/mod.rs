@@ -8,6 +8,7 @@ mod dpnp_suite;
 mod language;
 mod last_result;
 mod lazy_kernels;
+mod listing;
 mod older_runtimes;
 mod profiling;
 mod programs;
