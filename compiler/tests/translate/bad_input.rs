@@ -55,6 +55,8 @@ fn damaged_modules_never_panic() {
         "language/sub_groups",
         "language/memory",
         "language/math_half",
+        "images",
+        "bindless",
     ] {
         let original = fixture(&format!("conformance/kernels/{name}"));
         for round in 0..150 {
