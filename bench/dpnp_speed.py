@@ -101,9 +101,13 @@ def compare(kind: str, dtype: str, order: int, operations: dict[str, Operation])
     inputs = list(np.random.default_rng(0).random(shape, np.float32).astype(dtype))
     sides = [sycl_side(find_device(kind, is_ours=True), inputs), peer_side(kind, inputs)]
     for name, operation in operations.items():
-        ours, theirs = (side.download(side.run(operation)).ravel()[::97] for side in sides)
-        if not np.allclose(ours, theirs, rtol=1e-3):
-            raise SystemExit(f"the two disagree on {name}")
+        exact = np.ravel(operation(np, *(array.astype(np.float64) for array in inputs)))
+        # The error of a long sum depends on its order.
+        tolerance = 1e-3 if "sum" in name else 1e-6
+        for side in sides:
+            answer = side.download(side.run(operation)).ravel()
+            if not np.allclose(answer, exact, rtol=tolerance, atol=0):
+                raise SystemExit(f"{side.xp.__name__} disagrees with NumPy on {name}")
     time.sleep(SETTLING_SECONDS * len(operations))
     seconds = Side.device_seconds if kind == "gpu" else Side.wall_seconds
     ratios = []
