@@ -36,11 +36,12 @@ object!(
 );
 
 struct Recording<A: UrAdapter> {
+    /// All commands as one, so that the cost of a run does not grow with their number. It is made
+    /// when they are finalised, and again after an update that its graph cannot follow.
+    /// It is dropped first, since its graph uses their kernels.
+    whole: Option<Whole<A>>,
     /// A command's position is its sync point.
     commands: Vec<Recorded<A>>,
-    /// All of them as one, so that the cost of a run does not grow with their number. It is made
-    /// when they are finalised, and again after an update that its graph cannot follow.
-    whole: Option<Whole<A>>,
     /// The context's count of frees when the commands were last found to name no freed memory.
     checked_at: Option<u64>,
     /// The graph whose native handle the user took before it was finalised, in order to fill it.
