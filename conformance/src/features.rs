@@ -100,8 +100,11 @@ features! {
         updates(rig, UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_EVENTS);
     EVENT_PROFILING "profiling of single events" |rig|
         says(rig, UR_DEVICE_INFO_PER_EVENT_PROFILING_SUPPORT_EXP);
-    // No query tells of it, and the flags that ask for it are hints elsewhere.
-    DEFAULT_STREAM "a default stream" |rig| [UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&backend(rig));
+    // No query tells of it, and the flags that ask for it are hints elsewhere. Our HSA adapter
+    // reports HIP, but has no runtime beneath it to own such a stream.
+    DEFAULT_STREAM "a default stream" |rig|
+        [UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&backend(rig))
+            && !rig.client.platform.info::<String>(UR_PLATFORM_INFO_NAME).contains("HSA");
     // On a vendor's own platform, such a handle is made for the vendor's own kernels.
     SPIRV_SURFACES "unsampled handles for SPIR-V kernels" |rig| (SPIRV.is_offered)(rig)
         && ![UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&platform_backend(rig));
