@@ -207,8 +207,8 @@ mod tests {
         for &(name, call) in CALLS_WITH_NULLS {
             assert_eq!(with_a_panicking_log(call), UR_RESULT_ERROR_ADAPTER_SPECIFIC, "{name}");
         }
-        // SAFETY: it has no arguments.
-        let of_2025_3 = || unsafe { urBindlessImagesImageCopyExp::of_2025_3() };
+        // SAFETY: it refuses a null handle.
+        let of_2025_3 = || unsafe { urProgramBuildExp::of_2025_3(0 as _, 0, 0 as _, 0 as _) };
         assert_eq!(with_a_panicking_log(of_2025_3), UR_RESULT_ERROR_ADAPTER_SPECIFIC);
     }
 }
