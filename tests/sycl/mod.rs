@@ -5,6 +5,7 @@ mod checking;
 mod debugging;
 mod dpnp;
 mod dpnp_suite;
+mod images;
 mod language;
 mod last_result;
 mod lazy_kernels;

@@ -79,7 +79,8 @@ fn the_header_is_checked() {
 #[test]
 fn what_cannot_be_translated_is_read_and_then_refused_by_name() {
     let mut images = Assembler::new("k");
-    let image = images.declare(Op::TypeImage, &[VOID, spirv::Dim::DimCube as u32, 0, 0, 0, 0, 0, 0]);
+    let image =
+        images.declare(Op::TypeImage, &[VOID, spirv::Dim::DimCube as u32, 0, 0, 0, 0, 0, 0]);
     let images = images.kernel(|it, _| _ = it.value(Op::Undef, image, &[]));
     let mut wide = Assembler::new("k");
     let integer = wide.declare(Op::TypeInt, &[128, 0]);

@@ -314,11 +314,16 @@ impl<A: UrAdapter> CommandBuffer<A> {
         } else if !A::QUEUES_RUNS_OF_A_GRAPH && !fences.iter().all(|it| it.has_passed()) {
             queue.add(kind, &sequence_of(commands), &order)?
         } else {
-            let whole = match whole {
-                Some(whole) => whole,
+            let joined = match whole {
+                Some(joined) => joined,
                 None => whole.insert(self.join(commands)?),
             };
-            queue.add(kind, &whole.command, &order)?
+            let added = queue.add(kind, &joined.command, &order);
+            // The graph may be running, with no fence to tell when it can be submitted again.
+            if added.is_err() && !A::QUEUES_RUNS_OF_A_GRAPH {
+                *whole = None;
+            }
+            added?
         };
         *last_run = span.as_ref().map(|span| span.end.clone());
         drop(recording);

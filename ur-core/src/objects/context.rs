@@ -15,6 +15,8 @@ use crate::runtime::sync::{Mutex, rank};
 use crate::runtime::{Device, Disposal, Memory, OpenDevice, OpenDevices, Retiring};
 use crate::{Error, MemoryKind, Result, UrAdapter, require};
 
+type ExposedProgram<A> = (usize, Weak<Handle<Program<A>>>);
+
 pub struct Context<A: UrAdapter> {
     pub(super) usm: Usm<A>,
     pub(super) virtual_ranges: Mutex<VirtualRanges<A>, { rank::DEVICE }>,
@@ -22,7 +24,7 @@ pub struct Context<A: UrAdapter> {
     pub(super) samplers: NativeSamplers<A>,
     pub(super) opencl: OpenClFace,
     /// The programs whose native handles the user has, with those.
-    pub(super) exposed_programs: Mutex<Vec<(usize, Weak<Handle<Program<A>>>)>>,
+    pub(super) exposed_programs: Mutex<Vec<ExposedProgram<A>>>,
     deleters: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
     /// At least one, each once. `opened` has them in the same order.
     pub devices: Vec<Shared<PlatformDevice<A>>>,
