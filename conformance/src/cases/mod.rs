@@ -59,13 +59,15 @@ pub fn all() -> impl Iterator<Item = &'static crate::case::Case> {
     macro_rules! files {
         ($($file:ident)*) => { [$($file::CASES),*] };
     }
+    // The default stream keeps one of HIP's four hardware queues for good, so its cases come after
+    // those that need four streams to run apart.
     let files = files! {
-        adapter device context queue default_stream event reusable_event progress independence failure wait_list
+        adapter device context queue event progress independence failure wait_list
         usm freed_memory transfer pool buffer map rectangle image sampling bindless
         program kernel launch repetition group cluster ptx
-        command_buffer update recorded_event capture
+        command_buffer update reusable_event recorded_event capture
         virtual_memory ipc native opencl two_devices unsupported validation
-        last_result diagnostics model stress guest
+        last_result diagnostics model stress guest default_stream
         language collective integer conversion math translator intrinsic pointer divergence
     };
     files.into_iter().flatten()
