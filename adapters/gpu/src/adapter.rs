@@ -330,9 +330,12 @@ impl<D: Driver> UrAdapter for Gpu<D> {
     }
 
     unsafe fn virtual_memory(context: &Self::Context, step: VirtualMemory) -> Result<usize> {
-        context.enter()?;
         // SAFETY: the caller vouches for the step.
-        unsafe { D::virtual_memory(context.device.id, step) }
+        let carry_out = || unsafe { D::virtual_memory(context.device.id, step) };
+        if let VirtualMemory::ReleasePhysical { .. } = step {
+            return clean_up::<D>(context.handle(), || carry_out().map(drop)).map(|()| 0);
+        }
+        context.enter().and_then(|_| carry_out())
     }
 }
 
