@@ -14,6 +14,9 @@ cases! {
     sharing_mistakes[IPC_EVENTS],
 }
 
+/// Drivers give a time as a `float` of milliseconds. A stale one would be off by a whole kernel.
+const ROUNDING_NS: u64 = 10_000;
+
 fn description(flags: ur_exp_event_flags_t) -> ur_exp_event_desc_t {
     ur_exp_event_desc_t { stype: UR_STRUCTURE_TYPE_EXP_EVENT_DESC, flags, ..Default::default() }
 }
@@ -91,7 +94,8 @@ fn is_profiled_on_any_queue(rig: &Rig) {
         signal(&rig.queue, &after);
         after.wait();
         let [start, end] = [&before, &after].map(|it| it.time(UR_PROFILING_INFO_COMMAND_END));
-        assert!(last <= start && start < end, "the times are {last}, {start} and {end}");
+        let is_in_order = last <= start + ROUNDING_NS && start < end;
+        assert!(is_in_order, "the times are {last}, {start} and {end}");
         last = end;
     }
 }
