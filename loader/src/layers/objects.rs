@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
 use ur_core::{Bytes, Error, Result};
-use ur_sys::role::{Content, Direction, Ownership};
+use ur_sys::role::{Content, IfHeld, Ownership};
 use ur_sys::*;
 
 use super::call::{Argument, Call, Value};
@@ -115,21 +115,18 @@ impl Objects {
         }
     }
 
+    /// Counts a handle or an allocation that the call has given the caller.
     fn hold(&mut self, address: usize, call: &Call, output: &Argument) {
-        // An adapter is the one object that a call hands out more than once.
-        if call.signature.id == UR_FUNCTION_ADAPTER_GET && self.add(address, 1) {
-            return;
+        let is_held = |object: &&mut Object| object.references > 0 && object.kind == output.kind();
+        match (self.at.get_mut(&address).filter(is_held), output.role.if_held) {
+            (Some(object), IfHeld::IsRetained) => object.references += 1,
+            (Some(_), IfHeld::IsReused) => {}
+            _ => self.enter(address, call, output),
         }
-        // A reusable event comes back as it went in, with no new reference.
-        let is_held = |object: &Object| object.references > 0 && object.kind == output.kind();
-        if output.role.direction == Direction::InOut && self.at.get(&address).is_some_and(is_held) {
-            return;
-        }
-        // An OpenCL handle of ours leads back to the object that it came from.
-        if call.name().ends_with("WithNativeHandle") && self.at.get(&address).is_some_and(is_held) {
-            self.add(address, 1);
-            return;
-        }
+    }
+
+    /// Lists a new object, in place of whatever had its address.
+    fn enter(&mut self, address: usize, call: &Call, output: &Argument) {
         let label = label(call).filter(|_| output.role.content != Content::Event);
         self.made += 1;
         let object = Object {

@@ -9,7 +9,7 @@ use ur_sys::*;
 
 use crate::entry;
 
-#[expect(clippy::too_many_arguments, reason = "the signature is that release's")]
+/// `urBindlessImagesImageCopyExp` of 2025.3.
 pub unsafe fn copy(
     queue: ur_queue_handle_t,
     from: *const c_void,

@@ -116,6 +116,18 @@ fn an_event_that_a_barrier_reuses_keeps_its_references() {
 }
 
 #[test]
+fn an_object_that_comes_back_from_its_native_handle_has_one_more_reference() {
+    isolated(|| {
+        let (adapter, mut context, _) = start_with("UR_LAYER_LIFETIME_VALIDATION");
+        // The fake adapter leaves the output as it is, and so gives the same context.
+        ur!(urContextCreateWithNativeHandle(1, adapter, 0, null(), null(), &mut context));
+        ur!(urContextRelease(context));
+        ur!(urContextRelease(context));
+        ur!(urContextRelease(context) => UR_RESULT_ERROR_INVALID_CONTEXT);
+    });
+}
+
+#[test]
 fn the_leak_report_names_what_leaked_and_nothing_else() {
     let stderr = isolated(|| {
         let (adapter, context, queue) = start_with("UR_LAYER_LEAK_CHECKING");

@@ -63,7 +63,8 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
     table Adapter: ur_adapter_dditable_t from urGetAdapterProcAddrTable {
         #[id = UR_FUNCTION_ADAPTER_GET]
         pfnGet: fn urAdapterGet(
-            NumEntries: u32 [count], phAdapters: *mut ur_adapter_handle_t [room(NumEntries), alloc],
+            NumEntries: u32 [count],
+            phAdapters: *mut ur_adapter_handle_t [room(NumEntries), alloc, or_retain],
             pNumAdapters: *mut u32 [out, optional],
         );
         #[id = UR_FUNCTION_ADAPTER_RELEASE]
@@ -112,7 +113,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
         pfnCreateWithNativeHandle: fn urPlatformCreateWithNativeHandle(
             hNativePlatform: ur_native_handle_t [native], hAdapter: ur_adapter_handle_t,
             pProperties: *const ur_platform_native_properties_t [optional],
-            phPlatform: *mut ur_platform_handle_t [out, alloc],
+            phPlatform: *mut ur_platform_handle_t [out, alloc, or_retain],
         );
         #[id = UR_FUNCTION_PLATFORM_GET_API_VERSION]
         pfnGetApiVersion: fn urPlatformGetApiVersion(
@@ -152,7 +153,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
             numDevices: u32 [count],
             phDevices: *const ur_device_handle_t [range(numDevices), optional],
             pProperties: *const ur_context_native_properties_t [optional],
-            phContext: *mut ur_context_handle_t [out, alloc],
+            phContext: *mut ur_context_handle_t [out, alloc, or_retain],
         );
         #[id = UR_FUNCTION_CONTEXT_SET_EXTENDED_DELETER]
         pfnSetExtendedDeleter: fn urContextSetExtendedDeleter(
@@ -191,7 +192,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
         pfnCreateWithNativeHandle: fn urEventCreateWithNativeHandle(
             hNativeEvent: ur_native_handle_t [native], hContext: ur_context_handle_t,
             pProperties: *const ur_event_native_properties_t [optional],
-            phEvent: *mut ur_event_handle_t [out, alloc],
+            phEvent: *mut ur_event_handle_t [out, alloc, or_retain],
         );
         #[id = UR_FUNCTION_EVENT_SET_CALLBACK]
         pfnSetCallback: fn urEventSetCallback(
@@ -280,7 +281,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
         pfnCreateWithNativeHandle: fn urProgramCreateWithNativeHandle(
             hNativeProgram: ur_native_handle_t [native], hContext: ur_context_handle_t,
             pProperties: *const ur_program_native_properties_t [optional],
-            phProgram: *mut ur_program_handle_t [out, alloc],
+            phProgram: *mut ur_program_handle_t [out, alloc, or_retain],
         );
     }
     table ProgramExp: ur_program_exp_dditable_t from urGetProgramExpProcAddrTable {
@@ -352,7 +353,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
             hNativeKernel: ur_native_handle_t [native], hContext: ur_context_handle_t,
             hProgram: ur_program_handle_t [optional],
             pProperties: *const ur_kernel_native_properties_t [optional],
-            phKernel: *mut ur_kernel_handle_t [out, alloc],
+            phKernel: *mut ur_kernel_handle_t [out, alloc, or_retain],
         );
         #[id = UR_FUNCTION_KERNEL_GET_SUGGESTED_LOCAL_WORK_SIZE]
         pfnGetSuggestedLocalWorkSize: fn urKernelGetSuggestedLocalWorkSize(
@@ -414,7 +415,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
             hNativeQueue: ur_native_handle_t [native], hContext: ur_context_handle_t,
             hDevice: ur_device_handle_t [optional],
             pProperties: *const ur_queue_native_properties_t [optional],
-            phQueue: *mut ur_queue_handle_t [out, alloc],
+            phQueue: *mut ur_queue_handle_t [out, alloc, or_retain],
         );
         #[id = UR_FUNCTION_QUEUE_FINISH]
         pfnFinish: fn urQueueFinish(hQueue: ur_queue_handle_t);
@@ -430,7 +431,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
         );
         #[id = UR_FUNCTION_QUEUE_END_GRAPH_CAPTURE_EXP]
         pfnEndGraphCaptureExp: fn urQueueEndGraphCaptureExp(
-            hQueue: ur_queue_handle_t, phGraph: *mut ur_exp_graph_handle_t [out, alloc],
+            hQueue: ur_queue_handle_t, phGraph: *mut ur_exp_graph_handle_t [out, alloc, or_reuse],
         );
         #[id = UR_FUNCTION_QUEUE_IS_GRAPH_CAPTURE_ENABLED_EXP]
         pfnIsGraphCaptureEnabledExp: fn urQueueIsGraphCaptureEnabledExp(
@@ -465,7 +466,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
         pfnCreateWithNativeHandle: fn urSamplerCreateWithNativeHandle(
             hNativeSampler: ur_native_handle_t [native], hContext: ur_context_handle_t,
             pProperties: *const ur_sampler_native_properties_t [optional],
-            phSampler: *mut ur_sampler_handle_t [out, alloc],
+            phSampler: *mut ur_sampler_handle_t [out, alloc, or_retain],
         );
     }
     table Mem: ur_mem_dditable_t from urGetMemProcAddrTable {
@@ -500,14 +501,14 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
         pfnBufferCreateWithNativeHandle: fn urMemBufferCreateWithNativeHandle(
             hNativeMem: ur_native_handle_t [native], hContext: ur_context_handle_t,
             pProperties: *const ur_mem_native_properties_t [optional],
-            phMem: *mut ur_mem_handle_t [out, alloc],
+            phMem: *mut ur_mem_handle_t [out, alloc, or_retain],
         );
         #[id = UR_FUNCTION_MEM_IMAGE_CREATE_WITH_NATIVE_HANDLE]
         pfnImageCreateWithNativeHandle: fn urMemImageCreateWithNativeHandle(
             hNativeMem: ur_native_handle_t [native], hContext: ur_context_handle_t,
             pImageFormat: *const ur_image_format_t, pImageDesc: *const ur_image_desc_t,
             pProperties: *const ur_mem_native_properties_t [optional],
-            phMem: *mut ur_mem_handle_t [out, alloc],
+            phMem: *mut ur_mem_handle_t [out, alloc, or_retain],
         );
         #[id = UR_FUNCTION_MEM_GET_INFO]
         pfnGetInfo: fn urMemGetInfo(
@@ -740,7 +741,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
             pProperties: *const ur_exp_enqueue_ext_properties_t [optional],
             numEventsInWaitList: u32 [count],
             phEventWaitList: *const ur_event_handle_t [waits(numEventsInWaitList)],
-            phEvent: *mut ur_event_handle_t [event, inout, optional],
+            phEvent: *mut ur_event_handle_t [event, inout, optional, or_reuse],
         );
     }
     table EnqueueExp: ur_enqueue_exp_dditable_t from urGetEnqueueExpProcAddrTable {
@@ -791,7 +792,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
         pfnTimestampRecordingExp: fn urEnqueueTimestampRecordingExp(
             hQueue: ur_queue_handle_t, blocking: bool, numEventsInWaitList: u32 [count],
             phEventWaitList: *const ur_event_handle_t [waits(numEventsInWaitList)],
-            phEvent: *mut ur_event_handle_t [event, inout],
+            phEvent: *mut ur_event_handle_t [event, inout, or_reuse],
         );
         #[id = UR_FUNCTION_ENQUEUE_COMMAND_BUFFER_EXP]
         pfnCommandBufferExp: fn urEnqueueCommandBufferExp(
@@ -1544,7 +1545,7 @@ macro_rules! entry_points_with_roles { ($with:path $(, $first:tt)?) => { $with! 
         pfnCreateWithNativeHandle: fn urDeviceCreateWithNativeHandle(
             hNativeDevice: ur_native_handle_t [native], hAdapter: ur_adapter_handle_t,
             pProperties: *const ur_device_native_properties_t [optional],
-            phDevice: *mut ur_device_handle_t [out, alloc],
+            phDevice: *mut ur_device_handle_t [out, alloc, or_retain],
         );
         #[id = UR_FUNCTION_DEVICE_GET_GLOBAL_TIMESTAMPS]
         pfnGetGlobalTimestamps: fn urDeviceGetGlobalTimestamps(

@@ -13,6 +13,7 @@ pub struct Role {
     pub direction: Direction,
     pub content: Content,
     pub ownership: Ownership,
+    pub if_held: IfHeld,
     pub reach: Option<Reach>,
     /// It may be null.
     pub is_optional: bool,
@@ -84,6 +85,17 @@ pub enum Ownership {
     Detach,
 }
 
+/// What it means if an [`Alloc`](Ownership::Alloc) output is a handle that the caller holds already.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum IfHeld {
+    /// The call only makes objects, so this is a new one at the address of one that has gone.
+    IsNew,
+    /// It is the same object, with one more reference.
+    IsRetained,
+    /// It is the same object, with the references that it had.
+    IsReused,
+}
+
 /// How much of a buffer or an allocation a command touches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reach {
@@ -99,6 +111,7 @@ impl Role {
         direction: Direction::In,
         content: Content::Plain,
         ownership: Ownership::Unchanged,
+        if_held: IfHeld::IsNew,
         reach: None,
         is_optional: false,
         is_nonempty: false,
@@ -133,6 +146,10 @@ words! {
     even_on_failure() => is_set_on_failure: true;
 
     alloc() => ownership: Ownership::Alloc;
+    /// After `alloc`: the call may give one more reference to an object that exists.
+    or_retain() => if_held: IfHeld::IsRetained;
+    /// After `alloc` or `event`: the call may give the caller's own object back, and no reference.
+    or_reuse() => if_held: IfHeld::IsReused;
     retain() => ownership: Ownership::Retain;
     release() => ownership: Ownership::Release;
     detach() => ownership: Ownership::Detach;
