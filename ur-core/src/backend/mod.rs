@@ -169,7 +169,8 @@ pub trait UrAdapter: Sized + Send + Sync + 'static {
         Ok(())
     }
     /// What a kernel that checks itself needs of its launches: those of its
-    /// [`Kernel`](urus_compiler::Kernel), if it was translated. The core supplies it.
+    /// [`Kernel`](urus_compiler::Kernel), if it was translated. The core supplies it, and lets such
+    /// a kernel have a pointer that has been freed.
     fn checks(function: &Self::Function) -> Option<&Arc<urus_compiler::checks::Checks>> {
         None
     }
@@ -386,7 +387,8 @@ pub struct Identity {
     /// The name of the platform that reports [`backend`](Self::backend), if there is one.
     pub native_platform: Option<&'static str>,
     /// The name of the platform that reports OpenCL so that libsycl hands it SPIR-V, if there is
-    /// one. It lists the devices that have [`Features::spirv`], and refuses native handles.
+    /// one. It lists the devices that have [`Features::spirv`]. Its native handles are OpenCL
+    /// objects that the core makes, and never the vendor's.
     pub portable_platform: Option<&'static str>,
     /// The vendor's libraries, with every code that they return.
     pub libraries: &'static [&'static VendorLibrary],

@@ -88,7 +88,7 @@ impl<A: UrAdapter> Buffer<A> {
     pub fn adopt(context: &Handle<Context<A>>, at: Address, owned: bool) -> Result<Shared<Self>> {
         let (index, size, backing) = match context.find(at) {
             Some(usm) if owned => {
-                (usm.index, usm.size, Backing::Ours { _memory: context.take(at)? })
+                (usm.index, usm.size, Backing::Given { _owner: Box::new(context.take(at)?) })
             }
             Some(usm) => (usm.index, usm.size - (at - usm.base), Backing::Borrowed),
             None => {

@@ -264,7 +264,9 @@ impl<'a, A: UrAdapter> Command<'a, A> {
             _ => Ok(()),
         }?;
         self.steps(&self.arguments(), |step, _| match step {
-            Step::Launch(launch) => context.check_arguments(launch.arguments),
+            Step::Launch(launch) => {
+                context.check_arguments(launch.arguments, A::checks(launch.function).is_some())
+            }
             Step::Transfer(Transfer::Copy { to, from, .. }) => context.check_use([to, from], 0),
             Step::Transfer(Transfer::CopyBox { to, from, .. }) => {
                 context.check_use([to.at, from.at], 0)

@@ -167,7 +167,8 @@ impl<A: UrAdapter> Function<A> {
     ) -> Result<usize> {
         let parameters = self.properties.parameters.as_deref();
         let local_bytes = arguments.check(parameters, device.properties.max_parameter_bytes)?;
-        device.context.check_arguments(&arguments.values).map(|()| local_bytes)
+        let checks_itself = A::checks(&self.native).is_some();
+        device.context.check_arguments(&arguments.values, checks_itself).map(|()| local_bytes)
     }
 
     #[cold]

@@ -1,25 +1,34 @@
 //! USM that a captured graph names. If the user frees it, it stays until the graph has gone, so
 //! that a later run cannot write into another allocation.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use super::command::Work;
 use super::usm::Backing;
 use super::{Command, Context, Handle, Shared};
 use crate::backend::Command as Step;
+use crate::runtime::Memory;
 use crate::{Address, Argument, Error, Transfer, UrAdapter};
 
+/// One allocation, which all the graphs that name it share.
 pub(super) struct KeptMemory<A: UrAdapter> {
     context: Shared<Context<A>>,
     base: Address,
     is_freed: AtomicBool,
+    /// Its memory, once a buffer has taken that over and it is no longer USM.
+    taken: OnceLock<Arc<Memory<A>>>,
 }
 
 impl<A: UrAdapter> KeptMemory<A> {
     /// Puts the user's free off. Says no if that has been done already.
     pub fn free_later(&self) -> bool {
         !self.is_freed.swap(true, Relaxed)
+    }
+
+    /// Keeps memory that now has another owner, who may let go of it first.
+    pub fn share(&self, memory: &Arc<Memory<A>>) {
+        self.taken.get_or_init(|| memory.clone());
     }
 
     pub fn is_freed(&self) -> bool {
@@ -38,26 +47,7 @@ impl<A: UrAdapter> Drop for KeptMemory<A> {
 impl<A: UrAdapter> Handle<Context<A>> {
     /// Keeps the allocations that a command's transfers and pointer arguments name.
     pub(super) fn keep_memory_of(&self, command: &Command<'static, A>) -> Vec<Arc<KeptMemory<A>>> {
-        let arguments = match &command.work {
-            Work::KeptLaunch(kept) => kept.arguments(),
-            _ => Vec::new(),
-        };
-        let mut named = Vec::from_iter(arguments.iter().filter_map(|argument| match *argument {
-            Argument::Address(at) => Some(at),
-            _ => None,
-        }));
-        _ = command.steps(&arguments, |step, _| {
-            match step {
-                Step::Transfer(Transfer::Copy { to, from, .. }) => named.extend([to, from]),
-                Step::Transfer(Transfer::CopyBox { to, from, .. }) => {
-                    named.extend([to.at, from.at])
-                }
-                Step::Transfer(Transfer::Fill { to, .. }) => named.push(to),
-                _ => {}
-            }
-            Ok(())
-        });
-        named.into_iter().filter_map(|at| self.keep(at)).collect()
+        addresses_in(command).into_iter().filter_map(|at| self.keep(at)).collect()
     }
 
     fn keep(&self, at: Address) -> Option<Arc<KeptMemory<A>>> {
@@ -66,8 +56,70 @@ impl<A: UrAdapter> Handle<Context<A>> {
         let found = allocations.by_address.get_mut(&base);
         let allocation = found.filter(|it| matches!(it.backing, Backing::Owned(_)))?;
         allocation.kept.upgrade().or_else(|| {
-            let kept = KeptMemory { context: self.share(), base, is_freed: false.into() };
+            let (is_freed, taken) = Default::default();
+            let kept = KeptMemory { context: self.share(), base, is_freed, taken };
             Some(Arc::new(kept)).inspect(|kept| allocation.kept = Arc::downgrade(kept))
         })
+    }
+}
+
+/// The addresses in a command's copies, fills and pointer arguments.
+fn addresses_in<A: UrAdapter>(command: &Command<'static, A>) -> Vec<Address> {
+    if let Work::Sequence(parts) = &command.work {
+        return parts.iter().flat_map(|part| addresses_in(part)).collect();
+    }
+    let arguments = command.arguments();
+    let mut named = Vec::from_iter(arguments.iter().filter_map(|argument| match *argument {
+        Argument::Address(at) => Some(at),
+        _ => None,
+    }));
+    _ = command.steps(&arguments, |step, _| {
+        match step {
+            Step::Transfer(Transfer::Copy { to, from, .. }) => named.extend([to, from]),
+            Step::Transfer(Transfer::CopyBox { to, from, .. }) => named.extend([to.at, from.at]),
+            Step::Transfer(Transfer::Fill { to, .. }) => named.push(to),
+            _ => {}
+        }
+        Ok(())
+    });
+    named
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::objects::testing::{allocate, context};
+
+    #[test]
+    fn memory_that_a_buffer_has_taken_over_stays_until_the_graph_has_gone() {
+        let context = context();
+        let at = allocate(&context);
+        let kept = context.keep(at).unwrap();
+        let memory = Arc::downgrade(&context.take(at).unwrap());
+        assert_ne!(allocate(&context), at);
+        assert!(memory.upgrade().is_some());
+        drop(kept);
+        assert!(memory.upgrade().is_none());
+    }
+
+    #[test]
+    fn memory_whose_free_was_put_off_cannot_be_taken_over() {
+        let context = context();
+        let at = allocate(&context);
+        let _kept = context.keep(at).unwrap();
+        context.free(at).unwrap();
+        assert!(context.take(at).is_err());
+    }
+
+    #[test]
+    fn a_command_buffer_in_a_graph_keeps_the_memory_of_its_commands() {
+        let context = context();
+        let [to, from] = [(); 2].map(|()| allocate(&context));
+        let copy = Arc::new(Command::transfer(Transfer::Copy { to, from, size: 1 }));
+        let kept = context.keep_memory_of(&Command::of(Work::Sequence(vec![copy])));
+        context.free(to).unwrap();
+        assert!(context.find(to).is_some());
+        drop(kept);
+        assert!(context.find(to).is_none());
     }
 }

@@ -34,6 +34,8 @@ mod shape;
 mod span;
 mod stand_in;
 mod storage;
+#[cfg(test)]
+mod testing;
 pub mod tools;
 mod transfers;
 mod usm;

@@ -43,7 +43,7 @@ pub(super) enum Backing<A: UrAdapter> {
     Ours {
         _memory: Memory<A>,
     },
-    /// Memory that the user has made and given to us.
+    /// Memory that the user has given to us: USM, or an allocation of the driver's.
     Given {
         _owner: Box<dyn Any + Send + Sync>,
     },

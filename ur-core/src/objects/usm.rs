@@ -4,7 +4,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use ur_sys::*;
 
@@ -88,6 +88,7 @@ pub(super) struct Allocation<A: UrAdapter> {
     /// It goes first, before its addresses can be another's.
     tracked: Tracked,
     pub(super) backing: Backing<A>,
+    /// Set while a captured graph names it.
     pub(super) kept: Weak<KeptMemory<A>>,
 }
 
@@ -226,20 +227,23 @@ impl<A: UrAdapter> Context<A> {
         }
     }
 
-    /// Ends an allocation as a free would, but gives its memory to the caller.
-    pub(super) fn take(&self, at: Address) -> Result<Memory<A>> {
-        let kept = self.usm.allocations.lock().by_address.get(&at).and_then(|it| it.kept.upgrade());
-        if kept.is_some_and(|kept| kept.is_freed()) {
-            return Err(self.not_made(at, "allocated"));
-        }
+    /// Ends an allocation as a free would, but gives its memory to the caller. A captured graph that
+    /// names the memory shares it.
+    pub(super) fn take(&self, at: Address) -> Result<Arc<Memory<A>>> {
         let mut allocations = self.usm.allocations.lock();
-        let taken = allocations.take_if(at, |backing| matches!(backing, Backing::Owned(_)));
+        let kept = allocations.by_address.get(&at).and_then(|it| it.kept.upgrade());
+        let is_freed = kept.as_ref().is_some_and(|kept| kept.is_freed());
+        let taken = allocations.take_if(at, |it| !is_freed && matches!(it, Backing::Owned(_)));
         self.forget_lookups(&mut allocations);
         drop(allocations);
         let Some(Allocation { info, backing: Backing::Owned(memory), .. }) = taken else {
             return Err(self.not_made(at, "allocated"));
         };
         info.pool.upgrade().inspect(|pool| pool.usage.lock().used -= info.size);
+        let memory = Arc::new(memory);
+        if let Some(kept) = kept {
+            kept.share(&memory);
+        }
         Ok(memory)
     }
 
@@ -323,7 +327,17 @@ impl<A: UrAdapter> Context<A> {
     }
 
     /// Checks that a kernel is given no pointer that has been freed.
-    pub(super) fn check_arguments(&self, arguments: &[Argument<'_>]) -> Result {
+    ///
+    /// A kernel that `checks_itself`, under `urus check`, may have one. It does not make the access,
+    /// and its finding says which line tried to, and where the memory was allocated and freed.
+    pub(super) fn check_arguments(
+        &self,
+        arguments: &[Argument<'_>],
+        checks_itself: bool,
+    ) -> Result {
+        if checks_itself {
+            return Ok(());
+        }
         for (index, argument) in arguments.iter().enumerate() {
             if let &Argument::Address(at) = argument
                 && !self.is_known_sound(at)
@@ -340,8 +354,7 @@ impl<A: UrAdapter> Context<A> {
     fn check_pointer(&self, at: Address, argument: usize) -> Result {
         let mut allocations = self.usm.allocations.lock();
         let is_live = [at, at - 1].into_iter().any(|at| allocations.holder_of(at).is_some());
-        // A checked kernel says more, and the program goes on.
-        if !is_live && self.opened.freed_at(at) == Some(at) && !urus_records::check::is_on() {
+        if !is_live && self.opened.freed_at(at) == Some(at) {
             return Err(freed(at, at).with("Argument", argument));
         }
         self.usm.sound_pointers[slot_of(at)].store(at, Relaxed);
@@ -406,5 +419,22 @@ impl<A: UrAdapter> Allocations<A> {
     ) -> Option<Allocation<A>> {
         let Entry::Occupied(mut entry) = self.by_address.entry(at) else { return None };
         is_due(&mut entry.get_mut().backing).then(|| entry.remove())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::objects::testing::{allocate, context};
+
+    #[test]
+    fn only_a_kernel_that_checks_itself_may_be_given_a_freed_pointer() {
+        let context = context();
+        let at = allocate(&context);
+        context.free(at).unwrap();
+        let arguments = [Argument::Address(at)];
+        context.check_arguments(&arguments, true).unwrap();
+        let refusal = context.check_arguments(&arguments, false).unwrap_err();
+        assert_eq!(refusal.to_string(), format!("the memory at {at:#x} has been freed"));
     }
 }

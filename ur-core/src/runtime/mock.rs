@@ -87,7 +87,7 @@ impl UrAdapter for Mock {
     const IDENTITY: Identity = Identity {
         name: "MOCK",
         backend: UR_BACKEND_CUDA,
-        native_platform: None,
+        native_platform: Some("Mock platform"),
         portable_platform: None,
         libraries: &[],
     };
@@ -107,7 +107,13 @@ impl UrAdapter for Mock {
 
     fn discover(_: &mut Findings) -> Result<Vec<(Gpu, DeviceProperties)>> {
         let (kind, global_memory) = (UR_DEVICE_TYPE_GPU, CAPACITY as u64);
-        Ok(vec![(Gpu::default(), DeviceProperties { kind, global_memory, ..Default::default() })])
+        let properties = DeviceProperties {
+            kind,
+            global_memory,
+            max_allocation: global_memory,
+            ..Default::default()
+        };
+        Ok(vec![(Gpu::default(), properties)])
     }
 
     fn open(gpu: &'static Gpu) -> Result<&'static Gpu> {

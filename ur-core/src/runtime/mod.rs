@@ -26,7 +26,7 @@ mod timeline;
 mod watch;
 
 #[cfg(test)]
-mod mock;
+pub mod mock;
 #[cfg(all(test, feature = "loom"))]
 mod models;
 
