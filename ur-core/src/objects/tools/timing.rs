@@ -24,6 +24,8 @@ pub(super) struct Timing<A: UrAdapter> {
     queue: Arc<str>,
     thread: u32,
     call: [u64; 2],
+    /// A GPU gets a kernel only as the call ends. Other commands may run within their calls.
+    runs_after_call: bool,
     start: Option<Arc<Fence<A>>>,
     device: Arc<OpenDevice<A>>,
 }
@@ -38,9 +40,19 @@ impl<A: UrAdapter> Timing<A> {
     ) -> Option<Self> {
         let began = profile::is_on().then(profile::now)?;
         let subject = Subject::of(kind, command, device)?;
+        let is_gpu = device.properties.kind != UR_DEVICE_TYPE_CPU;
+        let runs_after_call = is_gpu && command.function().is_some();
         let device = device.context.opened[device.index].clone();
         let (queue, thread) = (queue.clone(), profile::thread());
-        Some(Self { subject, queue, thread, call: [began; 2], start: None, device })
+        Some(Self {
+            subject,
+            queue,
+            thread,
+            call: [began; 2],
+            runs_after_call,
+            start: None,
+            device,
+        })
     }
 
     pub fn submitted(self, start: Arc<Fence<A>>) -> Self {
@@ -64,9 +76,7 @@ impl<A: UrAdapter> Timing<A> {
     fn times(&self, start: &Fence<A>, end: &Fence<A>) -> Result<[u64; 2]> {
         let free = self.device.time_of(start)? + profile::now() - host_time();
         let ended = free + end.since(start)?.max(0) as u64;
-        // A GPU gets a kernel only as the call ends. Other commands may run within their calls.
-        let is_gpu = self.device.device().properties.kind != UR_DEVICE_TYPE_CPU;
-        let given = self.call[usize::from(is_gpu && self.subject.registers.is_some())];
+        let given = self.call[usize::from(self.runs_after_call)];
         Ok([free.max(given).min(ended), ended])
     }
 }
