@@ -149,8 +149,11 @@ impl<A: UrAdapter> Api<A> {
         let extent = in_texels([width, height.max(1), depth.max(1)])?;
 
         let images = [to, from].map(|it| device.context.find_image_memory(it));
-        let side = |place: usize, at, origin: ur_rect_offset_t, description: &ur_image_desc_t| {
-            let Some(image) = &images[place] else {
+        let place_of = |side: usize,
+                        at,
+                        origin: ur_rect_offset_t,
+                        description: &ur_image_desc_t| {
+            let Some(image) = &images[side] else {
                 let &ur_image_desc_t { rowPitch, width, height, .. } = description;
                 let row = if rowPitch > 0 { rowPitch } else { width.saturating_mul(texel) };
                 // With no rows to come after the first, a pitch need not hold one.
@@ -169,8 +172,8 @@ impl<A: UrAdapter> Api<A> {
             Ok(ImagePlace::Image(ImagePart::Bindless(image), origin))
         };
         let sides = [
-            side(0, to, region.dstOffset, to_description)?,
-            side(1, from, region.srcOffset, from_description)?,
+            place_of(0, to, region.dstOffset, to_description)?,
+            place_of(1, from, region.srcOffset, from_description)?,
         ];
         let copy = Command::copy_texels(device, sides, extent, texel)?;
         waits.submit(queue, UR_COMMAND_MEM_IMAGE_COPY, copy)
@@ -200,11 +203,7 @@ impl<A: UrAdapter> Api<A> {
         kind: ur_exp_image_mem_type_t,
         out: Out<ur_bool_t>,
     ) -> Result {
-        let check = |layout| match kind == UR_EXP_IMAGE_MEM_TYPE_USM_POINTER {
-            true => device.check_handle(&layout, true, true),
-            false => device.check_image(&layout, true),
-        };
-        out.set(read_layout(format, description).and_then(check).is_ok().into())
+        out.set(supports(device, format, description, kind, Wanted::Memory).into())
     }
 
     pub(super) fn urBindlessImagesGetImageUnsampledHandleSupportExp(
@@ -215,8 +214,7 @@ impl<A: UrAdapter> Api<A> {
         kind: ur_exp_image_mem_type_t,
         out: Out<ur_bool_t>,
     ) -> Result {
-        let check = |it| device.check_handle(&it, false, kind == UR_EXP_IMAGE_MEM_TYPE_USM_POINTER);
-        out.set(read_layout(format, description).and_then(check).is_ok().into())
+        out.set(supports(device, format, description, kind, Wanted::UnsampledHandle).into())
     }
 
     pub(super) fn urBindlessImagesGetImageSampledHandleSupportExp(
@@ -227,8 +225,7 @@ impl<A: UrAdapter> Api<A> {
         kind: ur_exp_image_mem_type_t,
         out: Out<ur_bool_t>,
     ) -> Result {
-        let check = |it| device.check_handle(&it, true, kind == UR_EXP_IMAGE_MEM_TYPE_USM_POINTER);
-        out.set(read_layout(format, description).and_then(check).is_ok().into())
+        out.set(supports(device, format, description, kind, Wanted::SampledHandle).into())
     }
 
     pub(super) fn urBindlessImagesSupportsImportingHandleTypeExp(
@@ -238,4 +235,30 @@ impl<A: UrAdapter> Api<A> {
     ) -> Result {
         out.set(false.into())
     }
+}
+
+/// What a query asks whether it can have for an image.
+enum Wanted {
+    Memory,
+    UnsampledHandle,
+    SampledHandle,
+}
+
+/// Whether the device has that for such an image, in this `kind` of memory.
+fn supports<A: UrAdapter>(
+    device: &Device<A>,
+    format: &ur_image_format_t,
+    description: &ur_image_desc_t,
+    kind: ur_exp_image_mem_type_t,
+    wanted: Wanted,
+) -> bool {
+    let Ok(layout) = read_layout(format, description) else { return false };
+    let is_in_usm = kind == UR_EXP_IMAGE_MEM_TYPE_USM_POINTER;
+    let checked = match wanted {
+        Wanted::Memory if !is_in_usm => device.check_image(&layout, true),
+        Wanted::UnsampledHandle => device.check_handle(&layout, false, is_in_usm),
+        // USM is an image only through a handle, and a sampled one asks the least of it.
+        Wanted::Memory | Wanted::SampledHandle => device.check_handle(&layout, true, is_in_usm),
+    };
+    checked.is_ok()
 }

@@ -44,12 +44,11 @@ impl<A: UrAdapter> Api<A> {
             UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP => {
                 query.flag(device.platform.has_native_handles())
             }
-            UR_DEVICE_INFO_COMMAND_BUFFER_SUBGRAPH_SUPPORT_EXP => query.flag(
-                device.platform.has_native_handles()
-                    && device.device.properties.features.draft_graphs,
-            ),
+            UR_DEVICE_INFO_COMMAND_BUFFER_SUBGRAPH_SUPPORT_EXP => {
+                query.flag(device.platform.has_native_handles() && has.draft_graphs)
+            }
             UR_DEVICE_INFO_PROGRAM_SET_SPECIALIZATION_CONSTANTS => {
-                query.flag(device.properties.features.spirv && device.platform.offers_spirv())
+                query.flag(has.spirv && device.platform.offers_spirv())
             }
             UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL => query.list(&sub_group_sizes(device)),
             UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS => {
@@ -103,7 +102,7 @@ fn describe(device: &DeviceProperties, name: ur_device_info_t, query: Query) -> 
     if let Some((_, number)) = device.numbers.iter().find(|(known, _)| *known == name) {
         return query.value(*number);
     }
-    let streams = |bytes: u32| (device.vector_bytes / bytes).max(1);
+    let lanes = |bytes: u32| (device.vector_bytes / bytes).max(1);
     match name {
         UR_DEVICE_INFO_TYPE => query.value(device.kind),
         UR_DEVICE_INFO_NAME => query.text(&device.name),
@@ -144,25 +143,25 @@ fn describe(device: &DeviceProperties, name: ur_device_info_t, query: Query) -> 
             query.value((device.max_parameter_bytes / size_of::<Address>()) as u32)
         }
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_CHAR | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR => {
-            query.value(streams(1))
+            query.value(lanes(1))
         }
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_SHORT | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT => {
-            query.value(streams(2))
+            query.value(lanes(2))
         }
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_INT
         | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT
         | UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_FLOAT
-        | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT => query.value(streams(4)),
+        | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT => query.value(lanes(4)),
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_LONG
         | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG
         | UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_LONG_LONG
-        | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG_LONG => query.value(streams(8)),
+        | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG_LONG => query.value(lanes(8)),
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF => {
-            query.value(only_if(device.features.fp16, streams(2)))
+            query.value(only_if(device.features.fp16, lanes(2)))
         }
         UR_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_DOUBLE
         | UR_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE => {
-            query.value(only_if(device.features.fp64, streams(8)))
+            query.value(only_if(device.features.fp64, lanes(8)))
         }
 
         UR_DEVICE_INFO_MAX_MEMORY_BANDWIDTH if let Some(it) = bandwidth(device) => query.value(it),

@@ -1,4 +1,5 @@
-//! USM that we did not allocate: the user's own pinned memory, and other processes' allocations.
+//! Memory that we did not allocate: the user's own pinned memory, the driver's allocations that the
+//! user gives to a buffer, and other processes' allocations, with the IPC handles that name them.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};

@@ -72,7 +72,9 @@ impl<A: UrAdapter> Events<A> {
             let fences = &Vec::from_iter(end.clone());
             let order = Order { events, fences, is_timed, wants_event: false, ..*order };
             let span = add(command, &order, end)?;
-            signal.iter().zip([span]).for_each(|(event, span)| event.signal(span));
+            if let Some(event) = signal {
+                event.signal(span);
+            }
         }
         let fences = &Vec::from_iter(end.clone());
         let last = add(&nothing, &Order { events: &[], fences, ..*order }, end)?;

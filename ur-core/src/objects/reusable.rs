@@ -52,6 +52,8 @@ impl<A: UrAdapter> SharedEvent<A> {
 }
 
 impl<A: UrAdapter> Reusable<A> {
+    /// What it stands for now. Once our own last signal has been reached, a shared event stands
+    /// for the driver's, which another process may have recorded since.
     pub fn latest(&self) -> Result<Arc<Span<A>>> {
         let ours = self.signals.latest.lock().clone();
         match &self.signals.shared {
