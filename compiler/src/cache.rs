@@ -72,8 +72,8 @@ impl Cache {
     }
 
     /// Keeps a text as an entry, if it can.
-    pub(crate) fn store_text(&self, key: &str, log: String) {
-        _ = self.store(key, &Compiled { image: Vec::new(), log });
+    pub(crate) fn store_text(&self, key: &str, text: String) {
+        _ = self.store(key, &Compiled { image: Vec::new(), log: text });
     }
 
     pub(crate) fn load_text(&self, key: &str) -> Option<String> {

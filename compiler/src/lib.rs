@@ -1,11 +1,15 @@
 //! Translates SPIR-V kernels to source for the host, CUDA and HIP compilers.
 //!
+//! A *toolchain* is the target's own compiler, and an *image* is the loadable code that it makes.
+//! The module `images` is about the other kind, pictures.
+//!
 //! ```text
 //! module/   checks and indexes the words         Module::read
 //! lower/    links, specialises, scalarises       Linked::new
 //! ir/       what the passes work on, and its rules
 //! passes/   inlines; plans the host's loops      \ Linked::translate
 //! emit/     writes source, with prelude/         /
+//! kernel.rs packs the parameters of a launch     Kernel::pack
 //! build.rs  runs a Toolchain, or asks the cache  build
 //! lazy.rs   does those for each kernel in need   LazyProgram
 //! variants/ does them again for a hot kernel     Variants

@@ -161,7 +161,7 @@ fn the_size_is_bounded_and_recent_entries_stay(cache: &Cache) {
 }
 
 fn an_oversized_entry_pushes_no_other_out(cache: &Cache) {
-    /// Its image has this many bytes, and its key is the same for none.
+    /// Its image has this many bytes, and each size has a key of its own.
     struct Large(usize);
 
     impl Toolchain for Large {

@@ -17,6 +17,11 @@ pub fn build(path: &str, constants: &[(u32, Vec<u8>)], sub_group: u32) -> Progra
         .unwrap()
 }
 
+/// The program of a module that a test has assembled.
+pub fn build_assembled(module: &[u8]) -> Program {
+    Program::build(&[Arc::new(Module::read(module).unwrap())], &[], "", 32).unwrap()
+}
+
 static HOST: LazyLock<Program> = LazyLock::new(|| build("compiler/tests/kernels/host", &[], 32));
 static REPORTS: LazyLock<Program> =
     LazyLock::new(|| build("compiler/tests/kernels/reports", &[], 32));
@@ -224,9 +229,9 @@ fn a_private_copy_takes_what_its_source_held_then() {
                 it.op(Op::Store, &[slot, value]);
             }
         });
-        let program = Program::build(&[Arc::new(Module::read(&module).unwrap())], &[], "", 32);
+        let program = build_assembled(&module);
         let mut out = [9_u32; 2];
-        run(&program.unwrap(), "k", line(1, 1), &[address(&mut out)]).unwrap();
+        run(&program, "k", line(1, 1), &[address(&mut out)]).unwrap();
         assert_eq!(out, expected, "after {copied_bytes} bytes");
     }
 }
@@ -243,7 +248,7 @@ fn an_argument_of_an_odd_width_ignores_its_padding() {
     let label = module.len() - 4 * (2 + 4 + 3 + 1 + 1);
     let parameter = [3 << 16 | Op::FunctionParameter as u32, odd, argument];
     module.splice(label..label, parameter.into_iter().flat_map(u32::to_le_bytes));
-    let program = Program::build(&[Arc::new(Module::read(&module).unwrap())], &[], "", 32).unwrap();
+    let program = build_assembled(&module);
     let mut out = [0_i32];
     run(&program, "k", line(1, 1), &[address(&mut out), Value(&0x5a5f_fffe_u32.to_le_bytes())])
         .unwrap();

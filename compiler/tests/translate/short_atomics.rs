@@ -1,14 +1,11 @@
 //! Atomics on 16-bit integers, which OpenCL C lacks and CUDA has only compare-and-swap for.
 
-use std::sync::Arc;
-
 use spirv::{Op, StorageClass};
-use urus_compiler::{Module, Options, Toolchain};
-use urus_cpu::Program;
+use urus_compiler::{Options, Toolchain};
 use urus_nvrtc::Nvrtc;
 
 use crate::assemble::*;
-use crate::run::{address, line, run};
+use crate::run::{address, build_assembled, line, run};
 use crate::translate_for;
 
 const START: u16 = 0x8006;
@@ -44,9 +41,9 @@ fn module() -> Vec<u8> {
 
 #[test]
 fn they_run_on_the_host() {
-    let program = Program::build(&[Arc::new(Module::read(&module()).unwrap())], &[], "", 32);
+    let program = build_assembled(&module());
     let mut data = [START; OPERATIONS.len()];
-    run(&program.unwrap(), "k", line(1, 1), &[address(&mut data)]).unwrap();
+    run(&program, "k", line(1, 1), &[address(&mut data)]).unwrap();
     assert_eq!(data, OPERATIONS.map(|(_, expected)| expected));
 }
 

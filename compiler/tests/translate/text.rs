@@ -1,8 +1,7 @@
 //! Names and options stay text.
 
 use spirv::Op;
-use urus_compiler::{Linked, Module};
-use urus_compiler::{Options, TranslateError};
+use urus_compiler::{Linked, Module, Options, TranslateError};
 
 use crate::assemble::*;
 use crate::{TARGETS, translate_for};

@@ -67,8 +67,10 @@ impl Guard<'_, '_, '_> {
 
     fn copy(&mut self, instruction: &mut Instruction, Transfer { to, from }: Transfer) -> Vec<Use> {
         let (op, operands) = (instruction.op, &mut instruction.operands);
-        // Each side's place among the operands and its bytes, and what a 0 in stops the copy.
-        let (sides, amount) = if let Op::GroupCopy(_) = op {
+        let is_of_group = matches!(op, Op::GroupCopy(_));
+        // A side is the index of its address among the operands, and its size in bytes. `amount`
+        // is the index of the operand that stops the copy if it is 0.
+        let (sides, amount) = if is_of_group {
             ([0, 2].map(|at| (at, self.span(operands[at + 1], operands[4], operands[5]))), 5)
         } else {
             let size = self.widen(operands[2]);
@@ -90,7 +92,7 @@ impl Guard<'_, '_, '_> {
                 }
             }
             // A whole group makes one `GroupCopy`, and waits for it with a barrier.
-            let manner = if amount == 5 && at == 0 { Manner::IsAtomic } else { manner };
+            let manner = if is_of_group && at == 0 { Manner::IsAtomic } else { manner };
             uses.push((manner, operands[at], size, access.space));
         }
         instruction.op =
