@@ -95,7 +95,9 @@ impl Array {
         axes.sort_by_key(|(_, steps)| steps[0]);
         axes.dedup_by(|(length, steps), (inner_length, inner_steps)| {
             let continues = *steps == inner_steps.map(|step| step * *inner_length as isize);
-            *inner_length *= if continues { *length } else { 1 };
+            if continues {
+                *inner_length *= *length;
+            }
             continues
         });
         if let Some(run) = axes.iter().position(|(_, steps)| *steps == [size; 2]) {

@@ -40,8 +40,8 @@ pub struct Request {
     pub routines: *const Routine,
     /// How many they are, which may be 0.
     pub count: usize,
-    /// The adapter calls it once each time that it gets the request, and then leaves that alone.
-    /// After a refusal, which has changed no memory, it says whether the sender is still there to
-    /// compute the routines in another way.
+    /// The adapter calls it once each time that it gets the request, and must not read the request
+    /// afterwards. After a refusal, which has changed no memory, it returns whether the sender is
+    /// still there to compute the routines in another way.
     pub answer: unsafe extern "C" fn(*const Request, is_refused: bool) -> bool,
 }

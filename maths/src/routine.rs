@@ -139,7 +139,7 @@ pub enum Operation {
 }
 
 impl Operation {
-    /// The shape that it makes of a shape, which is also the one that it makes that of.
+    /// The shape of a matrix after it, given the shape before. The other way round is the same.
     pub fn shape<T>(self, [rows, columns]: [T; 2]) -> [T; 2] {
         match self {
             Self::None | Self::Conjugate => [rows, columns],

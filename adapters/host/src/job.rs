@@ -94,7 +94,7 @@ impl Job {
     /// As for [`new`](Self::new).
     unsafe fn launch(launch: &Launch<'_, Host>) -> Result<Self> {
         let (function, &Launch { shape, cooperative, .. }) = (launch.function.clone(), launch);
-        let packed = Packed::new(&function, launch.arguments, &shape, 0)?;
+        let packed = PackedLaunch::new(&function, launch.arguments, &shape, 0)?;
         if !function.kernel().reports {
             // SAFETY: `new`'s caller vouches for the addresses.
             return Ok(Self::fallible(move || unsafe { packed.run(&function, cooperative) }));
@@ -103,8 +103,8 @@ impl Job {
         let run = move |buffer: &mut Vec<u8>| {
             let arguments: Vec<_> = arguments.iter().map(OwnedArgument::borrow).collect();
             let packed =
-                Packed::new(&function, &arguments, &shape, buffer.as_mut_ptr() as Address)?;
-            // SAFETY: as above.
+                PackedLaunch::new(&function, &arguments, &shape, buffer.as_mut_ptr() as Address)?;
+            // SAFETY: `new`'s caller vouches for the addresses, and the buffer is this thread's.
             let ran = unsafe { packed.run(&function, cooperative) };
             let delivered = ur_core::deliver_from(report::drain(buffer), Some(&shape));
             ran.and(delivered.detail("Kernel", || function.name()))
@@ -114,12 +114,12 @@ impl Job {
 }
 
 /// A launch as its kernel takes it.
-struct Packed {
+struct PackedLaunch {
     grid: Grid,
     block: Vec<u8>,
 }
 
-impl Packed {
+impl PackedLaunch {
     fn new(
         function: &Function,
         arguments: &[Argument<'_>],

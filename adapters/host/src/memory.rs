@@ -1,4 +1,4 @@
-//! Memory from the C library and the kernel.
+//! Memory from the C library and from Linux.
 
 use std::ffi::c_void;
 use std::fs::File;

@@ -1,4 +1,4 @@
-//! What the kernel says about the processor and its memory.
+//! What Linux says about the processor and its memory.
 
 use ur_core::sys::UR_DEVICE_TYPE_CPU;
 use ur_core::{DeviceProperties, Features};

@@ -39,7 +39,7 @@ struct State {
 
 enum Step {
     Run(&'static Workers, Box<dyn FnOnce() + Send>),
-    /// It holds no thread.
+    /// Waits, without holding a thread, until another stream has finished so many steps.
     Wait(Arc<Queue>, u64),
 }
 

@@ -39,9 +39,9 @@ fn gemm_groups<S: Number, T: Number, C: Number, I: Copy + Into<i64>>(
         let [transa, transb] = [transa.choice(group)?, transb.choice(group)?];
         let [m, n, k] = [m.size(group)?, n.size(group)?, k.size(group)?];
         let batch = [0, group_size.size(group)?];
-        let a = call.batch(a.from(first), transa.shape([m, k]), lda.size(group)?, batch)?;
-        let b = call.batch(b.from(first), transb.shape([k, n]), ldb.size(group)?, batch)?;
-        let c = call.batch(c.from(first), [m, n], ldc.size(group)?, batch)?;
+        let a = call.batch(a.starting_at(first), transa.shape([m, k]), lda.size(group)?, batch)?;
+        let b = call.batch(b.starting_at(first), transb.shape([k, n]), ldb.size(group)?, batch)?;
+        let c = call.batch(c.starting_at(first), [m, n], ldc.size(group)?, batch)?;
         product(call, [transa, transb], [alpha.scalar(group)?, beta.scalar(group)?], [a, b, c], mode)?;
         first += c.count;
     }
@@ -122,8 +122,8 @@ fn trsm_groups<T: Number, I: Copy + Into<i64>>(
     for group in 0..group_count {
         let how = (side.choice(group)?, uplo.choice(group)?, trans.choice(group)?, diag.choice(group)?);
         let (shape, batch) = ([m.size(group)?, n.size(group)?], [0, group_size.size(group)?]);
-        let a = call.batch(a.from(first), [shape[how.0 as usize]; 2], lda.size(group)?, batch)?;
-        let b = call.batch(b.from(first), shape, ldb.size(group)?, batch)?;
+        let a = call.batch(a.starting_at(first), [shape[how.0 as usize]; 2], lda.size(group)?, batch)?;
+        let b = call.batch(b.starting_at(first), shape, ldb.size(group)?, batch)?;
         solve(call, how, alpha.scalar(group)?, a, b)?;
         first += b.count;
     }

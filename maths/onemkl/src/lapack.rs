@@ -5,6 +5,7 @@ use urus_onemkl_macros::lapack;
 
 use crate::table::*;
 
+/// The stride and the count of a batch of one.
 const ONE: [usize; 2] = [0, 1];
 
 #[lapack(getrf(real, complex), scratchpad(m, n, lda))]

@@ -4,6 +4,9 @@
 //! refuses them, the real oneMKL computes them on the CPU. Any other call is forwarded untouched.
 //!
 //! `blas.rs` and `lapack.rs` are the table of routines. C++ exceptions unwind through all of it.
+//!
+//! `progress.rs` has a second job, which also needs this place in front of libsycl: it grants
+//! forward-progress guarantees on our GPUs.
 
 #[rustfmt::skip]
 mod blas;

@@ -164,7 +164,7 @@ impl<T: Number> In<T> {
 
 impl<T: Number> Each<In<T>> {
     /// The pointers from this one on.
-    pub fn from(self, first: usize) -> Place {
+    pub fn starting_at(self, first: usize) -> Place {
         let at = if self.0 == 0 { 0 } else { self.0 + first * size_of::<Address>() };
         Place { at, name: self.1, element: T::ELEMENT, is_indirect: true }
     }
@@ -210,10 +210,11 @@ impl<X> Parameter for List<X> {
 impl<X> List<X> {
     /// `Raw` is what C++ has for an `X`, and `group` is below the caller's count of groups.
     fn read<Raw: Copy>(&self, group: usize) -> Result<Raw> {
-        // SAFETY: oneMKL asks for an element for each group.
-        (self.0 != 0)
-            .then(|| unsafe { (self.0 as *const Raw).add(group).read() })
-            .map_or_else(|| self.1.invalid("is null"), Ok)
+        if self.0 == 0 {
+            return self.1.invalid("is null");
+        }
+        // SAFETY: oneMKL requires its caller to give an element for each group.
+        Ok(unsafe { (self.0 as *const Raw).add(group).read() })
     }
 
     pub fn choice(&self, group: usize) -> Result<X>

@@ -123,7 +123,9 @@ fn joined(
     ranges.sort_by_key(|range| range.start);
     ranges.dedup_by(|next, last| {
         let joins = is_closed(next.start as i128 - last.end as i128);
-        last.end = if joins { last.end.max(next.end) } else { last.end };
+        if joins {
+            last.end = last.end.max(next.end);
+        }
         joins
     });
     ranges

@@ -1,4 +1,4 @@
-//! cuBLAS and hipBLAS, but for their batched LAPACK.
+//! cuBLAS and hipBLAS, except for their batched LAPACK, which is in `lapack.rs`.
 
 use std::sync::Arc;
 
@@ -120,6 +120,9 @@ pub fn for_each<const N: usize>(
 /// By their place in `Dialect::data_types`.
 const SIZES: [usize; 8] = [4, 8, 8, 16, 2, 2, 1, 4];
 const F32: usize = 0;
+const F64: usize = 1;
+const C32: usize = 2;
+const C64: usize = 3;
 const F16: usize = 4;
 const BF16: usize = 5;
 const I8: usize = 6;
@@ -150,8 +153,11 @@ fn gemm(family: &str, next: &mut Arguments) -> Outcome<Work> {
     let compute = next.choice(&next.dialect.compute_types)?;
     next.choice(&next.dialect.algorithms)?;
 
+    // The compute types are three kinds of single precision, then double, and then integer.
     let scalar_type = match (a.ty, c.ty, compute) {
-        (0, 0, 0..=2) | (2, 2, 0..=2) | (1, 1, 3) | (3, 3, 3) | (I8, I32, 4) => c.ty,
+        (F32, F32, 0..=2) | (C32, C32, 0..=2) | (F64, F64, 3) | (C64, C64, 3) | (I8, I32, 4) => {
+            c.ty
+        }
         (F16, F16, 0) | (BF16, BF16, 0) | (F16 | BF16 | I8, F32, 0) => F32,
         _ => return Err(Failure::NotSupported),
     };

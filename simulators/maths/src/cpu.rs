@@ -1,4 +1,4 @@
-//! Calls the real libraries, which `URUS_SIM_REAL` finds.
+//! Calls OpenBLAS and FFTW, which `URUS_SIM_REAL` finds.
 
 use std::ffi::CString;
 use std::os::unix::ffi::OsStringExt;
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 
-/// With hidden lengths of strings, the longest call has fewer.
+/// No call has more words than this, even with Fortran's hidden lengths of strings.
 const MOST_WORDS: usize = 20;
 
 #[repr(C)]
@@ -112,6 +112,6 @@ pub(crate) use fortran;
 
 /// Fills memory that a routine is allowed to spoil. `bytes` at `at` have been checked.
 pub fn spoil(at: usize, bytes: usize) {
-    // SAFETY: see above.
+    // SAFETY: each caller has checked that the device can reach these bytes.
     unsafe { std::ptr::write_bytes(at as *mut u8, 0xFF, bytes) };
 }

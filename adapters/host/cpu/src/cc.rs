@@ -78,7 +78,7 @@ impl Cc {
         }
         let found = Found::search()?;
         if let Some(cache) = Cache::from_environment() {
-            cache.remember(&compiler_of_this_processor(), &found.macros);
+            cache.remember(&subject_in_cache(), &found.macros);
         }
         Ok(Self { sub_group, found: FOUND.get_or_init(|| found) })
     }
@@ -88,8 +88,7 @@ impl Cc {
         static RECALLED: OnceLock<Found> = OnceLock::new();
         Self::find(sub_group).or_else(|error| {
             let cache = Cache::from_environment();
-            let macros =
-                cache.and_then(|it| it.recall(&compiler_of_this_processor())).ok_or(error)?;
+            let macros = cache.and_then(|it| it.recall(&subject_in_cache())).ok_or(error)?;
             Ok(Self {
                 sub_group,
                 found: RECALLED.get_or_init(|| Found { command: Vec::new(), macros }),
@@ -97,7 +96,7 @@ impl Cc {
         })
     }
 
-    /// The words that start it.
+    /// The words that start it. One that was only recalled from the cache has none.
     pub fn command(&self) -> &[String] {
         &self.found.command
     }
@@ -126,8 +125,9 @@ impl Found {
     }
 }
 
-/// Machines may share a cache, and `-march=native` means something else on each.
-fn compiler_of_this_processor() -> String {
+/// What the cache remembers the compiler under. It names this processor, since machines may share
+/// a cache, and `-march=native` means something else on each.
+fn subject_in_cache() -> String {
     use std::arch::x86_64::__cpuid_count;
     let [model, features, more, state] =
         [(1, 0), (7, 0), (7, 1), (0xd, 0)].map(|(leaf, part)| __cpuid_count(leaf, part));

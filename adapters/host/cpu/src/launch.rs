@@ -75,7 +75,7 @@ pub(crate) unsafe fn run(
     }
 }
 
-/// What the caller of [`run`] has vouched for.
+/// One launch, whose safety the caller of [`run`] has vouched for.
 struct Launch<'a> {
     function: KernelFunction,
     kernel: &'a Kernel,

@@ -30,7 +30,8 @@ pub struct Loaded {
 }
 
 impl Program {
-    /// Links `modules` for sub-groups of `sub_group` work-items, and checks that there is or has been a compiler.
+    /// Links `modules` for sub-groups of `sub_group` work-items. It fails if there is no C
+    /// compiler, unless the cache remembers one.
     pub fn build(
         modules: &[Arc<Module>],
         constants: &[(u32, Vec<u8>)],
