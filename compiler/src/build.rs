@@ -40,6 +40,13 @@ pub fn build<T: Toolchain>(
     Sources::link(Recipe::new(modules, constants, options), toolchain)?.compile_all()
 }
 
+/// Generated source, with the key under which the cache keeps its image.
+#[derive(Default)]
+pub(crate) struct Keyed {
+    pub text: String,
+    pub key: String,
+}
+
 /// A linked program, with all else that its images are made from.
 pub(crate) struct Sources<T> {
     recipe: Recipe,
@@ -56,30 +63,30 @@ impl<T: Toolchain> Sources<T> {
     }
 
     pub fn compile_all(&self) -> Result<Compiled, BuildError<T::Error>> {
-        let source = self.linked.translate_all(self.toolchain.target())?.source;
+        let source = self.keyed(self.linked.translate_all(self.toolchain.target())?.source);
         let compile = |source: &str| self.toolchain.compile(source, &self.options);
         self.image(None, &Assumptions::NONE, &source, compile).map_err(BuildError::Toolchain)
     }
 
-    /// The source stands for the modules, the constants and our own version, and costs a hundredth
-    /// of a compilation to make again.
-    pub fn key(&self, source: &str) -> String {
+    /// The key is a hash of the source and not of the modules. The source reflects them, their
+    /// constants and our translator, and costs a hundredth of a compilation to make again.
+    pub fn keyed(&self, text: String) -> Keyed {
         let flags = self.options.flags(self.toolchain.target()).join(" ");
-        hash(&[env!("CARGO_PKG_VERSION"), &self.toolchain.identity(), &flags, source])
+        let key = hash(&[env!("CARGO_PKG_VERSION"), &self.toolchain.identity(), &flags, &text]);
+        Keyed { text, key }
     }
 
-    /// Takes the image of `source` from the cache, or else has it compiled. `kernel` is the one
-    /// that it has, or `None` if it has all.
+    /// Takes the image of a source from the cache, or else has it compiled. `kernel` names the
+    /// source's one kernel, and is `None` if it has all of the program's.
     pub fn image<E>(
         &self,
         kernel: Option<&str>,
         assumptions: &Assumptions,
-        source: &str,
+        Keyed { text, key }: &Keyed,
         compile: impl FnOnce(&str) -> Result<Compiled, E>,
     ) -> Result<Compiled, E> {
-        let key = self.key(source);
-        let source = format!("{source}\nEXPORTED(char {}{key} = 1)\n", dump::KEY_SYMBOL);
-        let dump = Dump::new(&key);
+        let source = format!("{text}\nEXPORTED(char {}{key} = 1)\n", dump::KEY_SYMBOL);
+        let dump = Dump::new(key);
         dump.inputs(&self.recipe, kernel, assumptions, self.toolchain.target(), &source);
         let (start, mut kind) = (profile::now(), Kind::CacheHit);
         let compile = || {
@@ -87,7 +94,7 @@ impl<T: Toolchain> Sources<T> {
             compile(&source)
         };
         let compiled = match Cache::from_environment() {
-            Some(cache) => cache.get_or_compile(&key, compile),
+            Some(cache) => cache.get_or_compile(key, compile),
             None => compile(),
         }?;
         profile::note_activity(kind, kernel.unwrap_or("a whole program"), start);

@@ -17,9 +17,10 @@ use std::sync::Arc;
 
 use crate::Argument;
 use crate::host::MAX_GROUP_SIZE;
-use crate::variants::word_at;
+use crate::kernel::word_at;
 
 pub(crate) const GLOBALS_OFFSET: u64 = 16;
+/// Where a bad read is sent, and where a bad write is.
 pub(crate) const ZEROS_OFFSET: u64 = 256;
 pub(crate) const SINK_OFFSET: u64 = 512;
 /// The size of each of those two.
@@ -153,7 +154,9 @@ impl Checks {
         // Nothing tells which of two buffers that touch a pointer is meant for.
         table.dedup_by(|next, last| {
             let touches = last.has(next.base) && last.memory == next.memory;
-            last.size = last.size.max(if touches { next.base + next.size - last.base } else { 0 });
+            if touches {
+                last.size = last.size.max(next.base + next.size - last.base);
+            }
             touches
         });
         let mut block = vec![0; self.records().end];
@@ -214,6 +217,8 @@ impl Checks {
 
 /// The size of a host group's local memory together with the `Shadow` of `prelude/host_check.h`.
 pub fn shadowed_local_bytes(local_bytes: usize) -> usize {
+    // Each byte has two uses of a word each. The rest is padding, a header, and a use for each
+    // work-item.
     local_bytes.saturating_mul(17).saturating_add(24 + 8 * MAX_GROUP_SIZE)
 }
 

@@ -6,9 +6,8 @@ use smallvec::SmallVec;
 use thiserror::Error;
 
 use crate::checks::Checks;
-use crate::passes::sources::PointerUses;
+use crate::passes::pointer_uses::PointerUses;
 use crate::scalar::Scalar;
-use crate::variants::word_at;
 use crate::{KernelInterface, ParameterKind, host};
 
 /// The size of `Launch` in the prelude, which ends every parameter block.
@@ -243,6 +242,12 @@ impl Kernel {
         }
         Ok([0, 1, 2].map(|axis| global[axis].div_ceil(local[axis])))
     }
+}
+
+/// The eight bytes at `offset` in a parameter block or an argument, if it has so many.
+#[inline]
+pub(crate) fn word_at(block: &[u8], offset: usize) -> Option<u64> {
+    Some(u64::from_ne_bytes(*block.get(offset..)?.first_chunk()?))
 }
 
 /// Fills in the prelude's `Launch`, field by field.

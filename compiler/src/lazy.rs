@@ -11,8 +11,8 @@ use std::thread::{self, Scope};
 
 use parking_lot::Mutex;
 
-use crate::build::Sources;
-use crate::variants::{self, Source};
+use crate::build::{Keyed, Sources};
+use crate::variants::{self, Original};
 use crate::{
     Assumptions, BuildError, Global, Kernel, Options, Readable, Recipe, Toolchain, TranslateError,
     Translation, Variants, announce_if_slow,
@@ -22,7 +22,7 @@ use crate::{
 /// taken to want the rest. That bounds what a wrong guess wastes.
 const BUSY_KERNELS: usize = 8;
 const BUSY_SHARE: usize = 4;
-/// The caller waits for its helpers, so they leave alone a source this many times longer than its.
+/// The caller waits for its helpers, so they skip a source over this many times as long as its own.
 const LONGEST_COMPANION: usize = 4;
 
 /// Whether the user asks for every kernel of a program to be loaded at its build.
@@ -40,17 +40,17 @@ pub struct LazyProgram<T, L> {
 }
 
 struct Slot<L> {
-    description: OnceLock<Result<(Kernel, Source), TranslateError>>,
+    description: OnceLock<Result<(Kernel, Original), TranslateError>>,
     /// Some thread has set out to compile it, so no helper should.
     is_claimed: AtomicBool,
-    /// Held while the kernel is compiled and loaded, and empty once it has been.
+    /// It is locked while the kernel is compiled and loaded, and is empty afterwards.
     work: Mutex<Work>,
     loaded: OnceLock<L>,
 }
 
 #[derive(Default)]
 struct Work {
-    source: String,
+    source: Keyed,
     image: Option<Vec<u8>>,
 }
 
@@ -92,9 +92,7 @@ impl<T: Toolchain + Send + Sync, L: Send + Sync> LazyProgram<T, L> {
     /// The name, address and size of each global that the host can name.
     pub fn globals(&self) -> impl Iterator<Item = (&str, usize, usize)> {
         let named = self.sources.linked.globals().named.iter();
-        named.map(|Global { name, offset, size, .. }| {
-            (&**name, self.globals_address + offset, *size)
-        })
+        named.map(|Global { name, offset, size }| (&**name, self.globals_address + offset, *size))
     }
 
     /// The address and size of the global with this name.
@@ -122,18 +120,19 @@ impl<T: Toolchain + Send + Sync, L: Send + Sync> LazyProgram<T, L> {
     where
         T: 'static,
     {
-        let (kernel, source) = self.translate(index)?;
-        Ok(Variants::new(&self.sources, index, kernel, source))
+        let (kernel, original) = self.translate(index)?;
+        Ok(Variants::new(&self.sources, index, kernel, original))
     }
 
-    fn translate(&self, index: usize) -> Result<&(Kernel, Source), TranslateError> {
+    fn translate(&self, index: usize) -> Result<&(Kernel, Original), TranslateError> {
         let (slot, sources) = (&self.slots[index], &*self.sources);
         let translate = || {
             let Translation { source, mut kernels } =
                 sources.linked.translate(index, sources.toolchain.target())?;
-            let kept = Source { key: sources.key(&source), bytes: source.len() };
+            let source = sources.keyed(source);
+            let original = Original { key: source.key.clone(), source_bytes: source.text.len() };
             slot.work.lock().source = source;
-            Ok((Kernel { globals: self.globals_address, ..kernels.remove(0) }, kept))
+            Ok((Kernel { globals: self.globals_address, ..kernels.remove(0) }, original))
         };
         slot.description.get_or_init(translate).as_ref().map_err(Clone::clone)
     }
@@ -178,7 +177,7 @@ impl<T: Toolchain + Send + Sync, L: Send + Sync> LazyProgram<T, L> {
     fn compile(
         &self,
         kernel: &Kernel,
-        source: &str,
+        source: &Keyed,
         on_miss: impl FnOnce(),
     ) -> Result<Vec<u8>, T::Error> {
         let (sources, name) = (&*self.sources, &*kernel.interface.name);
@@ -196,9 +195,9 @@ impl<T: Toolchain + Send + Sync, L: Send + Sync> LazyProgram<T, L> {
         &self,
         kernel: &Kernel,
         index: usize,
-        source: &str,
+        source: &Keyed,
     ) -> Result<Vec<u8>, BuildError<T::Error>> {
-        let (_core, longest) = (Core::take(), source.len() * LONGEST_COMPANION);
+        let (_core, longest) = (Core::take(), source.text.len() * LONGEST_COMPANION);
         let compile = || {
             thread::scope(|scope| {
                 self.compile(kernel, source, || self.start_helpers(scope, index, longest))
@@ -231,7 +230,7 @@ impl<T: Toolchain + Send + Sync, L: Send + Sync> LazyProgram<T, L> {
         if let Ok(kernel) = self.describe(index)
             && let Some(mut work) = self.slots[index].work.try_lock()
             && self.loaded(index).is_none()
-            && work.source.len() <= longest
+            && work.source.text.len() <= longest
         {
             work.image = self.compile(kernel, &work.source, || ()).ok();
         }

@@ -17,7 +17,7 @@ mod restricted;
 use crate::host::MAX_SUB_GROUP_SIZE;
 use crate::ir::{Effect, Entry, Op, Program, Scalar, Varies};
 use crate::limits::PARAMETER_BYTES;
-use crate::passes::{sources, specialise};
+use crate::passes::{pointer_uses, specialise};
 use crate::{Assumptions, Kernel, Readable, Target, TranslateError, Translation};
 use code::Code;
 use locals::Locals;
@@ -50,7 +50,7 @@ pub(crate) fn emit(
                 kernel.host = host::kernel(&mut code, &mut entry, &kernel, &locals)
             }
             _ => {
-                kernel.pointers = sources::pointer_uses(&program, &entry);
+                kernel.pointers = pointer_uses::find(&program, &entry);
                 gpu::kernel(&mut code, &entry, &kernel, &locals, assumptions);
             }
         }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::code::Code;
 use crate::Kernel;
 use crate::ir::{Entry, Instruction, Op, Value};
-use crate::passes::sources::loaded_pointer;
+use crate::passes::pointer_uses::loaded_pointer;
 
 #[derive(Default)]
 pub(super) struct Restricted<'e> {

@@ -15,8 +15,8 @@ mod inline;
 mod launch;
 mod licence;
 mod loops;
+pub(crate) mod pointer_uses;
 pub(crate) mod sharing;
-pub(crate) mod sources;
 pub(crate) mod specialise;
 mod uniformity;
 mod unrolling;
@@ -69,6 +69,7 @@ pub(crate) fn run(
         alignment::raise(program);
         on_kernels(program, "joining back edges", convergence::join_back_edges);
     }
+    // On the host this is the second time, for the functions that outlining has made.
     launch::pass_down(program, budget)?;
     verify::after("passing the launch down", program);
     on_all(program, "enclosing loops", unrolling::enclose_loops);

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::Grid;
 use crate::ir::Access;
-use crate::kernel::{Field, IRREGULAR, LARGE};
+use crate::kernel::{Field, IRREGULAR, LARGE, word_at};
 use crate::scalar::Scalar;
 
 /// An integer up to this is the same with or without a sign, and in 32 bits or 64.
@@ -13,12 +13,12 @@ const SMALL: u64 = i32::MAX as u64;
 /// Something that is true of some of a kernel's launches.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Assumptions {
-    /// A group has no more work-items.
+    /// No group has more work-items than this.
     pub(crate) most_items: u32,
     group_size: Option<[u32; 3]>,
     /// There is no offset, the grid is not folded, and ids fit 31 bits.
     pub(crate) is_small: bool,
-    /// That, and every thread stands for a work-item.
+    /// The launch is small, and every thread stands for a work-item.
     pub(crate) is_regular: bool,
     /// The pointers that are [apart](crate::Kernel::pointers_apart) from all that is written.
     pub(crate) apart: u64,
@@ -53,11 +53,7 @@ pub(crate) enum Known {
     Aligned(u64),
 }
 
-#[inline]
-pub(crate) fn word_at(block: &[u8], offset: usize) -> Option<u64> {
-    Some(u64::from_ne_bytes(*block.get(offset..)?.first_chunk()?))
-}
-
+/// The last word of a parameter block, which has the bits [`IRREGULAR`] and [`LARGE`].
 #[inline]
 fn flags(block: &[u8]) -> u64 {
     block.last_chunk().map_or(u64::MAX, |word| u64::from_ne_bytes(*word))

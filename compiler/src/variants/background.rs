@@ -46,7 +46,8 @@ pub(super) fn run(job: impl FnOnce() + Send + 'static) {
     }
 }
 
-/// It has an effect only on the main thread.
+/// Makes the main thread wait for the job in progress before it exits. On any other thread this
+/// does nothing.
 pub(crate) fn close_before_exit() {
     struct Closer;
     impl Drop for Closer {
@@ -61,7 +62,7 @@ pub(crate) fn close_before_exit() {
 }
 
 fn close_in_a_handler() {
-    // SAFETY: an adapter is never unloaded.
+    // SAFETY: an adapter is never unloaded, so `close` is still there at the exit.
     unsafe { libc::atexit(close) };
 }
 

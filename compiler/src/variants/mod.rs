@@ -11,15 +11,15 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use c_api::env::{self, When};
 use parking_lot::Mutex;
 
+pub(crate) use assumptions::Known;
 #[cfg(test)]
 pub(crate) use assumptions::tests::learn;
 pub use assumptions::{Assumptions, Packed};
-pub(crate) use assumptions::{Known, word_at};
 pub(crate) use background::close_before_exit;
 
-use crate::build::Sources;
+use crate::build::{Sources, hash};
 use crate::cache::Cache;
-use crate::{BuildError, Kernel, Readable, Toolchain};
+use crate::{BuildError, Compiled, Kernel, Readable, Toolchain, Translation};
 
 /// A kernel is hot after so many launches that no variant serves.
 const HOT_LAUNCHES: usize = 8;
@@ -79,13 +79,14 @@ impl<T: Toolchain + Send + Sync + 'static, V> Variants<T, V> {
         sources: &Arc<Sources<T>>,
         index: usize,
         kernel: &Kernel,
-        source: &Source,
+        original: &Original,
     ) -> Self {
         let (sources, kernel, (finished, has_finished)) =
             (sources.clone(), kernel.clone(), Default::default());
-        let listing = crate::build::hash(&["variants", &source.key]);
-        let is_wanted =
-            *POLICY != When::Never && !sources.options.is_plain() && source.bytes <= LONGEST_SOURCE;
+        let listing = hash(&["variants", &original.key]);
+        let is_wanted = *POLICY != When::Never
+            && !sources.options.is_plain()
+            && original.source_bytes <= LONGEST_SOURCE;
         let workshop =
             Arc::new(Workshop { sources, index, kernel, listing, finished, has_finished });
         if is_wanted {
@@ -96,8 +97,8 @@ impl<T: Toolchain + Send + Sync + 'static, V> Variants<T, V> {
         Self { loaded, is_watching: is_wanted.into(), watch, workshop }
     }
 
-    /// The variant for a launch, if there is one. If not, the launch may
-    /// bring one about, and does not wait for it.
+    /// The variant for a launch, if there is one. If not, the launch counts towards a new one,
+    /// and waits for that only with `URUS_VARIANTS=always`.
     #[inline]
     pub fn choose(&self, launch: Packed<'_>, load: impl FnMut(&Built) -> Option<V>) -> Option<&V> {
         let find = || {
@@ -135,7 +136,7 @@ impl<T: Toolchain + Send + Sync + 'static, V> Variants<T, V> {
         self.workshop.build(assumptions)
     }
 
-    /// Says whether a variant for this launch is ready to load.
+    /// Counts a launch that no variant served, and says whether one for it is now ready to load.
     #[inline(never)]
     fn notice(&self, launch: Packed<'_>) -> bool {
         let is_forced = *POLICY == When::Always;
@@ -160,10 +161,10 @@ impl<T: Toolchain + Send + Sync + 'static, V> Variants<T, V> {
     }
 }
 
-/// What is kept of a kernel's own source.
-pub(crate) struct Source {
+/// What variants need to know of the kernel's first build, whose source is not kept.
+pub(crate) struct Original {
     pub key: String,
-    pub bytes: usize,
+    pub source_bytes: usize,
 }
 
 impl Watch {
@@ -194,16 +195,16 @@ impl<T: Toolchain> Workshop<T> {
     fn make<E>(
         &self,
         assumptions: Assumptions,
-        compile: impl FnOnce(&str) -> Result<crate::Compiled, BuildError<E>>,
+        compile: impl FnOnce(&str) -> Result<Compiled, BuildError<E>>,
     ) -> Result<Built, BuildError<E>> {
         let (sources, name) = (&*self.sources, &*self.kernel.interface.name);
-        let mut translation = sources.linked.translate_variant(
+        let Translation { source, mut kernels } = sources.linked.translate_variant(
             self.index,
             sources.toolchain.target(),
             &assumptions,
         )?;
-        let image = sources.image(Some(name), &assumptions, &translation.source, compile)?.image;
-        Ok(Built { kernel: translation.kernels.remove(0), image, assumptions })
+        let image = sources.image(Some(name), &assumptions, &sources.keyed(source), compile)?.image;
+        Ok(Built { kernel: kernels.remove(0), image, assumptions })
     }
 
     /// Builds a variant, lists it, and hands it over.

@@ -32,8 +32,8 @@ pub(crate) fn loaded_pointer(instruction: &Instruction, offsets: &[usize]) -> Op
     }
 }
 
-/// It has no pointers unless some are only read, and it is known what all writes go through.
-pub(crate) fn pointer_uses(program: &Program, entry: &Entry) -> PointerUses {
+/// The answer is empty unless some pointer is only read, and the pointer of every write is known.
+pub(crate) fn find(program: &Program, entry: &Entry) -> PointerUses {
     let (offsets, launch) = entry.block_layout();
     let loaded = entry.body.instructions().filter_map(|it| loaded_pointer(it, &offsets));
     let mut places = Vec::from_iter(loaded);
@@ -46,14 +46,14 @@ pub(crate) fn pointer_uses(program: &Program, entry: &Entry) -> PointerUses {
         && program.functions.iter().flat_map(Function::instructions).all(|it| changed(it).is_empty());
     let own_bit =
         |it: &Instruction| Some(1 << places.binary_search(&loaded_pointer(it, &offsets)?).ok()?);
-    let Some(sources) = is_plain.then(|| Sources::analyse(&entry.body, own_bit)).flatten() else {
+    let Some(origins) = is_plain.then(|| Origins::analyse(&entry.body, own_bit)).flatten() else {
         return PointerUses::default();
     };
     let (mut read, mut written) = (0, 0);
     for instruction in entry.body.instructions() {
-        written |= sources.of_all(changed(instruction));
+        written |= origins.of_all(changed(instruction));
         read |= match instruction.op {
-            Op::Load(_) | Op::CopyMemory(_) => sources.of_all(&instruction.operands),
+            Op::Load(_) | Op::CopyMemory(_) => origins.of_all(&instruction.operands),
             _ => 0,
         };
     }
@@ -91,9 +91,9 @@ fn changed(Instruction { op, operands, .. }: &Instruction) -> &[Value] {
 }
 
 /// For each register, the arguments that it may be derived from.
-struct Sources(IndexVec<RegisterId, Set>);
+struct Origins(IndexVec<RegisterId, Set>);
 
-impl Sources {
+impl Origins {
     fn analyse(kernel: &Function, own_bit: impl Fn(&Instruction) -> Option<Set>) -> Option<Self> {
         let mut found = Self(index_vec![0; kernel.registers.len()]);
         for _ in 0..SWEEPS {
@@ -144,7 +144,7 @@ fn a_pointer_is_only_read_unless_a_write_may_go_through_it() {
                {last_lines}
              }}"
         ));
-        let PointerUses { only_read, written } = pointer_uses(&program, &program.entries[0]);
+        let PointerUses { only_read, written } = find(&program, &program.entries[0]);
         (only_read, written)
     };
     assert_eq!(uses(""), (vec![8, 16], vec![0]));
