@@ -1,6 +1,6 @@
 //! Calls into Intel's loader, and the handles that they return.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -98,6 +98,11 @@ pub fn list<T: Clone>(blank: T, fetch: impl Fn(&mut u32, *mut T) -> Result) -> R
     }
     entries.truncate(count as usize);
     Ok(entries)
+}
+
+/// An extension as the `pNext` of a description.
+pub fn as_link(extension: &impl Tagged) -> *const c_void {
+    ptr::from_ref(extension).cast()
 }
 
 /// The text in a character array, up to its NUL.

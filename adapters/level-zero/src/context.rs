@@ -12,6 +12,8 @@ use crate::device::Device;
 use crate::driver::Driver;
 use crate::event_pool::EventPool;
 use crate::residency::Residency;
+use crate::underlay::Underlays;
+use crate::virtual_memory::Mappings;
 
 /// Memory and events work only within one native context, so there is one for all devices.
 pub struct DriverContext {
@@ -21,6 +23,8 @@ pub struct DriverContext {
     /// The devices that have been opened, and so may have memory.
     members: Mutex<Vec<Member>>,
     pub residency: Mutex<Residency>,
+    pub mappings: Mutex<Mappings>,
+    pub underlays: Mutex<Underlays>,
 }
 
 struct Member {
@@ -47,7 +51,14 @@ impl DriverContext {
             owned!(handle, zeContextDestroy)
         };
         let events = Mutex::new(EventPool::new(handle.get()));
-        Ok(Self { events, handle, members: Mutex::default(), residency: Mutex::default() })
+        Ok(Self {
+            events,
+            handle,
+            members: Mutex::default(),
+            residency: Mutex::default(),
+            mappings: Mutex::default(),
+            underlays: Mutex::default(),
+        })
     }
 
     fn admit(&self, device: &'static Device) -> Result {

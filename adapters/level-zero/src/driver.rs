@@ -13,6 +13,10 @@ use crate::api::{Api, Handle, NO_EVENT, check, list, text, ze_call};
 const BEFORE_ALL_BUILDS: u32 = 0x0103_0000;
 /// The first build whose in-order lists Intel's own adapter trusts. It reports Level Zero 1.6.
 const IN_ORDER_LISTS: u32 = 32149;
+/// Before release 25.13, the driver names the extension even if no GPU has the heaps for it.
+const BINDLESS_IMAGES: u32 = 33276;
+/// The build of release 26.22.
+const CUSTOM_PITCH: u32 = 38646;
 /// The build of release 26.27.
 const MAPS_AT_OFFSETS: u32 = 39122;
 
@@ -123,6 +127,19 @@ impl Driver {
 
     pub fn keeps_lists_in_order(&self) -> bool {
         self.speaks(ZE_API_VERSION_1_7) || self.build >= IN_ORDER_LISTS
+    }
+
+    pub fn has_bindless_images(&self) -> bool {
+        let ze = &Api::get().ze;
+        self.has(ZE_BINDLESS_IMAGE_EXP_NAME)
+            && self.build >= BINDLESS_IMAGES
+            && ze.zeImageViewCreateExt.is_some()
+            && ze.zeImageGetDeviceOffsetExp.is_some()
+    }
+
+    /// Older ones choose the pitch of an image in USM themselves.
+    pub fn has_images_in_usm(&self) -> bool {
+        self.has_bindless_images() && self.build >= CUSTOM_PITCH
     }
 
     /// Older ones map the start of physical memory, whatever offset they are given.

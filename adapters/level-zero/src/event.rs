@@ -18,16 +18,18 @@ use crate::api::{Owned, owned, poll, ze_call};
 use crate::clock::{Clock, Reading};
 use crate::context::{Context, DriverContext};
 use crate::event_pool::Slot;
+use crate::stream::{Origin, Stream};
 
 pub struct Event {
-    pub point: Option<Arc<Point>>,
-    pub timed: bool,
+    point: Option<Arc<Point>>,
+    origin: Origin,
+    timed: bool,
     clock: Clock,
 }
 
 impl Event {
     pub fn new(context: &Context, timed: bool) -> Self {
-        Self { point: None, timed, clock: context.device.clock }
+        Self { point: None, origin: Origin::default(), timed, clock: context.device.clock }
     }
 
     /// # Safety
@@ -42,6 +44,22 @@ impl Event {
     pub fn point(&self) -> Result<&Arc<Point>> {
         let unrecorded = || Error::new(UR_RESULT_ERROR_INVALID_EVENT, "the event marks no work");
         self.point.as_ref().ok_or_else(unrecorded)
+    }
+
+    pub fn record(&mut self, stream: &Stream) -> Result {
+        self.point = Some(stream.mark(self.timed)?);
+        self.origin = stream.as_origin();
+        Ok(())
+    }
+
+    pub fn query(&self) -> Result<bool> {
+        let point = self.point()?;
+        if point.query()? { self.origin.settle(point).map(|()| true) } else { Ok(false) }
+    }
+
+    pub fn wait(&self) -> Result {
+        let point = self.point()?;
+        point.wait().and_then(|()| self.origin.settle(point))
     }
 
     /// Nanoseconds from this event to another. Both have been reached.

@@ -3,9 +3,10 @@
 //! This file only ties the trait's methods to the modules that do the work.
 //!
 //! Lock order: a stream, the helper streams that it keeps, then a kernel or the event pool. The
-//! shared context and its list of members are each locked alone, and its residency comes last.
+//! shared context and each of its tables are locked alone, and its residency comes last.
 
 mod api;
+mod bindless;
 mod clock;
 mod codes;
 mod command_list;
@@ -18,14 +19,16 @@ mod driver;
 mod event;
 mod event_pool;
 mod graph;
-mod image;
 mod kernel;
 mod memory;
 mod module;
+mod native_image;
 mod properties;
 mod residency;
 mod stream;
 mod textures;
+mod underlay;
+mod virtual_memory;
 
 use std::ffi::{CStr, CString};
 
@@ -131,8 +134,7 @@ impl UrAdapter for LevelZero {
     }
 
     fn record_event(stream: &Stream, event: &mut Event) -> Result {
-        event.point = Some(stream.mark(event.timed)?);
-        Ok(())
+        event.record(stream)
     }
 
     fn wait_event(stream: &Stream, event: &Event) -> Result {
@@ -140,11 +142,11 @@ impl UrAdapter for LevelZero {
     }
 
     fn query_event(event: &Event) -> Result<bool> {
-        event.point()?.query()
+        event.query()
     }
 
     fn synchronize_event(event: &Event) -> Result {
-        event.point()?.wait()
+        event.wait()
     }
 
     fn elapsed(from: &Event, to: &Event) -> Result<i64> {
@@ -152,7 +154,7 @@ impl UrAdapter for LevelZero {
     }
 
     fn check_image(_: &Device, image: &[u8]) -> Result {
-        image::check(image)
+        native_image::check(image)
     }
 
     fn build(context: &Context, build: &Build<'_>, log: &mut String) -> Result<Module> {

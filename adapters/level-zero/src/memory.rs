@@ -4,14 +4,13 @@ use std::ffi::c_void;
 use std::ptr;
 
 use ur_core::sys::*;
-use ur_core::{
-    ALLOCATION_ALIGNMENT, Address, Error, MemoryKind, Purpose, Result, VirtualMemory, require,
-};
+use ur_core::{ALLOCATION_ALIGNMENT, Address, Error, MemoryKind, Purpose, Result, require};
 use ze_sys::recent::*;
 use ze_sys::*;
 
-use crate::api::{Api, check, ze_call};
+use crate::api::{as_link, ze_call};
 use crate::context::Context;
+use crate::underlay::Underlay;
 
 /// Pinned host memory. Its holder must keep it until no work uses it.
 pub struct Pinned {
@@ -34,14 +33,8 @@ impl Drop for Pinned {
 
 impl Context {
     pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Address> {
-        let relaxed = ze_relaxed_allocation_limits_exp_desc_t {
-            flags: ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE,
-            ..Tagged::tagged()
-        };
-        let is_large = size as u64 > self.device.ordinary_allocation
-            && self.device.driver.has(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME);
-        let limit: *const c_void =
-            if is_large { ptr::from_ref(&relaxed).cast() } else { ptr::null() };
+        let relaxed = self.relaxed_limit(kind, size, ptr::null());
+        let limit = relaxed.as_ref().map_or(ptr::null(), as_link);
         let on_host = ze_host_mem_alloc_desc_t { pNext: limit, ..Tagged::tagged() };
         let on_device = ze_device_mem_alloc_desc_t { pNext: limit, ..Tagged::tagged() };
         let (context, device, align) = (self.handle(), self.device_handle(), ALLOCATION_ALIGNMENT);
@@ -80,11 +73,30 @@ impl Context {
         Ok(at as Address)
     }
 
-    /// Frees an allocation, or ends a registration.
+    /// What lifts the usual limit on an allocation's size, if that is needed and can be done. The
+    /// driver looks for it only at the start of a chain.
+    fn relaxed_limit(
+        &self,
+        kind: MemoryKind,
+        size: usize,
+        next: *const c_void,
+    ) -> Option<ze_relaxed_allocation_limits_exp_desc_t> {
+        // Host memory is held to the limit of the driver's first device, which may not be this one.
+        let is_needed = kind == MemoryKind::Host || size as u64 > self.device.ordinary_allocation;
+        let flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE;
+        (is_needed && self.device.driver.has(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME)).then(|| {
+            ze_relaxed_allocation_limits_exp_desc_t { pNext: next, flags, ..Tagged::tagged() }
+        })
+    }
+
+    /// Frees an allocation, or ends a registration. If images lie in it, that waits for them to go.
     ///
     /// # Safety
     /// No work may still use the memory.
     pub unsafe fn free(&self, at: Address) -> Result {
+        if Underlay::put_off_freeing(self, at) {
+            return Ok(());
+        }
         self.shared.residency.lock().forget(at);
         // SAFETY: the caller vouches that the memory is unused; the driver checks the address.
         unsafe { ze_call!(zeMemFree(self.handle(), at as _)) }
@@ -107,10 +119,16 @@ impl Context {
         if kind == ZE_MEMORY_TYPE_UNKNOWN || !(owner.is_null() || owner == self.device_handle()) {
             return Ok(None);
         }
+        let (start, size) = self.allocation_around(at)?;
+        Ok((start == at).then_some(size))
+    }
+
+    /// The start and the size of the allocation that holds an address.
+    pub fn allocation_around(&self, at: Address) -> Result<(Address, usize)> {
         let (mut start, mut size) = (ptr::null_mut(), 0);
-        // SAFETY: the context is live, and the driver knows the address.
+        // SAFETY: the context is live, and the driver checks the address.
         unsafe { ze_call!(zeMemGetAddressRange(self.handle(), at as _, &mut start, &mut size)) }?;
-        Ok((start as Address == at).then_some(size))
+        Ok((start as Address, size))
     }
 
     /// # Safety
@@ -128,8 +146,9 @@ impl Context {
             size: size as u64,
             ..Tagged::tagged()
         };
-        let description =
-            ze_host_mem_alloc_desc_t { pNext: ptr::from_ref(&memory).cast(), ..Tagged::tagged() };
+        let relaxed = self.relaxed_limit(MemoryKind::Host, size, as_link(&memory));
+        let chain = relaxed.as_ref().map_or(as_link(&memory), as_link);
+        let description = ze_host_mem_alloc_desc_t { pNext: chain, ..Tagged::tagged() };
         let mut same = ptr::null_mut();
         // SAFETY: the driver has the chained extension, and the caller vouches for the memory.
         unsafe {
@@ -167,88 +186,5 @@ impl Context {
     pub fn close_import(&self, at: Address) -> Result {
         // SAFETY: the context is live, and the driver checks the address.
         unsafe { ze_call!(zeMemCloseIpcHandle(self.handle(), at as _)) }
-    }
-
-    /// # Safety
-    /// Ranges and handles must come from earlier steps, and no work may use what is taken away.
-    pub unsafe fn virtual_memory(&self, step: VirtualMemory) -> Result<usize> {
-        let (context, device) = (self.handle(), self.device_handle());
-        // A size, an address or a handle, for the steps that produce one.
-        let mut product = 0usize;
-        let out = ptr::from_mut(&mut product);
-        // SAFETY: the caller vouches for the step, and each output is one pointer-sized word.
-        unsafe {
-            match step {
-                // The page size grows with the allocation, and a smaller one is refused.
-                VirtualMemory::Granularity { size, .. } => {
-                    ze_call!(zeVirtualMemQueryPageSize(context, device, size.max(1), out))
-                }
-                VirtualMemory::Reserve { near, size } => {
-                    ze_call!(zeVirtualMemReserve(context, near as _, size, out.cast()))
-                }
-                VirtualMemory::Unreserve { at, size } => {
-                    ze_call!(zeVirtualMemFree(context, at as _, size))
-                }
-                VirtualMemory::CreatePhysical { size } => {
-                    let mut description = ze_physical_mem_desc_t { size, ..Tagged::tagged() };
-                    ze_call!(
-                        zePhysicalMemCreate(context, device, &mut description, out.cast()),
-                        Purpose::DeviceMemory
-                    )
-                }
-                VirtualMemory::ReleasePhysical { handle } => {
-                    ze_call!(zePhysicalMemDestroy(context, handle as _))
-                }
-                VirtualMemory::Map { at, size, handle, offset } => {
-                    self.map(at, size, handle as _, offset)
-                }
-                VirtualMemory::Unmap { at, size } => {
-                    ze_call!(zeVirtualMemUnmap(context, at as _, size))
-                }
-                VirtualMemory::SetAccess { at, size, access } => {
-                    ze_call!(zeVirtualMemSetAccessAttribute(
-                        context,
-                        at as _,
-                        size,
-                        attribute(access)
-                    ))
-                }
-            }
-        }?;
-        Ok(product)
-    }
-
-    unsafe fn map(
-        &self,
-        at: Address,
-        size: usize,
-        physical: ze_physical_mem_handle_t,
-        offset: usize,
-    ) -> Result {
-        if offset != 0 && !self.device.driver.maps_at_offsets() {
-            let text = "this Level Zero driver cannot map physical memory from an offset";
-            return Err(Error::new(UR_RESULT_ERROR_UNSUPPORTED_FEATURE, text)
-                .advise("install release 26.27 or later of Intel's compute runtime"));
-        }
-        let (map, none) = (Api::get().ze.zeVirtualMemMap, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE);
-        // SAFETY: as for `virtual_memory`.
-        let status = unsafe { map(self.handle(), at as _, size, physical, offset, none) };
-        check(status, "zeVirtualMemMap", Purpose::General).map_err(|error| match status {
-            // The core has ruled out the driver's other reasons for this.
-            ZE_RESULT_ERROR_INVALID_ARGUMENT => error.advise(
-                "Intel's driver maps physical memory at one address at a time: unmap it first",
-            ),
-            _ => error,
-        })
-    }
-}
-
-fn attribute(access: ur_virtual_mem_access_flags_t) -> ze_memory_access_attribute_t {
-    if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE != 0 {
-        ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE
-    } else if access & UR_VIRTUAL_MEM_ACCESS_FLAG_READ_ONLY != 0 {
-        ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY
-    } else {
-        ZE_MEMORY_ACCESS_ATTRIBUTE_NONE
     }
 }

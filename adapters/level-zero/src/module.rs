@@ -8,7 +8,7 @@ use ur_core::sys::*;
 use ur_core::{Address, Build, Code, Error, FrontendOption, Purpose, Result};
 use ze_sys::*;
 
-use crate::api::{Owned, list, owned, text, ze_call};
+use crate::api::{Owned, as_link, list, owned, text, ze_call};
 use crate::context::Context;
 use crate::device::Device;
 
@@ -176,7 +176,7 @@ impl Builder<'_> {
             pConstants: constants.as_mut_ptr(),
             ..Tagged::tagged()
         };
-        let description = ze_module_desc_t { pNext: ptr::from_ref(&program).cast(), ..first };
+        let description = ze_module_desc_t { pNext: as_link(&program), ..first };
         // SAFETY: as above.
         Ok(vec![unsafe { self.create(&description, purpose) }?])
     }

@@ -38,7 +38,7 @@ pub unsafe fn describe(
         driver,
         handle: Handle(handle),
         is_intels: basic.vendorId == INTEL,
-        images: textures::limits(&answers.images),
+        images: textures::limits(driver, &answers.images),
         queue_group: ordinal as u32,
         clock: Clock::new(basic.timerResolution, basic.timestampValidBits),
         ordinary_allocation: basic.maxMemAllocSize,
@@ -47,7 +47,10 @@ pub unsafe fn describe(
             false => basic.maxMemAllocSize,
         },
         max_group_size: compute.maxTotalGroupSize,
-        local_memory: (basic.numSlices * basic.numSubslicesPerSlice, compute.maxSharedLocalMemory),
+        local_memory: (
+            answers.execution_units / basic.numEUsPerSubslice.max(1),
+            compute.maxSharedLocalMemory,
+        ),
     };
     let properties = answers.properties(&device);
     Ok(Some((device, properties)))
@@ -63,6 +66,7 @@ struct Answers {
     memories: Vec<ze_device_memory_properties_t>,
     caches: Vec<ze_device_cache_properties_t>,
     queue_groups: Vec<ze_command_queue_group_properties_t>,
+    execution_units: u32,
     ip_version: Option<u32>,
     pci: Option<ze_pci_address_ext_t>,
 }
@@ -76,6 +80,10 @@ impl Answers {
         let has_ip_version = driver.has(ZE_DEVICE_IP_VERSION_EXT_NAME);
         if has_ip_version {
             basic.pNext = ptr::from_mut(&mut ip).cast();
+        }
+        let mut units = ze_eu_count_ext_t { pNext: basic.pNext, ..Tagged::tagged() };
+        if driver.has(ZE_EU_COUNT_EXT_NAME) {
+            basic.pNext = ptr::from_mut(&mut units).cast();
         }
         let (mut compute, mut module, mut access, mut images) =
             (Tagged::tagged(), Tagged::tagged(), Tagged::tagged(), Tagged::tagged());
@@ -105,6 +113,11 @@ impl Answers {
                 queue_groups: list(Tagged::tagged(), |count, out| {
                     ze_call!(zeDeviceGetCommandQueueGroupProperties(device, count, out))
                 })?,
+                // The product counts those that are fused off too, as on an Arc A750.
+                execution_units: match units.numTotalEUs {
+                    0 => basic.numSlices * basic.numSubslicesPerSlice * basic.numEUsPerSubslice,
+                    counted => counted,
+                },
                 ip_version: has_ip_version.then_some(ip.ipVersion),
                 pci: Self::pci_address(driver, device)?,
             }))
@@ -134,10 +147,6 @@ impl Answers {
         self.memories.iter().map(|memory| memory.totalSize).sum()
     }
 
-    fn execution_units(&self) -> u32 {
-        self.basic.numSlices * self.basic.numSubslicesPerSlice * self.basic.numEUsPerSubslice
-    }
-
     fn properties(&self, device: &Device) -> DeviceProperties {
         let Self { basic, compute, module, .. } = self;
         let queues = &self.queue_groups[device.queue_group as usize];
@@ -162,7 +171,7 @@ impl Answers {
             binary_target: Some(UR_DEVICE_BINARY_TARGET_SPIRV64_GEN),
             integrated: basic.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0,
             error_correction: basic.flags & ZE_DEVICE_PROPERTY_FLAG_ECC != 0,
-            compute_units: self.execution_units(),
+            compute_units: self.execution_units,
             clock_mhz: basic.coreClockRate,
             vector_bytes: 0,
             max_group_size: compute.maxTotalGroupSize as usize,
@@ -190,7 +199,7 @@ impl Answers {
         let basic = &self.basic;
         let mut numbers = vec![
             (UR_DEVICE_INFO_DEVICE_ID, basic.deviceId),
-            (UR_DEVICE_INFO_GPU_EU_COUNT, self.execution_units()),
+            (UR_DEVICE_INFO_GPU_EU_COUNT, self.execution_units),
             (UR_DEVICE_INFO_GPU_EU_SIMD_WIDTH, basic.physicalEUSimdWidth),
             (UR_DEVICE_INFO_GPU_EU_SLICES, basic.numSlices),
             (UR_DEVICE_INFO_GPU_SUBSLICES_PER_SLICE, basic.numSubslicesPerSlice),

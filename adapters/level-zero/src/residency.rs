@@ -71,7 +71,7 @@ impl Residency {
     }
 }
 
-fn make_resident(context: &Context, device: &Device, at: Address, size: usize) -> Result {
+pub fn make_resident(context: &Context, device: &Device, at: Address, size: usize) -> Result {
     // SAFETY: the context and device are live, and the driver checks the range.
     unsafe {
         ze_call!(

@@ -1,7 +1,7 @@
 //! A stream is an immediate command list, with the events that its commands still refer to.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 use std::{mem, ptr};
 
@@ -24,11 +24,14 @@ const BRIEFLY: Duration = Duration::from_micros(200);
 const BOUNCE_BYTES: usize = 4 << 20;
 
 pub struct Stream {
-    /// Comes first, since dropping it waits for the work that uses the rest.
-    state: Mutex<State>,
+    state: Arc<Mutex<State>>,
     bounce: OnceLock<Pinned>,
     context: Context,
 }
+
+/// The stream that a point was marked in, for as long as that lasts.
+#[derive(Default)]
+pub struct Origin(Weak<Mutex<State>>);
 
 /// Something that unfinished commands use: a point that they wait for, or a detour's resources.
 type Kept = Arc<dyn Send + Sync>;
@@ -45,6 +48,10 @@ struct State {
     busy: bool,
     /// Whether it may hold a detour's memory, which should not sit in a backlog.
     laden: bool,
+    /// Whether nothing was added since its last mark.
+    ends_at_mark: bool,
+    /// Whether the user has the list, and so may have added to it.
+    exposed: bool,
 }
 
 struct Mark {
@@ -74,7 +81,7 @@ impl Stream {
             ze_call!(zeCommandListCreateImmediate(native, device, &description, &mut list))?;
             owned!(list, zeCommandListDestroy)
         };
-        Ok(Self::of(CommandList::new(list, context), in_order))
+        Ok(Self::of(State { in_order, ..State::new(CommandList::new(list, context)) }))
     }
 
     /// Wraps a list that may or may not be in order.
@@ -84,21 +91,23 @@ impl Stream {
     pub unsafe fn adopt(context: &Context, handle: ze_command_list_handle_t, owned: bool) -> Self {
         // SAFETY: the caller vouches for the handle, and says whether it is ours.
         let list = unsafe { owned!(handle, zeCommandListDestroy) }.only_if(owned);
-        Self::of(CommandList::new(list, context), false)
+        Self::of(State { exposed: true, ..State::new(CommandList::new(list, context)) })
     }
 
-    fn of(list: CommandList, in_order: bool) -> Self {
-        let (context, (marks, kept)) = (list.context().clone(), Default::default());
-        Self {
-            state: Mutex::new(State { list, in_order, marks, kept, busy: false, laden: false }),
-            bounce: OnceLock::new(),
-            context,
-        }
+    fn of(state: State) -> Self {
+        let context = state.list.context().clone();
+        Self { state: Arc::new(Mutex::new(state)), bounce: OnceLock::new(), context }
     }
 
     /// The native list, ready for the caller to add a command that runs after all of ours.
     pub fn handle(&self) -> Result<ze_command_list_handle_t> {
-        Ok(self.state.lock().next()?.handle())
+        let mut state = self.state.lock();
+        state.exposed = true;
+        Ok(state.next()?.handle())
+    }
+
+    pub fn as_origin(&self) -> Origin {
+        Origin(Arc::downgrade(&self.state))
     }
 
     pub fn context(&self) -> &Context {
@@ -178,8 +187,30 @@ impl Stream {
         let end = state.mark(false)?;
         drop(state);
         end.wait()?;
-        // Only when it waits for the list does the driver print what kernels have printed.
-        self.state.lock().drain(Duration::ZERO).map(drop)
+        self.state.lock().settle(&end)
+    }
+}
+
+impl Drop for Stream {
+    /// The core may know from an event that the list is idle, but the driver has yet to flush it.
+    fn drop(&mut self) {
+        let mut state = self.state.lock();
+        if mem::take(&mut state.busy)
+            && let Err(error) = state.drain(Duration::MAX)
+            && error.result() != UR_RESULT_ERROR_DEVICE_LOST
+        {
+            error.report();
+        }
+    }
+}
+
+impl Origin {
+    /// Once the core has seen a stream's last point, it takes the stream for finished.
+    pub fn settle(&self, reached: &Arc<Point>) -> Result {
+        let state = self.0.upgrade();
+        // Whoever has the lock is adding to the stream, or waiting for it.
+        let state = state.as_deref().and_then(Mutex::try_lock);
+        state.map_or(Ok(()), |mut state| state.settle(reached))
     }
 }
 
@@ -212,9 +243,14 @@ impl OrderedCopies for Stream {
 }
 
 impl State {
+    fn new(list: CommandList) -> Self {
+        let (marks, kept, in_order, busy, laden, ends_at_mark, exposed) = Default::default();
+        Self { list, in_order, marks, kept, busy, laden, ends_at_mark, exposed }
+    }
+
     /// The list, ready for one more command.
     fn next(&mut self) -> Result<&mut CommandList> {
-        self.busy = true;
+        (self.busy, self.ends_at_mark) = (true, false);
         if !self.in_order {
             self.list.barrier()?;
         }
@@ -239,6 +275,7 @@ impl State {
             }
         }?;
         self.marks.push_back(Mark { point: point.clone(), _kept: mem::take(&mut self.kept) });
+        self.ends_at_mark = true;
         Ok(point)
     }
 
@@ -249,6 +286,16 @@ impl State {
             && (point.was_seen() || ask && point.query()?)
         {
             self.marks.pop_front();
+        }
+        Ok(())
+    }
+
+    /// Waits for the list if it ends at a point that has been reached. It is idle a moment later, and
+    /// only a wait that sees this has the driver print what kernels have printed.
+    fn settle(&mut self, reached: &Arc<Point>) -> Result {
+        let is_last = self.marks.back().is_some_and(|mark| Arc::ptr_eq(&mark.point, reached));
+        if self.busy && self.ends_at_mark && is_last {
+            self.drain(if self.exposed { BRIEFLY } else { Duration::MAX })?;
         }
         Ok(())
     }
@@ -264,17 +311,5 @@ impl State {
             (self.busy, self.laden) = (false, false);
         }
         Ok(idle)
-    }
-}
-
-impl Drop for State {
-    /// The core may know from an event that the list is idle, but the driver has yet to flush it.
-    fn drop(&mut self) {
-        if self.busy
-            && let Err(error) = self.drain(Duration::MAX)
-            && error.result() != UR_RESULT_ERROR_DEVICE_LOST
-        {
-            error.report();
-        }
     }
 }

@@ -91,20 +91,29 @@ pub unsafe fn hand_out<T: Copy>(entries: &[T], count: &mut u32, out: *mut T) -> 
     Ok(())
 }
 
-/// The extension with this tag in a `pNext` chain.
+/// The extension of this type in a `pNext` chain, for a query to fill in.
 ///
 /// # Safety
-/// `next` must be null or a valid chain, in which the tag means `T`.
-pub unsafe fn chained<T>(mut next: *const c_void, tag: ze_structure_type_t) -> Option<*mut T> {
+/// `next` must be null or a valid chain.
+pub unsafe fn chained<T: Tagged>(mut next: *const c_void) -> Option<*mut T> {
     // SAFETY: every link starts with a tag and a pointer, as this descriptor does.
     unsafe {
         while !next.is_null() {
             let link = next.cast::<ze_context_desc_t>();
-            if (*link).stype == tag {
+            if (*link).stype == T::TAG {
                 return Some(next.cast_mut().cast());
             }
             next = (*link).pNext;
         }
     }
     None
+}
+
+/// A copy of the extension of this type in a `pNext` chain.
+///
+/// # Safety
+/// As for [`chained`].
+pub unsafe fn linked<T: Tagged>(next: *const c_void) -> Option<T> {
+    // SAFETY: the caller vouches for the chain, in which a link's tag gives its type.
+    unsafe { chained::<T>(next).map(|link| *link) }
 }

@@ -11,8 +11,6 @@ use ze_sys::*;
 use crate::call::*;
 use crate::driver::{self, needs_extension};
 
-/// As on Intel's GPUs, a larger allocation needs the relaxed limit.
-pub const ORDINARY_ALLOCATION: usize = (4 << 30) - 8192;
 pub const LOCAL_MEMORY: usize = 64 << 10;
 pub const LONGEST_FILL_PATTERN: usize = 64;
 /// The queue group that runs kernels. The first only copies, so that a guess shows.
@@ -31,6 +29,11 @@ pub fn find(handle: usize) -> Outcome<&'static Device> {
 /// Like [`find`], for a call that puts something on the device. It counts as opening it.
 pub fn open(handle: usize) -> Outcome<&'static Device> {
     find(handle).inspect(|device| drop(Live::new(device.context_kind())))
+}
+
+/// As on Intel's GPUs, a larger allocation needs the relaxed limit. The two devices differ in it.
+pub fn ordinary_allocation(device: &Device) -> usize {
+    (4 << 30) - 8192 + 4096 * device.index()
 }
 
 pub fn handle(device: &Device) -> usize {
@@ -80,7 +83,7 @@ pub unsafe extern "C" fn zeDeviceGetProperties(
             deviceId: 0x0bd5,
             flags: ZE_DEVICE_PROPERTY_FLAG_ECC,
             coreClockRate: 1600,
-            maxMemAllocSize: ORDINARY_ALLOCATION.min(device.total_bytes()) as u64,
+            maxMemAllocSize: ordinary_allocation(device).min(device.total_bytes()) as u64,
             numThreadsPerEU: 8,
             physicalEUSimdWidth: 16,
             numEUsPerSubslice: 8,
@@ -96,17 +99,18 @@ pub unsafe extern "C" fn zeDeviceGetProperties(
             name: padded(b"Simulated Intel GPU"),
             ..*out
         };
-        // SAFETY: the caller passes a valid chain, and each tag has its type.
+        // SAFETY: the caller passes a valid chain.
         unsafe {
-            let tag = ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT;
-            if let Some(ip) = chained::<ze_device_ip_version_ext_t>(out.pNext, tag) {
+            if let Some(ip) = chained::<ze_device_ip_version_ext_t>(out.pNext) {
                 needs_extension(ZE_DEVICE_IP_VERSION_EXT_NAME)?;
                 (*ip).ipVersion = 12 << 22 | 60 << 14 | 7;
             }
-            let tag = ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES;
-            if let Some(usable) =
-                chained::<ze_device_usablemem_size_ext_properties_t>(out.pNext, tag)
-            {
+            if let Some(units) = chained::<ze_eu_count_ext_t>(out.pNext) {
+                needs_extension(ZE_EU_COUNT_EXT_NAME)?;
+                // One of the four sub-slices is fused off, which the numbers above do not show.
+                (*units).numTotalEUs = 24;
+            }
+            if let Some(usable) = chained::<ze_device_usablemem_size_ext_properties_t>(out.pNext) {
                 needs_extension(ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME)?;
                 (*usable).currUsableMemSize = device.free_bytes() as u64;
             }

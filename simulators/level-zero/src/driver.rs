@@ -20,11 +20,15 @@ static BUILD: AtomicU32 = AtomicU32::new(MAPS_AT_OFFSETS);
 
 /// Intel's driver gains these by its build, long before it reports the API version that has them.
 pub const IN_ORDER_LISTS: u32 = 32149;
+pub const BINDLESS_HEAPS: u32 = 33276;
 pub const HOST_FUNCTIONS: u32 = 36300;
+pub const CUSTOM_PITCH: u32 = 38646;
 pub const MAPS_AT_OFFSETS: u32 = 39122;
 
-const EXTENSIONS: [&CStr; 8] = [
+const EXTENSIONS: [&CStr; 10] = [
     ZE_GLOBAL_OFFSET_EXP_NAME,
+    ZE_BINDLESS_IMAGE_EXP_NAME,
+    ZE_EU_COUNT_EXT_NAME,
     ZE_DEVICE_IP_VERSION_EXT_NAME,
     ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME,
     ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME,

@@ -4,19 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use simulated_device::memory::{self, Kind, Origin, Rows, Transfer};
+use simulated_device::memory::{self, Kind, Origin};
 use simulated_device::{Device, Handles, calls};
 use urus_compiler::images::{Addressing, Channel, Form, Layout, Order, Sampling, Texture, View};
 use ze_sys::*;
 
+use crate::bindless::{self, Extensions, Slot};
 use crate::call::*;
-use crate::commands::work_of;
 use crate::context::Member;
 use crate::device;
-use crate::list::{Events, List, Step, append};
-use crate::memory::{check_reach, check_usm};
 
-static IMAGES: Handles<Image> = Handles::new("image");
+pub static IMAGES: Handles<Image> = Handles::new("image");
 static SAMPLERS: Handles<Sampler> = Handles::new("sampler");
 /// What a kernel gets for the handle of each. Its parameters do not say which take one.
 static ARGUMENTS: Mutex<BTreeMap<usize, Bound>> = Mutex::new(BTreeMap::new());
@@ -29,12 +27,30 @@ pub struct Bound {
     _user: Users,
 }
 
-struct Image {
-    layout: Layout,
-    texels: usize,
-    member: Member,
-    users: Users,
+pub struct Image {
+    pub layout: Layout,
+    pub texels: Texels,
+    pub member: Member,
+    pub device: &'static Device,
+    pub users: Users,
+    /// Only a bindless image has one.
+    pub slot: Option<Slot>,
     _view: (Box<View>, Vec<Texture>),
+}
+
+pub struct Texels {
+    pub at: usize,
+    pub row_pitch: usize,
+    pub owner: Owner,
+}
+
+pub enum Owner {
+    Image,
+    /// The image that this is a view of, which must outlive it.
+    Viewed {
+        _user: Users,
+    },
+    Usm,
 }
 
 struct Sampler {
@@ -42,9 +58,14 @@ struct Sampler {
     users: Users,
 }
 
-/// What stands for `handle` in a kernel, if it is a live image or sampler.
-pub fn bind(handle: usize) -> Option<Bound> {
-    ARGUMENTS.lock().get(&handle).cloned()
+/// What stands for `word` in a kernel, if it is a live image, sampler or device offset.
+pub fn bind(word: usize) -> Outcome<Option<Bound>> {
+    if let Some(bound) = ARGUMENTS.lock().get(&word) {
+        return Ok(Some(bound.clone()));
+    }
+    let bound =
+        |image: Arc<Image>| Bound { value: word, device: image.device, _user: image.users.clone() };
+    Ok(bindless::reach(word)?.map(bound))
 }
 
 /// `answer zeDeviceGetImageProperties 0` gives a device with no images.
@@ -112,39 +133,103 @@ fn layout_of(description: &ze_image_desc_t) -> Option<Layout> {
     })
 }
 
-pub extern "C" fn zeImageCreate(
+/// Makes an image over the texels that `place` gives, and gives its handle.
+///
+/// # Safety
+/// The description's chain must be valid.
+unsafe fn create(
+    context: usize,
+    device: usize,
+    description: &ze_image_desc_t,
+    place: impl FnOnce(&Layout, &Extensions, &'static Device) -> Outcome<Texels>,
+) -> Outcome<usize> {
+    let (member, device) = (Member::of(context)?, device::open(device)?);
+    let layout =
+        layout_of(description).ok_or_else(|| breach!(INVALID, "such an image is not simulated"))?;
+    // SAFETY: the caller vouches for the chain.
+    let extensions = unsafe { Extensions::read(description.pNext) }?;
+    let texels = place(&layout, &extensions, device)?;
+    // After those of the view's slots come the surface, and the texture of its own sampler.
+    let samplings = (0..Sampling::SLOTS).map(|slot| Sampling::of_slot(slot).on(&layout));
+    let own = extensions.sampling.map(|it| it.on(&layout));
+    let describe = |sampling| Texture::new(texels.at, texels.row_pitch, &layout, &sampling);
+    let textures = Vec::from_iter(samplings.chain([Sampling::default()]).chain(own).map(describe));
+    let address = |slot: usize| &raw const textures[slot] as usize;
+    let view = Box::new(View::new(&layout, address(Sampling::SLOTS), std::array::from_fn(address)));
+    let (users, value) = (Users::default(), &raw const *view as usize);
+    let offset = own.map_or(value, |_| address(Sampling::SLOTS + 1));
+    let slot = extensions.is_bindless.then(|| Slot::at(offset));
+    let bound = Bound { value, device, _user: users.clone() };
+    let image = Image { layout, texels, member, device, users, slot, _view: (view, textures) };
+    let handle = IMAGES.insert(image);
+    ARGUMENTS.lock().insert(handle, bound);
+    Ok(handle)
+}
+
+pub unsafe extern "C" fn zeImageCreate(
     context: usize,
     device: usize,
     description: &ze_image_desc_t,
     out: &mut usize,
 ) -> ze_result_t {
-    call(|| {
-        let (member, device) = (Member::of(context)?, device::open(device)?);
-        let layout = layout_of(description)
-            .ok_or_else(|| breach!(INVALID, "such an image is not simulated"))?;
-        let texels = memory::allocate(Kind::Device, device, layout.bytes(), 16)
+    let place = |layout: &Layout, extensions: &Extensions, device| {
+        if let Some(at) = extensions.usm {
+            return extensions.over_usm(at, layout, device);
+        }
+        let at = memory::allocate(Kind::Device, device, layout.bytes(), 16)
             .ok_or(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)?;
-        let samplings = (0..Sampling::SLOTS).map(|slot| Sampling::of_slot(slot).on(&layout));
-        let describe = |sampling| Texture::new(texels, layout.row_bytes(), &layout, &sampling);
-        let textures = Vec::from_iter(samplings.chain([Sampling::default()]).map(describe));
-        let address = |slot: usize| &raw const textures[slot] as usize;
-        let view =
-            Box::new(View::new(&layout, address(Sampling::SLOTS), std::array::from_fn(address)));
-        let users = Users::default();
-        let bound = Bound { value: &raw const *view as usize, device, _user: users.clone() };
-        *out = IMAGES.insert(Image { layout, texels, member, users, _view: (view, textures) });
-        ARGUMENTS.lock().insert(*out, bound);
-        Ok(())
+        Ok(Texels { at, row_pitch: layout.row_bytes(), owner: Owner::Image })
+    };
+    // SAFETY: the caller passes a valid chain.
+    call(|| unsafe { create(context, device, description, place) }.map(|image| *out = image))
+}
+
+pub unsafe extern "C" fn zeImageViewCreateExt(
+    context: usize,
+    device: usize,
+    description: &ze_image_desc_t,
+    image: usize,
+    out: &mut usize,
+) -> ze_result_t {
+    let place = |layout: &Layout, extensions: &Extensions, device| {
+        let image = find(&IMAGES, image)?;
+        demand!(
+            image.layout == *layout && image.device == device && extensions.usm.is_none(),
+            INVALID,
+            "the view has another layout, device or memory than its image"
+        );
+        Ok(Texels { owner: Owner::Viewed { _user: image.users.clone() }, ..image.texels })
+    };
+    // SAFETY: the caller passes a valid chain.
+    call(|| unsafe { create(context, device, description, place) }.map(|view| *out = view))
+}
+
+pub extern "C" fn zeImageDestroy(handle: usize) -> ze_result_t {
+    release(|| {
+        ARGUMENTS.lock().remove(&handle);
+        let image = find(&IMAGES, handle)?;
+        destroy(&IMAGES, handle, |image| &image.users)?;
+        match image.texels.owner {
+            Owner::Image => accepted(memory::release(image.texels.at, Origin::Allocated)).map(drop),
+            Owner::Viewed { .. } | Owner::Usm => Ok(()),
+        }
     })
 }
 
-pub extern "C" fn zeImageDestroy(image: usize) -> ze_result_t {
-    release(|| {
-        ARGUMENTS.lock().remove(&image);
-        let texels = find(&IMAGES, image)?.texels;
-        destroy(&IMAGES, image, |image| &image.users)?;
-        accepted(memory::release(texels, Origin::Allocated)).map(drop)
-    })
+pub fn sampling_of(description: &ze_sampler_desc_t) -> Sampling {
+    let addressing = match description.addressMode {
+        ZE_SAMPLER_ADDRESS_MODE_REPEAT => Addressing::Repeat,
+        ZE_SAMPLER_ADDRESS_MODE_CLAMP => Addressing::Edge,
+        ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER => Addressing::Border,
+        ZE_SAMPLER_ADDRESS_MODE_MIRROR => Addressing::Mirror,
+        _ => Addressing::None,
+    };
+    Sampling {
+        is_normalised: description.isNormalized != 0,
+        is_linear: description.filterMode == ZE_SAMPLER_FILTER_MODE_LINEAR,
+        addressing: [addressing; 3],
+        ..Sampling::default()
+    }
 }
 
 pub extern "C" fn zeSamplerCreate(
@@ -155,21 +240,8 @@ pub extern "C" fn zeSamplerCreate(
 ) -> ze_result_t {
     call(|| {
         let (_member, device) = (Member::of(context)?, device::open(device)?);
-        let addressing = match description.addressMode {
-            ZE_SAMPLER_ADDRESS_MODE_REPEAT => Addressing::Repeat,
-            ZE_SAMPLER_ADDRESS_MODE_CLAMP => Addressing::Edge,
-            ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER => Addressing::Border,
-            ZE_SAMPLER_ADDRESS_MODE_MIRROR => Addressing::Mirror,
-            _ => Addressing::None,
-        };
-        let sampling = Sampling {
-            is_normalised: description.isNormalized != 0,
-            is_linear: description.filterMode == ZE_SAMPLER_FILTER_MODE_LINEAR,
-            addressing: [addressing; 3],
-            ..Sampling::default()
-        };
-        let users = Users::default();
-        let bound = Bound { value: sampling.bits() as usize, device, _user: users.clone() };
+        let (users, value) = (Users::default(), sampling_of(description).bits() as usize);
+        let bound = Bound { value, device, _user: users.clone() };
         *out = SAMPLERS.insert(Sampler { _member, users });
         ARGUMENTS.lock().insert(*out, bound);
         Ok(())
@@ -181,110 +253,4 @@ pub extern "C" fn zeSamplerDestroy(sampler: usize) -> ze_result_t {
         ARGUMENTS.lock().remove(&sampler);
         destroy(&SAMPLERS, sampler, |sampler| &sampler.users)
     })
-}
-
-/// One side of a copy.
-struct Part {
-    rows: Rows,
-    /// Bytes in a row, rows and slices.
-    extent: [usize; 3],
-    user: Option<Users>,
-}
-
-impl Part {
-    fn of(list: &List, image: usize, region: &ze_image_region_t) -> Outcome<Self> {
-        let image = find(&IMAGES, image)?;
-        list.member.may_use(&image.member)?;
-        check_reach(list.device, image.texels)?;
-        let Layout { form, size: [width, height, third], .. } = image.layout;
-        // As to Intel's driver, the layers of an array of lines are its rows.
-        let size = if form == Form::Lines { [width, third, 1] } else { [width, height, third] };
-        let mut origin = [region.originX, region.originY, region.originZ].map(|it| it as usize);
-        let mut extent = [region.width, region.height, region.depth].map(|it| it as usize);
-        let fits = (0..3).all(|axis| extent[axis] > 0 && origin[axis] + extent[axis] <= size[axis]);
-        demand!(fits, INVALID, "{extent:?} from {origin:?} is no region of {size:?}");
-        origin[0] *= image.layout.texel_bytes();
-        extent[0] *= image.layout.texel_bytes();
-        let pitch = image.layout.row_bytes();
-        let rows = Rows::within(image.texels, origin, pitch, pitch * size[1]);
-        Ok(Self { rows, extent, user: Some(image.users.clone()) })
-    }
-
-    /// The same texels, packed in USM.
-    fn packed(&self, list: &List, address: usize) -> Outcome<Self> {
-        let extent @ [width, height, depth] = self.extent;
-        check_usm(address, width * height * depth).and(check_reach(list.device, address))?;
-        Ok(Self {
-            rows: Rows { address, pitch: width, slice_pitch: width * height },
-            extent,
-            user: None,
-        })
-    }
-}
-
-fn copy(to: Part, from: Part) -> Outcome<Step> {
-    demand!(
-        to.extent == from.extent,
-        INVALID,
-        "the regions are {:?} and {:?}",
-        to.extent,
-        from.extent
-    );
-    let work = work_of(accepted(Transfer::copy(to.rows, from.rows, to.extent))?);
-    let users = [to.user, from.user];
-    Ok(Step::Device(Arc::new(move || {
-        let _in_use = &users;
-        work();
-    })))
-}
-
-pub unsafe extern "C" fn zeCommandListAppendImageCopyRegion(
-    list: usize,
-    to: usize,
-    from: usize,
-    to_region: &ze_image_region_t,
-    from_region: &ze_image_region_t,
-    signal: usize,
-    count: u32,
-    waits: *const usize,
-) -> ze_result_t {
-    let copy =
-        |list: &List| copy(Part::of(list, to, to_region)?, Part::of(list, from, from_region)?);
-    // SAFETY: the caller passes `count` events.
-    unsafe { append(list, Events(signal, count, waits), copy) }
-}
-
-pub unsafe extern "C" fn zeCommandListAppendImageCopyToMemory(
-    list: usize,
-    to: usize,
-    from: usize,
-    region: &ze_image_region_t,
-    signal: usize,
-    count: u32,
-    waits: *const usize,
-) -> ze_result_t {
-    let copy = |list: &List| {
-        let image = Part::of(list, from, region)?;
-        copy(image.packed(list, to)?, image)
-    };
-    // SAFETY: the caller passes `count` events.
-    unsafe { append(list, Events(signal, count, waits), copy) }
-}
-
-pub unsafe extern "C" fn zeCommandListAppendImageCopyFromMemory(
-    list: usize,
-    to: usize,
-    from: usize,
-    region: &ze_image_region_t,
-    signal: usize,
-    count: u32,
-    waits: *const usize,
-) -> ze_result_t {
-    let copy = |list: &List| {
-        let image = Part::of(list, to, region)?;
-        let memory = image.packed(list, from)?;
-        copy(image, memory)
-    };
-    // SAFETY: the caller passes `count` events.
-    unsafe { append(list, Events(signal, count, waits), copy) }
 }

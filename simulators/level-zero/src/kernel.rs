@@ -1,7 +1,6 @@
 //! Kernels, which remember their arguments and shape from one call to the next.
 
 use std::ffi::{CStr, CString};
-use std::io::Write;
 use std::slice;
 use std::sync::Arc;
 
@@ -13,10 +12,10 @@ use ze_sys::*;
 use crate::call::*;
 use crate::device::LOCAL_MEMORY;
 use crate::driver::needs_extension;
-use crate::image;
 use crate::list::{Events, List, Step, append};
 use crate::memory::check_residency;
 use crate::module::{MODULES, Module};
+use crate::{image, printing};
 
 static KERNELS: Handles<Kernel> = Handles::new("kernel");
 
@@ -146,13 +145,17 @@ pub unsafe extern "C" fn zeKernelSetArgumentValue(
         settings.arguments[index as usize] = Some(match (parameter.kind, bytes) {
             (ParameterKind::Local, None) => Given::Local(size),
             (ParameterKind::Local, Some(_)) => return Err(ZE_RESULT_ERROR_INVALID_ARGUMENT),
-            _ if size != parameter.size => {
-                return Err(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
-            }
             (ParameterKind::Pointer, Some(bytes)) => {
-                Given::Address(usize::from_ne_bytes(bytes.try_into().expect("a pointer's size")))
+                let word = bytes.first_chunk();
+                let word = word.ok_or_else(|| breach!(INVALID, "{size} bytes are no pointer"))?;
+                Given::Address(usize::from_ne_bytes(*word))
             }
-            (_, bytes) => Given::Value(bytes.map_or_else(|| vec![0; size], Vec::from)),
+            // Intel's driver takes as much of a value as fits, and oneMKL counts on that.
+            (_, bytes) => {
+                let mut value = bytes.map_or_else(Vec::new, Vec::from);
+                value.resize(parameter.size, 0);
+                Given::Value(value)
+            }
         });
         Ok(())
     })
@@ -266,7 +269,7 @@ fn bind_objects(arguments: &mut [Given], device: &Device) -> Outcome<Vec<image::
     for argument in arguments {
         if let Given::Value(bytes) = argument
             && let Ok(word) = bytes[..].try_into()
-            && let Some(object) = image::bind(usize::from_ne_bytes(word))
+            && let Some(object) = image::bind(usize::from_ne_bytes(word))?
         {
             demand!(object.device == device, INVALID, "an image or sampler is another device's");
             *bytes = object.value.to_ne_bytes().into();
@@ -276,7 +279,7 @@ fn bind_objects(arguments: &mut [Given], device: &Device) -> Outcome<Vec<image::
     Ok(objects)
 }
 
-/// Runs a kernel, prints its output, and loses the device if an assertion fails.
+/// Runs a kernel, keeps its output, and loses the device if an assertion fails.
 fn run(
     kernel: &EmulatedKernel,
     arguments: &[Given],
@@ -302,9 +305,7 @@ fn run(
         Err(error) => simulated_device::complain!("{} cannot run: {error}", description.symbol),
     }
     let Some(report) = buffer.as_deref_mut().map(report::drain) else { return };
-    let mut stdout = std::io::stdout();
-    // A kernel has nobody to tell of a closed pipe.
-    let _ = stdout.write_all(&report.text).and_then(|()| stdout.flush());
+    printing::hold(&report.text);
     if let Some(assertion) = report.assertion {
         eprintln!("{assertion}");
         device.kill(Fault::Injected(ZE_RESULT_ERROR_DEVICE_LOST.0.into()));

@@ -8,6 +8,7 @@
 
 #![allow(non_snake_case, reason = "the entry points have Level Zero's names")]
 
+mod bindless;
 mod call;
 mod commands;
 mod context;
@@ -15,9 +16,11 @@ mod device;
 mod driver;
 mod event;
 mod image;
+mod image_copy;
 mod kernel;
 mod list;
 mod memory;
 mod module;
+mod printing;
 mod tables;
 mod virtual_memory;

@@ -1,9 +1,9 @@
 //! Command lists. An immediate one is a stream. A regular one records, and later runs the commands
 //! between two barriers backwards, so that a missing barrier gives a wrong answer.
 
-use std::slice;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{mem, slice};
 
 use parking_lot::Mutex;
 use simulated_device::memory::Transfer;
@@ -16,6 +16,7 @@ use crate::context::Member;
 use crate::device::{self, COMPUTE_GROUP};
 use crate::driver::{IN_ORDER_LISTS, needs_build, needs_extension};
 use crate::event::Event;
+use crate::printing;
 
 /// An immediate list is counted as the other test drivers count their streams.
 static LISTS: Handles<List> = Handles::new("stream");
@@ -32,8 +33,13 @@ pub struct List {
 }
 
 enum Kind {
-    /// `needs_barrier` is `None` on a list that the driver keeps in order.
-    Immediate { stream: Stream, needs_barrier: Option<bool> },
+    Immediate {
+        stream: Stream,
+        /// `None` on a list that the driver keeps in order.
+        needs_barrier: Option<bool>,
+        /// Whether the last command signals an event, and nothing has waited for the list since.
+        lags: bool,
+    },
     /// The commands from each barrier to the next.
     Regular { batches: Vec<Vec<Work>>, closed: bool },
 }
@@ -82,7 +88,8 @@ pub unsafe fn append<F: FnOnce(&List) -> Outcome<Step>>(
         };
         let step = make(&list)?;
         match &mut *kind {
-            Kind::Immediate { stream, needs_barrier } => {
+            Kind::Immediate { stream, needs_barrier, lags } => {
+                *lags = signal != 0;
                 if let Some(needs_barrier) = needs_barrier
                     && !matches!(step, Step::Hint)
                 {
@@ -196,7 +203,7 @@ pub extern "C" fn zeCommandListCreateImmediate(
             0 => Some(false),
             _ => needs_build(IN_ORDER_LISTS).map(|()| None)?,
         };
-        let kind = Kind::Immediate { stream: Stream::new(device), needs_barrier };
+        let kind = Kind::Immediate { stream: Stream::new(device), needs_barrier, lags: false };
         *out = List::create(context, device, description.ordinal, kind)?;
         Ok(())
     })
@@ -215,14 +222,19 @@ pub extern "C" fn zeCommandListClose(list: usize) -> ze_result_t {
     })
 }
 
-/// Like Intel's driver, this one cannot add to a list while it waits for it.
+/// Like Intel's driver, this one cannot add to a list while it waits for it. And a list is idle
+/// only a moment after its last event, so the first look that does not wait finds it busy.
 pub extern "C" fn zeCommandListHostSynchronize(list: usize, timeout: u64) -> ze_result_t {
     call(|| {
         let list = find(&LISTS, list)?;
-        let Kind::Immediate { stream, .. } = &*alone(&list.kind) else {
+        let Kind::Immediate { stream, lags, .. } = &mut *alone(&list.kind) else {
             return Err(breach!(INVALID, "the list is not immediate"));
         };
         let idle = stream.poll() || stream.mark().wait_for(Duration::from_nanos(timeout));
+        let idle = !(mem::take(lags) && timeout == 0) && idle;
+        if idle || list.device.fault().is_some() {
+            printing::flush();
+        }
         health(list.device)?;
         idle.then_some(()).ok_or(ZE_RESULT_NOT_READY)
     })

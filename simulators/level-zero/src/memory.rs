@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::ffi::c_void;
+use std::ptr;
 
 use parking_lot::Mutex;
-use simulated_device::Device;
 use simulated_device::memory::{self, Export, Kind, Origin, PAGE, Region};
+use simulated_device::{Device, calls};
 use ze_sys::recent::*;
 use ze_sys::*;
 
 use crate::call::*;
 use crate::context::Member;
-use crate::device::{self, ORDINARY_ALLOCATION};
 use crate::driver::needs_extension;
+use crate::{bindless, device};
 
 /// Starts a real IPC handle, to tell it from junk.
 const IPC_MARK: [u8; 32] = *b"made by the simulated Level Zero";
@@ -29,22 +30,22 @@ pub struct IpcHandle {
 
 const _: () = assert!(size_of::<IpcHandle>() == size_of::<ze_ipc_mem_handle_t>());
 
+/// Fails if `size` is over the device's limit, unless the chain starts by relaxing that.
+///
 /// # Safety
 /// `next` must be a valid chain.
-unsafe fn allocate(
-    kind: Kind,
-    device: &'static Device,
-    next: *const c_void,
-    size: usize,
-    align: usize,
-) -> Outcome<usize> {
-    let tag = ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC;
+unsafe fn check_size(device: &Device, next: *const c_void, size: usize) -> Outcome {
     // SAFETY: the caller vouches for the chain.
-    match unsafe { chained::<ze_relaxed_allocation_limits_exp_desc_t>(next, tag) } {
-        Some(_) => needs_extension(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME)?,
-        None if size > ORDINARY_ALLOCATION => return Err(ZE_RESULT_ERROR_UNSUPPORTED_SIZE),
-        None => {}
+    match unsafe { chained::<ze_relaxed_allocation_limits_exp_desc_t>(next) } {
+        Some(link) if ptr::addr_eq(link, next) => {
+            needs_extension(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME)
+        }
+        _ if size > device::ordinary_allocation(device) => Err(ZE_RESULT_ERROR_UNSUPPORTED_SIZE),
+        _ => Ok(()),
     }
+}
+
+fn allocate(kind: Kind, device: &'static Device, size: usize, align: usize) -> Outcome<usize> {
     memory::allocate(kind, device, size, align.max(8)).ok_or(match kind {
         Kind::Host => ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
         Kind::Device | Kind::Shared => ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
@@ -76,18 +77,18 @@ pub unsafe extern "C" fn zeMemAllocHost(
 ) -> ze_result_t {
     call(|| {
         Member::of(context)?;
+        // Intel's driver holds all host memory to the first device's limit, even what it registers.
         let (next, device) = (description.pNext, &Device::all()[0]);
         // SAFETY: the caller passes a valid chain.
-        *out = unsafe {
-            match chained(next, ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC) {
-                Some(memory) => register(&*memory, device),
-                None => allocate(Kind::Host, device, next, size, align),
-            }
+        *out = match unsafe { check_size(device, next, size).map(|()| linked(next)) }? {
+            Some(memory) => register(&memory, device),
+            None => allocate(Kind::Host, device, size, align),
         }?;
         Ok(())
     })
 }
 
+/// `answer zeMemAllocDevice BYTES` pads each allocation, for kernels that read ahead as oneMKL's do.
 pub unsafe extern "C" fn zeMemAllocDevice(
     context: usize,
     description: &ze_device_mem_alloc_desc_t,
@@ -99,7 +100,8 @@ pub unsafe extern "C" fn zeMemAllocDevice(
     call(|| {
         let device = Member::of(context).and(device::open(device))?;
         // SAFETY: the caller passes a valid chain.
-        *out = unsafe { allocate(Kind::Device, device, description.pNext, size, align) }?;
+        unsafe { check_size(device, description.pNext, size) }?;
+        *out = allocate(Kind::Device, device, size + calls::answer().unwrap_or(0) as usize, align)?;
         Ok(())
     })
 }
@@ -116,7 +118,8 @@ pub unsafe extern "C" fn zeMemAllocShared(
     call(|| {
         let device = Member::of(context).and(device::open(device))?;
         // SAFETY: the caller passes a valid chain.
-        *out = unsafe { allocate(Kind::Shared, device, description.pNext, size, align) }?;
+        unsafe { check_size(device, description.pNext, size) }?;
+        *out = allocate(Kind::Shared, device, size, align)?;
         Ok(())
     })
 }
@@ -124,7 +127,7 @@ pub unsafe extern "C" fn zeMemAllocShared(
 /// Unlike CUDA's, this call waits for no work, so work that still needs the memory shows.
 pub extern "C" fn zeMemFree(context: usize, address: usize) -> ze_result_t {
     release(|| {
-        Member::of(context)?;
+        Member::of(context).and(bindless::check_uncovered(address))?;
         let origin = match memory::find(address) {
             Some(Region { origin: Origin::Registered, .. }) => Origin::Registered,
             _ => Origin::Allocated,
@@ -143,6 +146,9 @@ pub extern "C" fn zeContextMakeMemoryResident(
     call(|| {
         let device = Member::of(context).and(device::open(device))?;
         check_usm(address, size).and(check_reach(device, address))?;
+        // Intel's driver keeps its record by this address, and drops only an allocation's own.
+        let is_start = memory::find(address).is_some_and(|it| it.address == address);
+        demand!(is_start, INVALID, "{address:#x} is inside an allocation");
         RESIDENT.lock().insert((address, device.index()));
         Ok(())
     })
@@ -162,12 +168,16 @@ pub extern "C" fn zeContextEvictMemory(
     })
 }
 
+pub fn is_resident(allocation: usize, device: &Device) -> bool {
+    RESIDENT.lock().contains(&(allocation, device.index()))
+}
+
 /// Complains if `address` is in another device's allocation that is not resident on this one.
 pub fn check_residency(device: &Device, address: usize) -> Outcome {
     let is_absent = memory::find(address).is_some_and(|it| {
         (it.kind, it.origin) == (Kind::Device, Origin::Allocated)
             && it.device != device
-            && !RESIDENT.lock().contains(&(it.address, device.index()))
+            && !is_resident(it.address, device)
     });
     demand!(!is_absent, INVALID, "{address:#x} is a peer's, and is not resident on the device");
     Ok(())

@@ -54,12 +54,10 @@ impl Source {
     /// The description's pointers must be valid.
     unsafe fn read(description: &ze_module_desc_t, log: &mut String) -> Outcome<Self> {
         let mut source = Self::default();
-        let tag = ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC;
         // SAFETY: the caller vouches for the pointers, and each array has `count` entries.
         unsafe {
-            if let Some(program) = chained::<ze_module_program_exp_desc_t>(description.pNext, tag) {
+            if let Some(program) = linked::<ze_module_program_exp_desc_t>(description.pNext) {
                 needs_extension(ZE_MODULE_PROGRAM_EXP_NAME)?;
-                let program = &*program;
                 for index in 0..program.count as usize {
                     let code = slice::from_raw_parts(
                         *program.pInputModules.add(index),

@@ -4,7 +4,8 @@ use ze_sys::recent::ZE_API_VERSION_1_17;
 use ze_sys::*;
 
 use crate::{
-    commands, context, device, driver, event, image, kernel, list, memory, module, virtual_memory,
+    bindless, commands, context, device, driver, event, image, image_copy, kernel, list, memory,
+    module, virtual_memory,
 };
 
 /// Takes each getter with its table's type, and each function with its slot in the table.
@@ -58,6 +59,7 @@ tables! {
         1 => context::zeContextDestroy,
         4 => memory::zeContextMakeMemoryResident,
         5 => memory::zeContextEvictMemory,
+        6 => bindless::zeContextMakeImageResident,
     }
     zeGetCommandListProcAddrTable(ze_command_list_dditable_t) {
         0 => list::zeCommandListCreate,
@@ -69,9 +71,9 @@ tables! {
         8 => commands::zeCommandListAppendMemoryCopy,
         9 => commands::zeCommandListAppendMemoryFill,
         10 => commands::zeCommandListAppendMemoryCopyRegion,
-        13 => image::zeCommandListAppendImageCopyRegion,
-        14 => image::zeCommandListAppendImageCopyToMemory,
-        15 => image::zeCommandListAppendImageCopyFromMemory,
+        13 => image_copy::zeCommandListAppendImageCopyRegion,
+        14 => image_copy::zeCommandListAppendImageCopyToMemory,
+        15 => image_copy::zeCommandListAppendImageCopyFromMemory,
         16 => commands::zeCommandListAppendMemoryPrefetch,
         17 => commands::zeCommandListAppendMemAdvise,
         18 => commands::zeCommandListAppendSignalEvent,
@@ -109,6 +111,10 @@ tables! {
     zeGetImageProcAddrTable(ze_image_dditable_t) {
         1 => image::zeImageCreate,
         2 => image::zeImageDestroy,
+        4 => image::zeImageViewCreateExt,
+    }
+    zeGetImageExpProcAddrTable(ze_image_exp_dditable_t) {
+        2 => bindless::zeImageGetDeviceOffsetExp,
     }
     zeGetSamplerProcAddrTable(ze_sampler_dditable_t) {
         0 => image::zeSamplerCreate,

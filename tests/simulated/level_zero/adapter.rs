@@ -6,6 +6,7 @@ use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
+use super::rig::two_gpus;
 use crate::simulated::client::{Add, Client, Gpu};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
@@ -100,12 +101,7 @@ fn native_events_are_reused_but_never_too_soon() {
 fn a_copy_between_strangers_keeps_its_place_in_the_queue() {
     let mut machine = Machine::with_child(&LEVEL_ZERO, || {
         let client = Client::start();
-        let context = create!(urContextCreate(2, client.devices.as_ptr(), null()));
-        ok!(urContextRetain(context));
-        let [near, far] = [0, 1].map(|index| {
-            let device = client.devices[index];
-            Gpu { device, context, queue: create!(urQueueCreate(context, device, null())) }
-        });
+        let [near, far] = two_gpus(&client);
         let (here, there, back) = (near.zeros(1), far.zeros(1), near.zeros(1));
         let seven = std::ptr::from_ref(&7_u32).cast();
         ok!(urEnqueueUSMFill(near.queue, here, 4, seven, 4, 0, null(), null_mut()));
@@ -121,9 +117,6 @@ fn a_copy_between_strangers_keeps_its_place_in_the_queue() {
 fn the_sycl_compilers_options_become_those_of_intels() {
     let machine = Machine::with_child(&LEVEL_ZERO, || {
         let client = Client::start();
-        let (gpu, mut platform) = (client.open(0), null_mut::<ur_platform_handle_t_>());
-        let (name, out) = (UR_DEVICE_INFO_PLATFORM, (&raw mut platform).cast());
-        ok!(urDeviceGetInfo(gpu.device, name, size_of::<usize>(), out, null_mut()));
         for (given, expected) in [
             (c"-O0", c"-ze-opt-disable"),
             (c"-O3", c"-ze-opt-level=2"),
@@ -132,7 +125,7 @@ fn the_sycl_compilers_options_become_those_of_intels() {
             (c"-foffload-fp32-prec-sqrt", c"-ze-fp32-correctly-rounded-divide-sqrt"),
         ] {
             let mut text = null();
-            ok!(urPlatformGetBackendOption(platform, given.as_ptr(), &mut text));
+            ok!(urPlatformGetBackendOption(client.platform, given.as_ptr(), &mut text));
             // SAFETY: the adapter gives a static C string.
             assert_eq!(unsafe { std::ffi::CStr::from_ptr(text) }, expected);
         }

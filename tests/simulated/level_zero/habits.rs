@@ -7,17 +7,12 @@ use std::time::{Duration, Instant};
 
 use ur_sys::*;
 
+use super::rig::{Argument, build_kernel, device_info, driver_1_6, launch, two_gpus};
 use crate::simulated::client::{Client, Gpu};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
 
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
-
-/// The commands for a driver of this build that reports Level Zero 1.6.
-pub fn driver_1_6(build: u32) -> String {
-    let version = ze_sys::ZE_API_VERSION_1_6.0;
-    format!("answer zeDriverGetApiVersion {version}; answer zeDriverGetProperties {build}")
-}
 
 /// Holds up the queue until `IS_OPEN` is set, and then writes 7 to a word.
 fn hold(gpu: &Gpu, word: *mut u32) {
@@ -127,12 +122,7 @@ fn a_peers_memory_is_resident_while_access_is_enabled() {
     const WORDS: usize = 8 << 20;
     let mut machine = Machine::with_child(&LEVEL_ZERO, || {
         let client = Client::start();
-        let context = create!(urContextCreate(2, client.devices.as_ptr(), null()));
-        ok!(urContextRetain(context));
-        let [near, far] = [0, 1].map(|index| {
-            let device = client.devices[index];
-            Gpu { device, context, queue: create!(urQueueCreate(context, device, null())) }
-        });
+        let [near, far] = two_gpus(&client);
         let (add, earlier) = (near.try_build().unwrap(), far.zeros(WORDS));
         ok!(urUsmP2PEnablePeerAccessExp(near.device, far.device));
         let later = far.zeros(WORDS);
@@ -146,48 +136,6 @@ fn a_peers_memory_is_resident_while_access_is_enabled() {
     machine.steer("devices 2").run_child().well();
 }
 
-/// Maps a page of physical memory from each offset in turn, and gives the last failure.
-fn refusal_of_mappings(pages: &[usize]) -> (ur_result_t, String) {
-    const PAGE: usize = 64 << 10;
-    let client = Client::start();
-    let Gpu { context, device, .. } = &client.open(0);
-    let (context, access) = (*context, UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE);
-    let physical = create!(urPhysicalMemCreate(context, *device, 2 * PAGE, null()));
-    let start: *mut c_void = create!(urVirtualMemReserve(context, null(), 2 * PAGE));
-    let (mut mapped, mut refusal) = (0, (UR_RESULT_SUCCESS, String::new()));
-    for page in pages {
-        let at = start.wrapping_byte_add(mapped);
-        match ur!(urVirtualMemMap(context, at, PAGE, physical, page * PAGE, access)) {
-            UR_RESULT_SUCCESS => mapped += PAGE,
-            result => refusal = (result, client.last_error().0),
-        }
-    }
-    ok!(urVirtualMemUnmap(context, start, mapped));
-    ok!(urVirtualMemFree(context, start, 2 * PAGE));
-    ok!(urPhysicalMemRelease(physical));
-    refusal
-}
-
-#[test]
-#[ignore = "needs scripts/install-packages"]
-fn an_offset_that_the_driver_would_ignore_is_refused() {
-    let mut machine = Machine::with_child(&LEVEL_ZERO, || {
-        let (result, message) = refusal_of_mappings(&[0, 1]);
-        assert_eq!(result, UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
-        mentions(&message, &["offset", "26.27"]);
-    });
-    machine.steer("answer zeDriverGetProperties 38646").run_child().well();
-}
-
-#[test]
-#[ignore = "needs scripts/install-packages"]
-fn the_refusal_of_a_second_mapping_is_explained() {
-    let machine = Machine::with_child(&LEVEL_ZERO, || {
-        mentions(&refusal_of_mappings(&[0, 1]).1, &["zeVirtualMemMap", "one address at a time"]);
-    });
-    machine.run_child().well();
-}
-
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn images_are_offered_only_by_a_device_that_has_them() {
@@ -198,4 +146,58 @@ fn images_are_offered_only_by_a_device_that_has_them() {
     mentions(&machine.urus(&arguments).well().stdout, &["0 failed, 0 skipped"]);
     machine.steer("answer zeDeviceGetImageProperties 0");
     mentions(&machine.urus(&arguments).well().stdout, &["lacks images"]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn what_kernels_print_is_out_when_their_queue_has_finished() {
+    const KERNELS: &[u8] = include_bytes!("../../../conformance/kernels/state.spv");
+    let mut machine = Machine::with_child(&LEVEL_ZERO, || {
+        let client = Client::start();
+        let gpu = client.open(0);
+        let greet = build_kernel(&gpu, KERNELS, c"greet");
+        for round in 0..6_u32 {
+            let mut event = null_mut();
+            launch(&gpu, greet, &[Argument::Value(&round.to_le_bytes())], &mut event);
+            if round % 2 == 1 {
+                ok!(urEventWait(1, &event));
+            }
+            ok!(urQueueFinish(gpu.queue));
+            println!("finished {round}");
+            ok!(urEventRelease(event));
+        }
+        ok!(urKernelRelease(greet));
+    });
+    let expected = String::from_iter((0..6).map(|it| format!("item 0 of {it}\nfinished {it}\n")));
+    mentions(&machine.steer("delay 20").run_child().well().stdout, &[&expected]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn execution_units_that_are_fused_off_are_not_counted() {
+    let machine = Machine::with_child(&LEVEL_ZERO, || {
+        let client = Client::start();
+        let names = [UR_DEVICE_INFO_GPU_EU_COUNT, UR_DEVICE_INFO_MAX_COMPUTE_UNITS];
+        assert_eq!(names.map(|name| device_info::<u32>(client.devices[0], name)), [24; 2]);
+    });
+    machine.run_child().well();
+}
+
+/// The driver holds host memory to the first device's limit, and the second's is higher.
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn host_memory_may_be_larger_than_the_first_devices_limit() {
+    const SIZE: usize = (4 << 30) - 4096;
+    let mut machine = Machine::with_child(&LEVEL_ZERO, || {
+        let client = Client::start();
+        let gpu = client.open(1);
+        let allocated = create!(urUSMHostAlloc(gpu.context, null(), null_mut(), SIZE));
+        ok!(urUSMFree(gpu.context, allocated));
+
+        let mut own = vec![0_u8; SIZE + 4096];
+        let pages = own.as_mut_ptr().map_addr(|it| it.next_multiple_of(4096)).cast();
+        ok!(urUSMHostAllocRegisterExp(gpu.context, pages, SIZE, null()));
+        ok!(urUSMHostAllocUnregisterExp(gpu.context, pages));
+    });
+    machine.steer("devices 2").run_child().well();
 }

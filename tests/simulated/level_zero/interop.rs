@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 use ur_sys::*;
 use ze_sys::*;
 
-use super::strictness::{make, ze};
+use super::rig::{Argument, launch, make, ze};
 use crate::simulated::client::{Client, Gpu, KERNELS};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
@@ -30,43 +30,6 @@ fn after_a_failure<T>(
     mentions(&client.last_error().0, &[call]);
     assert_eq!(create(&mut made), UR_RESULT_SUCCESS);
     made
-}
-
-/// Adds 5 to the word at `at`.
-fn launch(gpu: &Gpu, add: ur_kernel_handle_t, at: *mut c_void) {
-    let arguments = [
-        (0, UR_EXP_KERNEL_ARG_TYPE_POINTER, 8, ur_exp_kernel_arg_value_t { pointer: at }),
-        (
-            1,
-            UR_EXP_KERNEL_ARG_TYPE_VALUE,
-            4,
-            ur_exp_kernel_arg_value_t { value: std::ptr::from_ref(&5_u32).cast() },
-        ),
-    ];
-    let stype = UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES;
-    let arguments = arguments.map(|(index, r#type, size, value)| ur_exp_kernel_arg_properties_t {
-        stype,
-        pNext: null_mut(),
-        r#type,
-        index,
-        size,
-        value,
-    });
-    let (queue, all) = (gpu.queue, arguments.as_ptr());
-    ok!(urEnqueueKernelLaunchWithArgsExp(
-        queue,
-        add,
-        1,
-        null(),
-        &1,
-        &1,
-        2,
-        all,
-        null(),
-        0,
-        null(),
-        null_mut()
-    ));
 }
 
 /// The test driver fails the process if an object is destroyed twice, or never.
@@ -108,7 +71,9 @@ fn a_native_kernel_runs_and_is_destroyed_by_its_owner() {
             ok!(urKernelGetInfo(kernel, query, 4, name.as_mut_ptr().cast(), null_mut()));
             assert_eq!(&name, b"add\0");
             let memory = gpu.zeros(1);
-            launch(&gpu, kernel, memory);
+            // The parameter has 32 bits. oneMKL passes 64, and the driver takes what fits.
+            let arguments = [Argument::Pointer(memory), Argument::Value(&5_u64.to_le_bytes())];
+            launch(&gpu, kernel, &arguments, null_mut());
             assert_eq!(gpu.take(memory, 1), [5]);
             ok!(urKernelRelease(kernel));
             ok!(urProgramRelease(program));

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::rig::driver_1_6;
 use crate::simulated::client::Client;
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
@@ -56,7 +57,7 @@ fn the_suite_misuses_no_event() {
 fn the_suite_passes_on_the_oldest_driver() {
     let mut machine = Machine::new(&LEVEL_ZERO);
     machine.set("ZEL_ENABLE_CERTIFICATION_CHECKER", "1");
-    let report = conform(&mut machine, &super::habits::driver_1_6(30872), &["--skip", "stress."]);
+    let report = conform(&mut machine, &driver_1_6(30872), &["--skip", "stress."]);
     mentions(&report, &["lacks host tasks", "lacks host memory registration"]);
 }
 

@@ -1,34 +1,13 @@
 //! The test driver catches the mistakes that an adapter could make. These programs make them.
 
 use std::ptr::null_mut;
-use std::sync::LazyLock;
 
 use c_api::Library;
 use ze_sys::*;
 
+use super::rig::{make, ze};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
-
-pub static ZE: LazyLock<Ze> =
-    LazyLock::new(|| Ze::load(&Library::open([LEVEL_ZERO.driver]).unwrap()).unwrap());
-
-macro_rules! ze {
-    ($function:ident($($argument:expr),*)) => {
-        // SAFETY: the test driver checks handles, and pointers are to locals of the right types.
-        unsafe { ($crate::simulated::level_zero::strictness::ZE.$function)($($argument),*) }
-    };
-}
-
-/// Makes a call with one more argument, through which it must succeed in giving a handle.
-macro_rules! make {
-    ($function:ident($($argument:expr),*)) => {{
-        let mut handle = null_mut();
-        assert_eq!(ze!($function($($argument,)* &mut handle)), ZE_RESULT_SUCCESS);
-        handle
-    }};
-}
-
-pub(super) use {make, ze};
 
 struct Rig {
     context: ze_context_handle_t,

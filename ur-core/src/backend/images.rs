@@ -97,6 +97,11 @@ pub trait NativeImages<A: UrAdapter>: Sync {
     /// [`urus_compiler::images`] describes.
     fn compiles_kernels(&self) -> bool;
 
+    /// Whether an image in USM can have an unsampled handle too.
+    fn writes_usm(&self) -> bool {
+        false
+    }
+
     /// Whether it has images of this format.
     fn has_format(&self, layout: &Layout) -> bool;
 

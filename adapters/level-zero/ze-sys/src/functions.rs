@@ -74,6 +74,9 @@ c_api::functions! {
             hContext: ze_context_handle_t, hDevice: ze_device_handle_t, ptr: *mut c_void,
             size: usize,
         ) -> ze_result_t;
+        fn zeContextMakeImageResident(
+            hContext: ze_context_handle_t, hDevice: ze_device_handle_t, hImage: ze_image_handle_t,
+        ) -> ze_result_t;
         fn zeContextEvictMemory(
             hContext: ze_context_handle_t, hDevice: ze_device_handle_t, ptr: *mut c_void,
             size: usize,
@@ -304,6 +307,14 @@ c_api::functions! {
     } optional {
         fn zeDevicePciGetPropertiesExt(
             hDevice: ze_device_handle_t, pPciProperties: *mut ze_pci_ext_properties_t,
+        ) -> ze_result_t;
+        fn zeImageViewCreateExt(
+            hContext: ze_context_handle_t, hDevice: ze_device_handle_t,
+            desc: *const ze_image_desc_t, hImage: ze_image_handle_t,
+            phImageView: *mut ze_image_handle_t,
+        ) -> ze_result_t;
+        fn zeImageGetDeviceOffsetExp(
+            hImage: ze_image_handle_t, pDeviceOffset: *mut u64,
         ) -> ze_result_t;
         fn zeKernelSetGlobalOffsetExp(
             hKernel: ze_kernel_handle_t, offsetX: u32, offsetY: u32, offsetZ: u32,

@@ -22,7 +22,9 @@ pub use types::*;
 pub const DECLARATIONS: &[&[c_api::Declaration]] =
     &[types::DECLARATIONS, structs::DECLARATIONS, Ze::DECLARATIONS];
 
+pub const ZE_BINDLESS_IMAGE_EXP_NAME: &CStr = c"ZE_experimental_bindless_image";
 pub const ZE_DEVICE_IP_VERSION_EXT_NAME: &CStr = c"ZE_extension_device_ip_version";
+pub const ZE_EU_COUNT_EXT_NAME: &CStr = c"ZE_extension_eu_count";
 pub const ZE_GLOBAL_OFFSET_EXP_NAME: &CStr = c"ZE_experimental_global_offset";
 pub const ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME: &CStr =
     c"ZE_experimental_immediate_command_list_append";

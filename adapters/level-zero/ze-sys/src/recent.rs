@@ -15,6 +15,12 @@ c_api::declare! {
             pSystemMemory: *mut c_void,
             size: u64,
         }
+        ze_custom_pitch_exp_desc_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            rowPitch: usize,
+            slicePitch: usize,
+        }
         ze_device_usablemem_size_ext_properties_t {
             stype: ze_structure_type_t,
             pNext: *mut c_void,
@@ -39,6 +45,8 @@ pub const ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC: ze_structure_type_t
     ze_structure_type_t(0x2_0037);
 pub const ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES: ze_structure_type_t =
     ze_structure_type_t(0x2_0041);
+pub const ZE_STRUCTURE_TYPE_CUSTOM_PITCH_EXP_DESC: ze_structure_type_t =
+    ze_structure_type_t(0x2_0042);
 
 pub const ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME: &CStr =
     c"ZE_extension_device_usablemem_size_properties";

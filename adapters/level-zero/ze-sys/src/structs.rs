@@ -124,6 +124,11 @@ c_api::declare! {
             pNext: *const c_void,
             ipVersion: u32,
         }
+        ze_eu_count_ext_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            numTotalEUs: u32,
+        }
         ze_pci_address_ext_t {
             domain: u32,
             bus: u32,
@@ -244,6 +249,16 @@ c_api::declare! {
             depth: u32,
             arraylevels: u32,
             miplevels: u32,
+        }
+        ze_image_bindless_exp_desc_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            flags: ze_image_bindless_exp_flags_t,
+        }
+        ze_image_pitched_exp_desc_t {
+            stype: ze_structure_type_t,
+            pNext: *const c_void,
+            ptr: *mut c_void,
         }
         ze_image_region_t {
             originX: u32,

@@ -5,6 +5,9 @@ use crate::*;
 
 /// A struct with an `stype`.
 pub trait Tagged: Copy {
+    /// The `stype` that says which struct this is.
+    const TAG: ze_structure_type_t;
+
     /// All zeros, but for the tag.
     fn tagged() -> Self;
 }
@@ -12,8 +15,10 @@ pub trait Tagged: Copy {
 macro_rules! tags {
     ($($record:ident => $tag:ident,)*) => {$(
         impl Tagged for $record {
+            const TAG: ze_structure_type_t = $tag;
+
             fn tagged() -> Self {
-                Self { stype: $tag, ..Self::default() }
+                Self { stype: Self::TAG, ..Self::default() }
             }
         }
     )*};
@@ -32,6 +37,7 @@ tags! {
     ze_device_cache_properties_t => ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES,
     ze_device_p2p_properties_t => ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES,
     ze_device_ip_version_ext_t => ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT,
+    ze_eu_count_ext_t => ZE_STRUCTURE_TYPE_EU_COUNT_EXT,
     ze_pci_ext_properties_t => ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES,
     ze_context_desc_t => ZE_STRUCTURE_TYPE_CONTEXT_DESC,
     ze_command_queue_desc_t => ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
@@ -44,6 +50,9 @@ tags! {
     ze_memory_allocation_properties_t => ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES,
     ze_device_image_properties_t => ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES,
     ze_image_desc_t => ZE_STRUCTURE_TYPE_IMAGE_DESC,
+    ze_image_bindless_exp_desc_t => ZE_STRUCTURE_TYPE_BINDLESS_IMAGE_EXP_DESC,
+    ze_image_pitched_exp_desc_t => ZE_STRUCTURE_TYPE_PITCHED_IMAGE_EXP_DESC,
+    ze_custom_pitch_exp_desc_t => ZE_STRUCTURE_TYPE_CUSTOM_PITCH_EXP_DESC,
     ze_sampler_desc_t => ZE_STRUCTURE_TYPE_SAMPLER_DESC,
     ze_physical_mem_desc_t => ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC,
     ze_module_desc_t => ZE_STRUCTURE_TYPE_MODULE_DESC,

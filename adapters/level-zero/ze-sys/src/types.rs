@@ -31,6 +31,7 @@ c_api::declare! {
         ze_event_pool_flags_t = u32;
         ze_event_scope_flags_t = u32;
         ze_host_mem_alloc_flags_t = u32;
+        ze_image_bindless_exp_flags_t = u32;
         ze_image_flags_t = u32;
         ze_init_flags_t = u32;
         ze_ipc_memory_flags_t = u32;
@@ -99,11 +100,14 @@ c_api::declare! {
             ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES = 0x1e,
             ZE_STRUCTURE_TYPE_SAMPLER_DESC = 0x1f,
             ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC = 0x20,
+            ZE_STRUCTURE_TYPE_EU_COUNT_EXT = 0x10005,
             ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES = 0x10008,
             ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT = 0x1000f,
             ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC = 0x00020001,
             ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC = 0x00020002,
             ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 = 0x00020006,
+            ZE_STRUCTURE_TYPE_BINDLESS_IMAGE_EXP_DESC = 0x0002001e,
+            ZE_STRUCTURE_TYPE_PITCHED_IMAGE_EXP_DESC = 0x0002001f,
         }
         ze_device_type_t: u32 {
             ZE_DEVICE_TYPE_GPU = 1,
@@ -213,6 +217,8 @@ c_api::declare! {
         ZE_EVENT_SCOPE_FLAG_HOST: ze_event_scope_flags_t = 1 << 2;
         ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE: ze_relaxed_allocation_limits_exp_flags_t = 1 << 0;
         ZE_IMAGE_FLAG_KERNEL_WRITE: ze_image_flags_t = 1 << 0;
+        ZE_IMAGE_BINDLESS_EXP_FLAG_BINDLESS: ze_image_bindless_exp_flags_t = 1 << 0;
+        ZE_IMAGE_BINDLESS_EXP_FLAG_SAMPLED_IMAGE: ze_image_bindless_exp_flags_t = 1 << 1;
         ZE_MODULE_PROPERTY_FLAG_IMPORTS: ze_module_property_flags_t = 1 << 0;
         ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST: ze_kernel_indirect_access_flags_t = 1 << 0;
         ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE: ze_kernel_indirect_access_flags_t = 1 << 1;

@@ -27,6 +27,7 @@ fn every_function_value_size_and_offset_matches() {
     if has_recent() {
         ours.extend(recent::DECLARATIONS.iter().chain(Recent::DECLARATIONS));
         let tags = named![
+            ZE_STRUCTURE_TYPE_CUSTOM_PITCH_EXP_DESC,
             ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC,
             ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES
         ];
@@ -41,7 +42,9 @@ fn every_function_value_size_and_offset_matches() {
 #[ignore = "needs scripts/install-packages"]
 fn extension_names_match() {
     let mut ours = named![
+        ZE_BINDLESS_IMAGE_EXP_NAME,
         ZE_DEVICE_IP_VERSION_EXT_NAME,
+        ZE_EU_COUNT_EXT_NAME,
         ZE_GLOBAL_OFFSET_EXP_NAME,
         ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME,
         ZE_MODULE_PROGRAM_EXP_NAME,

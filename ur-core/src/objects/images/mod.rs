@@ -84,7 +84,7 @@ impl<A: UrAdapter> PlatformDevice<A> {
         let fits_usm = self.require_images(true)?.usm_alignment.is_some()
             && matches!(layout.form, Form::Line | Form::Plane)
             && layout.levels == 1
-            && (is_sampled || A::native_images().is_none());
+            && (is_sampled || A::native_images().is_none_or(|it| it.writes_usm()));
         match is_in_usm && !fits_usm {
             true => {
                 Err(Error::unsupported(format_args!("such an image in USM on {}", self.device)))
