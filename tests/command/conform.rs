@@ -1,12 +1,11 @@
 //! `urus conform`: it passes a sound adapter, fails a faulty one, and survives a broken one.
 
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
 use urus::libraries;
 
-use crate::support::{URUS, exits, urus};
+use crate::support::{ROOT, URUS, built, exits, urus};
 
 /// A finished run.
 struct Run {
@@ -46,15 +45,10 @@ fn conform(arguments: &[&str]) -> Command {
 
 /// Judges the host adapter with a fault in it, or with none for an empty name.
 fn with_fault(fault: &str, arguments: &[&str]) -> Run {
-    let faulty = std::env::current_exe().unwrap().with_file_name("libfaulty_adapter.so");
     let mut command = conform(arguments);
-    command.arg("--adapter").arg(faulty).env("URUS_FAULT", fault);
+    command.arg("--adapter").arg(built("libfaulty_adapter.so")).env("URUS_FAULT", fault);
     command.env("URUS_FAULTY_ADAPTER", libraries::adapter(libraries::folder(), "native_cpu"));
     Run::of(command)
-}
-
-fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
 #[test]
@@ -87,7 +81,7 @@ fn intels_loader_and_cpu_device_pass_but_for_their_known_failures() {
         command.arg("--loader").arg(intel.join("libur_loader.so.0"));
         command
             .arg("--known-failures")
-            .arg(in_repository("conformance/known-failures/intel-cpu.txt"));
+            .arg(format!("{ROOT}/conformance/known-failures/intel-cpu.txt"));
         Run::of(command)
     };
     // These two depend on luck there, as the list explains.
@@ -131,6 +125,17 @@ fn a_crash_fails_one_case_and_shows_its_output() {
     assert_eq!(run.failures(), ["adapter.platform_describes_itself"]);
     assert!(run.stdout.contains("SIGABRT") && run.stdout.contains("last words"));
     assert!(run.cases("passed").iter().any(|case| case["name"] == "adapter.platform_mistakes"));
+}
+
+#[test]
+fn the_failures_come_just_before_the_totals() {
+    let case = "adapter.platform_describes_itself";
+    let run = with_fault("crash", &[case, "ptx.compiles", "--adapter", "host"]);
+    let lines = Vec::from_iter(run.stdout.lines());
+    let [.., skip, "", failure, totals] = lines[..] else { panic!("{lines:?}") };
+    assert!(skip.ends_with("skipped 1: the device lacks PTX images"));
+    assert!(failure.starts_with(&format!("failed: faulty_adapter:0 {case}: the worker crashed")));
+    assert_eq!(totals, "3 passed, 1 failed, 2 skipped");
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn test_case(xml: &mut Xml, label: &str, case: &CaseResult) -> io::Result<()> {
     };
     let details = |xml: &mut Xml| {
         xml.create_element(tag)
-            .with_attribute(("message", &*legal(case.message.lines().next().unwrap_or_default())))
+            .with_attribute(("message", &*legal(case.headline())))
             .write_text_content(BytesText::new(&legal(&format!(
                 "{}\n{}",
                 case.message, case.output

@@ -84,10 +84,22 @@ impl Results {
     }
 }
 
+impl DeviceResults {
+    pub fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(move |case| case.verdict == verdict)
+    }
+}
+
+impl CaseResult {
+    /// The first line of its message.
+    pub fn headline(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
 impl Counts {
     pub fn of(devices: &[DeviceResults]) -> Self {
-        let cases = devices.iter().flat_map(|device| &device.cases);
-        let count = |verdict| cases.clone().filter(|case| case.verdict == verdict).count();
+        let count = |verdict| devices.iter().flat_map(|it| it.with_verdict(verdict)).count();
         Self {
             passed: count(Verdict::Passed),
             failed: count(Verdict::Failed),

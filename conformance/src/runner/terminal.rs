@@ -83,7 +83,7 @@ impl Terminal {
         self.say(&format!("{word} {label} {}{details}", case.name));
     }
 
-    /// Prints the totals.
+    /// Prints the totals. The failures come last, so that the tail of a log shows them.
     pub fn conclude(&self, results: &Results, with_matrix: bool) {
         self.progress.finish_and_clear();
         self.say("");
@@ -98,18 +98,20 @@ impl Terminal {
             };
             self.say(&format!("{:14}{counts}{known}", device.label));
             let mut skips = BTreeMap::<_, usize>::new();
-            for case in &device.cases {
-                match case.verdict {
-                    Verdict::Skipped => *skips.entry(&case.message).or_default() += 1,
-                    Verdict::Failed => self.say(&format!("{:14}failed: {}", "", case.name)),
-                    Verdict::Passed | Verdict::KnownFailure => {}
-                }
+            for case in device.with_verdict(Verdict::Skipped) {
+                *skips.entry(&case.message).or_default() += 1;
             }
             for (reason, count) in skips {
                 self.say(&format!("{:14}skipped {count}: {reason}", ""));
             }
         }
-        self.say(&format!("\n{}", results.counts));
+        self.say("");
+        for device in &results.devices {
+            for case in device.with_verdict(Verdict::Failed) {
+                self.say(&format!("failed: {} {}: {}", device.label, case.name, case.headline()));
+            }
+        }
+        self.say(&results.counts.to_string());
     }
 }
 
