@@ -12,17 +12,26 @@ pub struct Case {
     pub run: fn(&Rig),
     /// What [`Rig::run_child`] runs in a new process, on the bytes that it is given.
     pub child: Option<fn(&Client, &[u8])>,
+    /// All of it runs in a new process, which no earlier case has left anything in.
+    ///
+    /// A case needs that if one queue must go on while another is blocked. Earlier cases leave
+    /// streams behind for later queues, and beyond four, HIP's streams share hardware queues.
+    pub is_alone: bool,
     /// It runs only with `--long`.
     pub is_long: bool,
 }
 
 impl Case {
     pub const fn new(path: &'static str, needs: [&'static [Feature]; 2], run: fn(&Rig)) -> Self {
-        Self { path, needs, run, child: None, is_long: false }
+        Self { path, needs, run, child: None, is_alone: false, is_long: false }
     }
 
     pub const fn child(self, child: fn(&Client, &[u8])) -> Self {
         Self { child: Some(child), ..self }
+    }
+
+    pub const fn alone(self) -> Self {
+        Self { is_alone: true, ..self }
     }
 
     pub const fn long(self) -> Self {

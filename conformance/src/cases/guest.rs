@@ -11,8 +11,8 @@ cases! {
     our_threads_take_no_signals[SPIRV, HOST_TASKS],
     kernels_ignore_the_callers_float_mode[SPIRV, CPU].child(compute_in_an_odd_mode),
     host_tasks_have_a_full_stack[HOST_TASKS, CPU],
-    queues_do_not_each_hold_a_thread[HOST_TASKS, CPU].child(use_many_queues),
-    waiting_launches_that_print_are_small[SPIRV, HOST_TASKS, CPU].child(queue_printing_launches),
+    queues_do_not_each_hold_a_thread[HOST_TASKS, CPU].alone(),
+    waiting_launches_that_print_are_small[SPIRV, HOST_TASKS, CPU].alone(),
     child_of_a_process_that_only_listed_devices_computes_or_says_why_not.child(fork_after_listing),
 }
 
@@ -22,7 +22,7 @@ fn field(status: &str, name: &str, radix: u32) -> u64 {
     u64::from_str_radix(value.trim_end_matches("kB").trim(), radix).unwrap()
 }
 
-fn process_status(name: &str) -> u64 {
+pub fn process_status(name: &str) -> u64 {
     field(&fs::read_to_string("/proc/self/status").unwrap(), name, 10)
 }
 
@@ -37,7 +37,9 @@ fn our_threads_take_no_signals(rig: &Rig) {
         let threads = fs::read_dir("/proc/self/task").unwrap();
         let statuses =
             threads.filter_map(|it| fs::read_to_string(it.ok()?.path().join("status")).ok());
-        ours.extend(statuses.filter(|status| status.starts_with("Name:\turus-")));
+        // One that is just ending counts no threads, and no longer has a mask of signals.
+        let live = statuses.filter(|status| field(status, "Threads:", 10) > 0);
+        ours.extend(live.filter(|status| status.starts_with("Name:\turus-")));
     }
     // A program's own threads may be named after it.
     for status in ours.iter().filter(|it| field(it, "Pid:", 10) != field(it, "Tgid:", 10)) {
@@ -84,12 +86,7 @@ fn host_tasks_have_a_full_stack(rig: &Rig) {
 }
 
 fn queues_do_not_each_hold_a_thread(rig: &Rig) {
-    rig.run_child(&[], &[]);
-}
-
-fn use_many_queues(client: &Client, _: &[u8]) {
     const QUEUES: usize = 2000;
-    let rig = Rig::new(client);
     let (words, gate) = (rig.zeros(QUEUES), Gate::shut());
     let shut = gate.task(&rig.queue).after(&[]);
     let queues = Vec::from_iter((0..QUEUES).map(|_| rig.new_queue(0)));
@@ -105,19 +102,14 @@ fn use_many_queues(client: &Client, _: &[u8]) {
 }
 
 fn waiting_launches_that_print_are_small(rig: &Rig) {
-    rig.run_child(&[], &[]);
-}
-
-fn queue_printing_launches(client: &Client, _: &[u8]) {
     const LAUNCHES: u64 = 500;
-    let rig = Rig::new(client);
     let greet = rig.launch(c"greet", &[1], args![1u32]);
     // SAFETY: this process prints nothing else, and the kernel's lines are of no interest.
     unsafe { libc::dup2(libc::open(c"/dev/null".as_ptr(), libc::O_WRONLY), libc::STDOUT_FILENO) };
     greet.on(&rig.queue).wait();
     let (_gate, before) = (Gate::on(&rig.queue), process_status("VmData:"));
     (0..LAUNCHES).for_each(|_| greet.call(&rig.queue).succeed());
-    let each = (process_status("VmData:") - before) / LAUNCHES;
+    let each = process_status("VmData:").saturating_sub(before) / LAUNCHES;
     assert!(each < 16, "each waiting launch takes {each} KiB");
 }
 

@@ -15,7 +15,7 @@ cases! {
     wait_ends_ahead_of_a_blocked_command[OUT_OF_ORDER],
     wait_on_another_thread_ends_ahead_of_a_blocked_command[OUT_OF_ORDER],
     callback_runs_ahead_of_a_blocked_command[OUT_OF_ORDER],
-    another_queue_goes_on_ahead_of_a_blocked_command[OUT_OF_ORDER],
+    another_queue_goes_on_ahead_of_a_blocked_command[OUT_OF_ORDER].alone(),
     polling_goes_on_while_a_thread_finishes_the_queue,
     polling_goes_on_while_a_thread_waits_for_the_event,
     polling_goes_on_while_a_thread_is_in_a_blocking_copy,

@@ -6,7 +6,7 @@ cases! {
     [SPIRV, USM, COMMAND_BUFFERS, RECORDED_EVENTS];
     is_signalled_again_at_each_run,
     orders_two_command_buffers,
-    is_signalled_before_later_commands_can_run[HOST_TASKS],
+    is_signalled_before_later_commands_can_run[HOST_TASKS].alone(),
     fill_waits_and_signals,
     waits_are_replaced[UPDATE_EVENTS],
     signal_is_replaced[UPDATE_EVENTS],

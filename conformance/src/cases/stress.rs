@@ -1,5 +1,6 @@
 //! Many threads, many launches, and processes that end or split at a bad moment.
 
+use super::guest::process_status;
 use super::prelude::*;
 
 cases! {
@@ -9,8 +10,8 @@ cases! {
     threads_make_and_release_their_own_objects[SPIRV],
     threads_build_at_once[SPIRV, LINKER],
     many_launches_without_events_keep_their_order[SPIRV],
-    ten_million_launches_need_no_more_memory_than_one_million[SPIRV].long().child(launch_millions),
-    exit_with_work_in_flight_without_releasing[SPIRV].child(exit_early),
+    ten_million_launches_need_no_more_memory_than_one_million[SPIRV].long().alone(),
+    exit_with_work_in_flight_without_releasing[SPIRV].alone(),
     forked_child_works_or_says_why_not[SPIRV],
 }
 
@@ -82,31 +83,15 @@ fn many_launches_without_events_keep_their_order(rig: &Rig) {
 }
 
 fn ten_million_launches_need_no_more_memory_than_one_million(rig: &Rig) {
-    rig.run_child(&[], &[]);
-}
-
-fn launch_millions(client: &Client, _: &[u8]) {
-    let rig = Rig::new(client);
     let [before, after] = [1_000_000, 10_000_000].map(|count| {
-        launch_many(&rig, count);
-        peak_kibibytes()
+        launch_many(rig, count);
+        process_status("VmHWM:")
     });
     // One byte kept for each launch would be past this margin.
     assert!(after < before + 8192, "the peak rose from {before} KiB to {after} KiB");
 }
 
-fn peak_kibibytes() -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim_end_matches("kB").trim().parse().unwrap()
-}
-
 fn exit_with_work_in_flight_without_releasing(rig: &Rig) {
-    rig.run_child(&[], &[]);
-}
-
-fn exit_early(client: &Client, _: &[u8]) {
-    let rig = Rig::new(client);
     let data = rig.zeros(64);
     for value in 0..4 {
         rig.late_fill(&data, 64, value).on(&rig.queue);

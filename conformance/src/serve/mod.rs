@@ -31,8 +31,7 @@ pub fn serve() -> Result<ExitCode> {
         Request::Survey(libraries) => reply(&Reply::Adapters(survey(&libraries)))?,
         Request::Open(subject) => serve_device(&Rig::new(&Client::start(subject)))?,
         Request::Child { subject, case, input } => {
-            let child = find(&case)?.child.context("the case has no child")?;
-            child(&Client::start(subject), &input);
+            serve_child(find(&case)?, &Client::start(subject), &input)?;
             reply(&verdict())?;
         }
         request => bail!("no device is open for {request:?}"),
@@ -54,6 +53,15 @@ fn serve_device(rig: &Rig) -> Result<()> {
     Ok(())
 }
 
+fn serve_child(case: &Case, client: &Client, input: &[u8]) -> Result<()> {
+    if case.is_alone {
+        run_here(case, &Rig::new(client));
+    } else {
+        case.child.context("the case has no child")?(client, input);
+    }
+    Ok(())
+}
+
 fn find(name: &str) -> Result<&'static Case> {
     cases::all().find(|case| case.name() == name).context("no such case")
 }
@@ -64,10 +72,18 @@ fn run(case: &Case, rig: &Rig) -> Reply {
     }
     take_whether_a_call_failed();
     CURRENT_CASE.set(case.name());
+    if case.is_alone {
+        rig.run_child(&[], &[]);
+    } else {
+        run_here(case, rig);
+    }
+    verdict()
+}
+
+fn run_here(case: &Case, rig: &Rig) {
     (case.run)(rig);
     // A fault that the case has left behind is not to be blamed on the next.
     rig.queue.finish();
-    verdict()
 }
 
 fn verdict() -> Reply {
