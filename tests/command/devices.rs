@@ -84,6 +84,14 @@ fn a_reader_may_leave_early() {
 }
 
 #[test]
+fn explain_lists_a_library_once_though_two_adapters_use_it() {
+    let (codes, _) = exits(0, &mut urus(&["explain", "comgr"]));
+    assert_eq!(codes.matches("AMD_COMGR_STATUS_ERROR_INVALID_ARGUMENT").count(), 1, "{codes}");
+    let (_, libraries) = exits(2, &mut urus(&["explain", "metal"]));
+    assert_eq!(libraries.matches("comgr").count(), 1, "{libraries}");
+}
+
+#[test]
 fn explain_takes_a_number_or_a_name_as_typed() {
     let (text, _) = exits(0, &mut urus(&["explain", "cuda", "700"]));
     assert_has(&text, "CUDA_ERROR_ILLEGAL_ADDRESS (700)");

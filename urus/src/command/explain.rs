@@ -19,7 +19,7 @@ use crate::libraries;
 pub struct Args {
     /// The library that gave the code: ur, cuda, nvrtc, hip, comgr, hsa, level_zero, cublas and so
     /// on. A code's name needs none
-    backend: String,
+    library: String,
     /// A decimal or 0x number, or a name in any case; without it, every code is listed
     #[arg(allow_hyphen_values = true)]
     code: Option<String>,
@@ -47,13 +47,9 @@ const CUDA_RUNTIME_NAMES: [(&str, i64); 14] = [
 ];
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (folder, mut vendors) = (files::folder()?, Vec::new());
-    for adapter in libraries::ADAPTERS {
-        vendors.extend(introspection::vendor_codes(&libraries::adapter(&folder, adapter))?);
-    }
-    let results = ur_results();
+    let (results, vendors) = (ur_results(), vendor_codes()?);
     let all = || results.iter().chain(&vendors);
-    let library = plain(&args.backend);
+    let library = plain(&args.library);
     let codes: Vec<_> = all().filter(|code| plain(&code.library) == library).collect();
 
     let found = match (&codes[..], &args.code) {
@@ -61,7 +57,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         ([], _) => {
             let mut known: Vec<_> = all().map(|code| &*code.library).collect();
             known.dedup();
-            bail!("{:?} is no code's name, and no library: {}", args.backend, known.join(", "));
+            bail!("{:?} is no code's name, and no library: {}", args.library, known.join(", "));
         }
         (_, None) => return list(&codes).map(|()| ExitCode::SUCCESS),
         (_, Some(wanted)) if parse_number(wanted) == Some(0) => {
@@ -72,6 +68,17 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     };
     let Some(code) = found else { return Ok(ExitCode::FAILURE) };
     describe(code, &vendors).map(|()| ExitCode::SUCCESS)
+}
+
+/// The codes of all our adapters. A library that two of them use, such as comgr, comes once.
+fn vendor_codes() -> Result<Vec<VendorCode>> {
+    let (folder, mut all) = (files::folder()?, Vec::<VendorCode>::new());
+    for adapter in libraries::ADAPTERS {
+        let mut codes = introspection::vendor_codes(&libraries::adapter(&folder, adapter))?;
+        codes.retain(|code| !all.iter().any(|known| known.library == code.library));
+        all.extend(codes);
+    }
+    Ok(all)
 }
 
 /// UR's failures, in the form of a vendor's.
