@@ -5,6 +5,7 @@ use c_api::packages;
 use crate::simulated::machine::{Ended, Machine};
 use crate::simulated::vendors::CUDA;
 use crate::support::*;
+use crate::sycl::{programs, python};
 
 /// The commands under a heading.
 fn commands(heading: &str) -> &'static str {
@@ -52,7 +53,7 @@ fn has_the_mean(ended: &Ended, has_gpu: bool) {
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn four_mpi_ranks() {
-    let mut machine = crate::sycl::python::machine(2);
+    let mut machine = python::machine(2);
     machine.activate("mpi").append("PYTHONPATH", packages::folder("mpi4py"));
     machine.set("MPI4PY_LIBMPI", packages::folder("mpi").join("lib/libmpi.so.12"));
     machine.append("LD_LIBRARY_PATH", packages::folder("mpi").join("lib"));
@@ -74,8 +75,7 @@ fn dpnp() {
 #[ignore = "needs scripts/install-packages"]
 fn sycl() {
     prints_the_mean(commands("SYCL C++"), |machine| {
-        machine.append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
-        machine.activate("icpx").steer("allow-leaks")
+        programs::add_runtime(machine).activate("icpx").steer("allow-leaks")
     });
 }
 

@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 use tempfile::TempDir;
 
 use crate::simulated::vendors::{CUDA, Vendor};
-use crate::support::{URUS, exits};
+use crate::support::{URUS, assert_has, exits};
 
 /// Set in a process that is to run a test's child, and not the test.
 const IS_CHILD: &str = "URUS_TEST_CHILD";
@@ -205,6 +205,6 @@ impl Ended {
 #[track_caller]
 pub fn mentions(text: &str, parts: &[&str]) {
     for part in parts {
-        assert!(text.contains(part), "there is no `{part}` in:\n{text}");
+        assert_has(text, part);
     }
 }

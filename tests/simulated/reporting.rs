@@ -6,6 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::ptr::null_mut;
 use std::sync::{Mutex, OnceLock};
 
+use libc::SIGABRT;
 use ur_sys::*;
 
 use crate::simulated::client::Client;
@@ -21,8 +22,6 @@ for_each_vendor!(
     the_callback_gets_the_diagnostic,
     a_failure_inside_atexit_is_reported,
 );
-
-const SIGABRT: i32 = 6;
 
 fn fail(vendor: &Vendor, client: &Client) {
     vendor.control(&format!("fail {} {}", vendor.query_free_memory, vendor.adapter_specific[0]));
@@ -45,10 +44,6 @@ fn working(vendor: &'static Vendor) -> Machine {
         assert_eq!(gpu.take(memory, 1), [1]);
         assert_eq!(client.last_result(), (UR_RESULT_SUCCESS, String::new()));
     })
-}
-
-fn log_variable(vendor: &Vendor) -> String {
-    format!("UR_LOG_{}", vendor.name.to_uppercase())
 }
 
 fn a_failure_is_printed_once(vendor: &'static Vendor) {
@@ -80,7 +75,7 @@ fn a_good_run_is_silent_and_does_not_abort(vendor: &'static Vendor) {
 }
 
 fn the_log_variable_chooses_the_output(vendor: &'static Vendor) {
-    let (mut machine, variable) = (failing(vendor), log_variable(vendor));
+    let (mut machine, variable) = (failing(vendor), vendor.log_variable());
     let ended = machine.set(&variable, "level:error;output:stdout").run_child().well();
     mentions(&ended.stdout, &[&vendor.heading()]);
     assert_eq!(ended.stderr, "");
@@ -96,7 +91,7 @@ fn the_log_variable_chooses_the_output(vendor: &'static Vendor) {
 
 fn the_debug_level_shows_each_dispatch(vendor: &'static Vendor) {
     let stderr =
-        working(vendor).set(&log_variable(vendor), "level:debug").run_child().well().stderr;
+        working(vendor).set(&vendor.log_variable(), "level:debug").run_child().well().stderr;
     let dispatch = stderr.lines().filter(|line| line.contains("[DEBUG]") && line.contains("add"));
     assert_ne!(dispatch.count(), 0, "{stderr}");
 }

@@ -1,12 +1,13 @@
 //! What the tests need to know of each vendor.
 
+use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
-use std::{env, fs};
 
 use c_api::packages;
 
 use crate::simulated::machine::Machine;
+use crate::support::built;
 
 pub struct Vendor {
     /// The adapter's name in its file, and in upper case in its diagnostics and variables.
@@ -145,11 +146,16 @@ pub static LEVEL_ZERO: Vendor = Vendor {
 
 impl Vendor {
     pub fn driver_file(&self) -> PathBuf {
-        env::current_exe().unwrap().with_file_name(self.built_as)
+        built(self.built_as)
     }
 
     pub fn adapter_file(&self) -> PathBuf {
         urus::libraries::adapter(urus::libraries::folder(), self.name)
+    }
+
+    /// The variable that sets the adapter's log.
+    pub fn log_variable(&self) -> String {
+        format!("UR_LOG_{}", self.name.to_uppercase())
     }
 
     /// The first line of the adapter's diagnostics.

@@ -1,23 +1,17 @@
 //! The programs of `clients/sycl_cases.cpp`, on the host adapter and on simulated GPUs.
 
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use c_api::packages;
 
+use super::programs::{add_runtime, build};
 use crate::simulated::machine::{Ended, Machine, mentions};
 use crate::simulated::vendors::{CUDA, HIP, HSA, LEVEL_ZERO, Vendor};
 use crate::support::*;
 
-static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("sycl_cases");
-    let mut build = Command::new(packages::folder("icpx").join("bin/icpx"));
-    build.args(["-fsycl", "-O1", &format!("{ROOT}/tests/clients/sycl_cases.cpp"), "-o"]);
-    exits(0, build.arg(&program));
-    program
-});
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| build("sycl_cases", &["-O1"]));
 
 /// A device, on a machine that has this vendor's simulated GPU.
 #[derive(Clone, Copy)]
@@ -45,7 +39,7 @@ impl Target {
 
     fn run(self, case: &str) -> Ended {
         let mut machine = self.machine();
-        machine.append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
+        add_runtime(&mut machine);
         machine.urus(&["run", "--", PROGRAM.to_str().unwrap(), case, self.device_type])
     }
 

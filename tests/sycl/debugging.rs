@@ -1,25 +1,23 @@
 //! A SYCL program that was built with `-g`, under a developer's tools.
 
 use std::fs;
-use std::process::Command;
 
 use c_api::packages;
 
+use super::programs::{add_runtime, build};
 use crate::simulated::machine::{Machine, mentions};
 use crate::support::*;
 
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn a_host_kernel_keeps_its_lines_and_runs_under_valgrind() {
-    let (mut machine, icpx) = (Machine::host(), packages::folder("icpx"));
+    let (mut machine, program) = (Machine::host(), build("sycl_lines", &["-g", "-O2"]));
     let (source, dump) = (format!("{ROOT}/tests/clients/sycl_lines.cpp"), machine.path("dump"));
-    let mut build = Command::new(icpx.join("bin/icpx"));
-    exits(0, build.args(["-fsycl", "-g", "-O2", &source, "-o"]).arg(machine.path("program")));
 
     let valgrind = packages::folder("valgrind").join("bin/valgrind");
-    machine.append("LD_LIBRARY_PATH", icpx.join("lib")).set("URUS_DUMP", &dump);
+    add_runtime(&mut machine).set("URUS_DUMP", &dump);
     // Its other tools need the C library's debugging symbols, and emulate the same processor.
-    let run = [valgrind.to_str().unwrap(), "-q", "--tool=none", "./program"];
+    let run = [valgrind.to_str().unwrap(), "-q", "--tool=none", program.to_str().unwrap()];
     let ended = machine.urus(&[&["run", "--adapter", "host", "--"], &run[..]].concat());
     assert_eq!(ended.well().stdout, "7\n");
 

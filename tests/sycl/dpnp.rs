@@ -1,9 +1,9 @@
 //! Stock dpnp, on Intel's unmodified SYCL runtime, computes on the host adapter.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use crate::support::URUS;
+use crate::support::*;
 
 fn python() -> PathBuf {
     c_api::packages::folder("sycl").join("bin/python")
@@ -11,14 +11,11 @@ fn python() -> PathBuf {
 
 /// Adds the script that compares dpnp's answers with NumPy's, and checks its report.
 fn gives_numpys_answers(python: &mut Command, processes: usize) {
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("clients/dpnp_answers.py");
+    let script = format!("{ROOT}/tests/clients/dpnp_answers.py");
     let cache = tempfile::tempdir().unwrap();
     // With `UR_ABORT`, any failure that libsycl would swallow ends the run.
     python.arg(script).arg("cpu").env("UR_ABORT", "1").env("XDG_CACHE_HOME", cache.path());
-    let output = python.output().unwrap();
-    let [stdout, stderr] =
-        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
-    assert!(output.status.success(), "{}\n{stdout}{stderr}", output.status);
+    let (stdout, stderr) = exits(0, python);
     for line in ["(Urus host CPU)", "24 passed, 0 failed"] {
         assert_eq!(stdout.matches(line).count(), processes, "{stdout}");
     }
@@ -35,9 +32,7 @@ fn under_urus_run() {
 #[ignore = "needs scripts/install-packages"]
 fn with_the_installed_adapter_forced() {
     let prefix = tempfile::tempdir().unwrap();
-    let install =
-        Command::new(URUS).args(["install", "--prefix"]).arg(prefix.path()).output().unwrap();
-    assert!(install.status.success(), "{install:?}");
+    exits(0, urus(&["install", "--prefix"]).arg(prefix.path()));
     let adapter = prefix.path().join("lib/libur_adapter_native_cpu.so.0");
     gives_numpys_answers(Command::new(python()).env("UR_ADAPTERS_FORCE_LOAD", adapter), 1);
 }

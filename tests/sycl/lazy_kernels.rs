@@ -1,26 +1,15 @@
 //! A SYCL program pays for the kernels that it runs, and one bad kernel fails alone.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use c_api::packages;
-
+use super::programs::{add_runtime, build};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::{CUDA, HIP, Vendor};
-use crate::support::*;
 
-static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("sycl_lazy_kernels");
-    let source = format!("{ROOT}/tests/clients/sycl_lazy_kernels.cpp");
-    let mut build = Command::new(packages::folder("icpx").join("bin/icpx"));
-    exits(
-        0,
-        build.args(["-fsycl", "-O1", "-fsycl-device-code-split=off", &source, "-o"]).arg(&program),
-    );
-    program
-});
+static PROGRAM: LazyLock<PathBuf> =
+    LazyLock::new(|| build("sycl_lazy_kernels", &["-O1", "-fsycl-device-code-split=off"]));
 
 /// Runs the program, and counts the sources with this extension that it had compiled.
 fn compiled(vendor: &'static Vendor, device_type: &str, extension: &str, eager: &str) -> usize {
@@ -28,7 +17,7 @@ fn compiled(vendor: &'static Vendor, device_type: &str, extension: &str, eager: 
     let dump = machine.path("dump");
     machine.steer("allow-leaks").set("ONEAPI_DEVICE_SELECTOR", "opencl:*");
     machine.set("URUS_DUMP", &dump).set("URUS_EAGER_KERNELS", eager);
-    machine.append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
+    add_runtime(&mut machine);
     let ended = machine.urus(&["run", "--", PROGRAM.to_str().unwrap(), device_type]).well();
     assert_eq!(ended.stdout, "one kernel is refused\nthe total is 116\n");
     mentions(&ended.stderr, &["Kernel:          Assembly\n", "is not supported"]);

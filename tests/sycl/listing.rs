@@ -3,19 +3,15 @@
 use c_api::packages;
 
 use super::{programs, python};
-use crate::support::*;
 
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn a_gpu_is_on_the_platform_that_the_program_has_code_for() {
-    let icpx = packages::folder("icpx");
     let mut machine = python::machine(1);
-    machine.append("LD_LIBRARY_PATH", icpx.join("lib"));
-    let native = machine.path("native");
-    let mut build = std::process::Command::new(icpx.join("bin/icpx"));
-    build.args(["-fsycl", "-fsycl-targets=nvptx64-nvidia-cuda", "-nocudalib"]);
-    build.arg(format!("--cuda-path={}", icpx.display()));
-    exits(0, build.arg(format!("{ROOT}/tests/clients/sycl_gpus.cpp")).arg("-o").arg(&native));
+    programs::add_runtime(&mut machine);
+    let toolkit = format!("--cuda-path={}", packages::folder("icpx").display());
+    let for_nvidia = ["-fsycl-targets=nvptx64-nvidia-cuda", "-nocudalib", &toolkit];
+    let native = programs::build("sycl_gpus", &for_nvidia);
     let portable = programs::build("sycl_gpus", &[]);
     for (program, shown) in [(native, "NVIDIA CUDA BACKEND\n"), (portable, "Urus SPIR-V on CUDA\n")]
     {

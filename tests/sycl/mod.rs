@@ -12,5 +12,5 @@ mod lazy_kernels;
 mod listing;
 mod older_runtimes;
 mod profiling;
-mod programs;
+pub mod programs;
 pub mod python;

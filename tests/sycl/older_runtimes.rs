@@ -3,7 +3,6 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use c_api::packages;
 
@@ -18,14 +17,10 @@ fn python_2026_1() -> PathBuf {
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn sycl_cpp_built_by_2025_3_gets_its_answers() {
-    let (icpx, folder) = (packages::folder("icpx"), tempfile::tempdir().unwrap());
-    let program = folder.path().join("sycl_features");
-    let source = format!("{ROOT}/tests/clients/sycl_features.cpp");
-    let mut build = Command::new(icpx.join("bin/icpx"));
-    exits(0, build.args(["-fsycl", "-O1", &source, "-ldl", "-o"]).arg(&program));
+    let program = programs::build("sycl_features", &["-O1", "-ldl"]);
     let on_it = |command| {
         let mut command = urus(&[command]);
-        command.arg(&program).env("LD_LIBRARY_PATH", icpx.join("lib"));
+        command.arg(&program).env("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
         command
     };
 

@@ -113,8 +113,7 @@ fn a_hot_kernel_gets_a_variant_that_the_next_process_finds(vendor: &'static Vend
         assert_eq!(gpu.take(words, 2048), [launches; 2048]);
     });
     let mut machine = Machine::new(vendor);
-    let variable = format!("UR_LOG_{}", vendor.name.to_uppercase());
-    machine.without_cache().set(&variable, "level:debug");
+    machine.without_cache().set(&vendor.log_variable(), "level:debug");
     let mut log = |policy: &str, launches: &str| {
         machine.set("URUS_VARIANTS", policy).set("LAUNCHES", launches).run_child().well().stderr
     };

@@ -11,6 +11,7 @@ use object::Object;
 use crate::simulated::machine::{Ended, Machine, mentions};
 use crate::simulated::vendors::{CUDA, HIP, Vendor};
 use crate::support::*;
+use crate::sycl::programs;
 
 for_cuda_and_hip!(
     every_routine_gives_what_onemkl_gives,
@@ -24,15 +25,13 @@ for_cuda_and_hip!(
 
 /// It is built with oneAPI 2025.3, and the Python packages have 2026.2.
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("onemkl");
     let onemkl = packages::folder("onemkl-2025").display().to_string();
-    let mut build = Command::new(packages::folder("icpx").join("bin/icpx"));
-    build.args(["-fsycl", "-std=c++20", "-O0", "-DMKL_ILP64", &format!("-I{onemkl}/include")]);
-    build.args([&format!("{ROOT}/tests/clients/onemkl.cpp"), &format!("-L{onemkl}/lib")]);
-    build.args(["blas", "lapack", "dft"].map(|it| format!("-l:libmkl_sycl_{it}.so.5")));
-    build.args(["intel_ilp64", "sequential", "core"].map(|it| format!("-l:libmkl_{it}.so.2")));
-    exits(0, build.args([&format!("-Wl,-rpath,{onemkl}/lib"), "-o"]).arg(&program));
-    program
+    let mut flags = Vec::from(["-std=c++20", "-O0", "-DMKL_ILP64"].map(String::from));
+    flags.extend([format!("-I{onemkl}/include"), format!("-L{onemkl}/lib")]);
+    flags.extend(["blas", "lapack", "dft"].map(|it| format!("-l:libmkl_sycl_{it}.so.5")));
+    flags.extend(["intel_ilp64", "sequential", "core"].map(|it| format!("-l:libmkl_{it}.so.2")));
+    flags.push(format!("-Wl,-rpath,{onemkl}/lib"));
+    programs::build("onemkl", &Vec::from_iter(flags.iter().map(String::as_str)))
 });
 
 /// Capture needs the newer runtime. oneMKL's declarations are the same in both.
@@ -66,7 +65,7 @@ fn machine(vendor: &'static Vendor, has_libraries: bool) -> Machine {
 }
 
 fn run_cases(machine: &mut Machine, groups: &[&str]) -> Ended {
-    machine.append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"));
+    programs::add_runtime(machine);
     machine.urus(&[&["run", "--", PROGRAM.to_str().unwrap()], groups].concat())
 }
 
@@ -83,9 +82,7 @@ fn every_routine_gives_what_onemkl_gives(vendor: &'static Vendor) {
     assert_eq!(run_cases(&mut machine, &groups).well().stderr, "");
 
     // Of these, the libraries refuse a few, and only those go to the CPU.
-    machine
-        .steer("allow-leaks")
-        .set(&format!("UR_LOG_{}", vendor.name.to_uppercase()), "level:debug");
+    machine.steer("allow-leaks").set(&vendor.log_variable(), "level:debug");
     let log = run_cases(&mut machine, &["blas", "narrow"]).well().stderr;
     let refusals =
         log.lines().filter_map(|line| line.split_once(ON_THE_CPU)?.1.split_once("take "));
