@@ -104,7 +104,7 @@ impl From<urus_verdict_t> for Verdict {
 /// An adapter that the loader looked for.
 #[derive(Debug)]
 pub struct Adapter {
-    /// `cuda`, `hip`, `level_zero`, `native_cpu` or another.
+    /// `cuda`, `hip`, `hsa`, `level_zero`, `native_cpu` or another.
     pub name: String,
     /// Its file, if it is in use.
     pub path: PathBuf,

@@ -3,7 +3,6 @@
 use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
 
-use crate::Verdict::{Absent, Good, Problem};
 use anyhow::{Result, ensure};
 use c_api::env;
 use serde::Serialize;
@@ -12,6 +11,7 @@ use super::introspection::Finding;
 use super::output::{BAD, FAINT, GOOD, NAME, say};
 use super::survey::{Adapter, Survey};
 use super::{exit, ls, sycl};
+use crate::Verdict::{Absent, Good, Problem};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -10,11 +10,12 @@ use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use crate::libraries;
 use anyhow::{Context, Result, anyhow, ensure};
 use c_api::env;
 use nix::sys::statvfs::{FsFlags, statvfs};
 use nix::unistd::geteuid;
+
+use crate::libraries;
 
 /// `include_bytes!` would fail under `cargo check`, which builds no library. The assembler reads
 /// the files only in a real build, and cargo makes that again whenever one of them changes.

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::libraries;
 use anyhow::{Context, Result, ensure};
 use object::Object;
 
 use super::files;
 use super::output::say;
+use crate::libraries;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,13 +1,14 @@
 //! Reads what our adapters export for this command.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::c_void;
 use std::path::Path;
 
-use crate::Verdict;
 use c_api::{Library, LoadError};
 use serde::Serialize;
 use ur_sys::ur_result_t;
 use ur_sys::urus::{Introspection, urus_finding_t, urus_vendor_code_t};
+
+use crate::{Verdict, loader};
 
 /// One thing that was looked at.
 #[derive(Serialize)]
@@ -37,10 +38,11 @@ pub struct VendorCode {
 /// Why the adapter in `file` has the devices that it has. `is_thorough` adds slower probes.
 pub fn findings(file: &Path, is_thorough: bool) -> Result<Vec<Finding>, LoadError> {
     unsafe extern "C" fn add(finding: *const urus_finding_t, list: *mut c_void) {
-        // SAFETY: `list` is the one below, and the adapter fills in all of `finding`.
+        // SAFETY: `list` is the one below, and the adapter fills in all of `finding`, with
+        // terminated strings.
         unsafe {
             let urus_finding_t { verdict, text, advice } = *finding;
-            let finding = Finding::new(verdict.into(), owned(text), &owned(advice));
+            let finding = Finding::new(verdict.into(), loader::text(text), &loader::text(advice));
             (*list.cast::<Vec<Finding>>()).push(finding);
         }
     }
@@ -53,11 +55,12 @@ pub fn findings(file: &Path, is_thorough: bool) -> Result<Vec<Finding>, LoadErro
 /// The codes that the adapter in `file` maps.
 pub fn vendor_codes(file: &Path) -> Result<Vec<VendorCode>, LoadError> {
     unsafe extern "C" fn add(code: *const urus_vendor_code_t, list: *mut c_void) {
-        // SAFETY: `list` is the one below, and the adapter fills in all of `code`.
+        // SAFETY: `list` is the one below, and the adapter fills in all of `code`, with
+        // terminated strings.
         unsafe {
             let urus_vendor_code_t { library, value, name, meaning, advice, result } = *code;
             let [library, name, meaning, advice] =
-                [library, name, meaning, advice].map(|it| owned(it));
+                [library, name, meaning, advice].map(|it| loader::text(it));
             let code = VendorCode { library, value, name, meaning, advice, result };
             (*list.cast::<Vec<VendorCode>>()).push(code);
         }
@@ -70,9 +73,4 @@ pub fn vendor_codes(file: &Path) -> Result<Vec<VendorCode>, LoadError> {
 
 fn open(file: &Path) -> Result<Introspection, LoadError> {
     Introspection::load(&Library::open([file])?)
-}
-
-unsafe fn owned(text: *const c_char) -> String {
-    // SAFETY: the adapters' strings are never null, and are terminated.
-    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }

@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-use crate::Verdict;
 use anyhow::Result;
 
 use super::exit;
 use super::output::{FAINT, NAME, say};
 use super::survey::{Adapter, Device, Survey};
+use crate::Verdict;
 
 #[derive(clap::Args)]
 pub struct Args {

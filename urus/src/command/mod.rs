@@ -19,8 +19,9 @@ mod sycl;
 
 use std::process::ExitCode;
 
-use crate::libraries;
 use clap::Parser;
+
+use crate::libraries;
 
 /// Unified Runtime for NVIDIA, AMD and Intel GPUs and the host CPU.
 #[derive(Parser)]
@@ -43,7 +44,7 @@ enum Command {
     Bench(urus_bench::Args),
     /// Say what a vendor's error code means, and which UR result it becomes
     Explain(explain::Args),
-    /// Translate SPIR-V to source or to a native binary, with no GPU present
+    /// Translate SPIR-V or OpenCL C to source or to a native binary, with no GPU present
     Compile(compile::Args),
     /// Show or clear the cache of compiled kernels
     Cache(cache::Args),

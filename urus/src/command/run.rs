@@ -7,7 +7,6 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use crate::libraries;
 use anyhow::{Result, bail, ensure};
 use c_api::env;
 use clap::ValueEnum;
@@ -15,6 +14,7 @@ use nix::sys::signal::{SigSet, Signal};
 
 use super::sycl::{self, Loader};
 use super::{exit, files};
+use crate::libraries;
 
 pub const EXAMPLE: &str = "Example:\n  urus run -- python -c 'import dpctl; dpctl.lsplatform()'";
 

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::{DeviceType, Runtime, Verdict, libraries};
 use anyhow::Result;
 use serde::Serialize;
 
 use super::files;
 use super::introspection::{self, Finding};
+use crate::{DeviceType, Runtime, Verdict, libraries};
 
 #[derive(Serialize)]
 pub struct Survey {

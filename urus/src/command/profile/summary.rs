@@ -146,22 +146,28 @@ fn size(bytes: u64) -> String {
     }
 }
 
-#[test]
-fn rows_add_up_by_name_and_memory_peaks_in_each_process() {
-    let mut summary = Summary::default();
-    for process in [7, 8] {
-        let source = Source { process, texts: vec!["fill".into(), "heap".into()] };
-        let (kind, run, bytes) = (Kind::Transfer, [1000, 3000], 4096);
-        let (name, queue, stream, thread, call, registers) = Default::default();
-        let fill = Command { kind, name, queue, stream, thread, call, run, bytes, registers };
-        summary.add(&source, &Record::Process { id: process, program: String::new() });
-        summary.add(&source, &Record::Command(fill));
-        for bytes in [2048, 1024, -2048, 1024] {
-            summary.add(&source, &Record::Memory { place: 1, time: 0, bytes });
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_add_up_by_name_and_memory_peaks_in_each_process() {
+        let mut summary = Summary::default();
+        for process in [7, 8] {
+            let source = Source { process, texts: vec!["fill".into(), "heap".into()] };
+            let (kind, run, bytes) = (Kind::Transfer, [1000, 3000], 4096);
+            let (name, queue, stream, thread, call, registers) = Default::default();
+            let fill = Command { kind, name, queue, stream, thread, call, run, bytes, registers };
+            summary.add(&source, &Record::Process { id: process, program: String::new() });
+            summary.add(&source, &Record::Command(fill));
+            for bytes in [2048, 1024, -2048, 1024] {
+                summary.add(&source, &Record::Memory { place: 1, time: 0, bytes });
+            }
         }
-    }
-    let text = Vec::from_iter(summary.to_string().split_whitespace().map(String::from)).join(" ");
-    for part in ["2 processes", "4.0 µs 2 2.0 µs 8.0 KiB 2.0 GB/s fill", "3.0 KiB 6 heap"] {
-        assert!(text.contains(part), "{text}");
+        let text =
+            Vec::from_iter(summary.to_string().split_whitespace().map(String::from)).join(" ");
+        for part in ["2 processes", "4.0 µs 2 2.0 µs 8.0 KiB 2.0 GB/s fill", "3.0 KiB 6 heap"] {
+            assert!(text.contains(part), "{text}");
+        }
     }
 }
