@@ -75,4 +75,5 @@ def main() -> None:
     compare("fft2, its transform", plain.astype("complex64"), lambda x, a: x.fft.fft2(a), True)
 
 
-main()
+if __name__ == "__main__":
+    main()
