@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use ur_core::sys::UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
-use ur_core::{Address, Bytes, MemoryKind, NativeObject, Priority, Result, require};
+use ur_core::{Address, Bytes, MemoryKind, NativeObject, Result, require};
 
 use crate::handle::{Owned, clean_up};
 use crate::pinned::ScratchPool;
+use crate::spare_streams::SpareStreams;
 use crate::staging::Staging;
 use crate::{ContextHandle, Device, Driver, StreamHandle, maths};
 
@@ -17,8 +18,7 @@ pub struct Context<D: Driver> {
     pub(crate) device: &'static Device<D>,
     pub(crate) staging: Staging<D>,
     pub(crate) scratch: Arc<ScratchPool<D>>,
-    /// With their priorities: see [`Driver::KEEPS_STREAMS`].
-    pub(crate) spare_streams: Mutex<Vec<(Priority, Owned<D, StreamHandle>)>>,
+    pub(crate) spare_streams: Mutex<SpareStreams<Owned<D, StreamHandle>>>,
     pub(crate) maths: Arc<maths::Shared<D>>,
     /// Last, so that it is released after the buffers above are freed.
     retained: Retained<D>,
@@ -39,7 +39,7 @@ impl<D: Driver> Context<D> {
         let handle = D::retain_context(device.id)?;
         let retained = Retained(device, handle);
         let scratch = Arc::new(ScratchPool::new(handle));
-        let spare_streams = Mutex::default();
+        let spare_streams = Mutex::new(SpareStreams::new());
         let maths = Arc::new(maths::Shared::new(handle));
         Ok(Self { device, staging: Staging::new(handle), scratch, spare_streams, maths, retained })
     }

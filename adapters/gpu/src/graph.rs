@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ur_core::{Command, Launch, Node, Priority, Result, Transfer};
+use ur_core::{Command, Launch, Node, Result, Transfer};
 
 use crate::context::Context;
 use crate::handle::Owned;
@@ -73,7 +73,7 @@ impl<D: Driver> Graph<D> {
     unsafe fn of(context: &Arc<Context<D>>, nodes: &[Node<'_, Gpu<D>>]) -> Result<Self> {
         let branch_of = assign_branches(nodes.iter().map(|node| &node.after[..]));
         let last_branch = branch_of.iter().copied().max().unwrap_or(0);
-        let streams = (0..=last_branch).map(|_| Stream::new(context, Priority::Normal));
+        let streams = (0..=last_branch).map(|_| Stream::for_capture(context));
         let streams = streams.collect::<Result<Vec<_>>>()?;
 
         let (origin, mut marks) = (streams[0].native.handle, Vec::new());

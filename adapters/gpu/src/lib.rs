@@ -25,6 +25,7 @@ mod parameters;
 mod pinned;
 mod reports;
 mod results;
+mod spare_streams;
 mod staging;
 mod stream;
 #[cfg(feature = "testing")]

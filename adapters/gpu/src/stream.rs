@@ -11,6 +11,7 @@ use crate::host_work::{Behind, Ticket, call_in_order};
 use crate::parameters::StreamParameters;
 use crate::pinned::{SCRATCH_BYTES, Scratch};
 use crate::reports::Reports;
+use crate::spare_streams::Label;
 use crate::{Driver, EventHandle, Gpu, Place, StreamHandle, maths, transfer};
 
 /// The vendor's stream, with what is kept between its commands.
@@ -22,8 +23,8 @@ pub struct Stream<D: Driver> {
     pub(crate) parameters: StreamParameters,
     /// `None` for a stream that only captures.
     failures: Option<Failures>,
-    /// `None` for the user's stream.
-    priority: Option<Priority>,
+    /// `None` for one that is the user's, or was made for one purpose.
+    label: Option<Label>,
     reports: OnceLock<Reports<D>>,
     bounce: OnceLock<Scratch<D>>,
     maths: OnceLock<maths::Lease<D>>,
@@ -33,18 +34,25 @@ pub struct Stream<D: Driver> {
 impl<D: Driver> Stream<D> {
     pub(crate) fn new(context: &Arc<Context<D>>, priority: Priority) -> Result<Self> {
         let current = context.enter()?;
-        let spare = context.spare_streams.lock().extract_if(.., |it| it.0 == priority).next();
+        let spare = context.spare_streams.lock().take_oldest(priority);
         let create = || {
             let number = match priority {
                 Priority::Normal => 0,
                 Priority::Low => D::priority_range()?.0,
                 Priority::High => D::priority_range()?.1,
             };
-            Result::Ok(Owned::new(current, D::create_stream(number)?))
+            let native = Owned::new(current, D::create_stream(number)?);
+            Result::Ok((context.spare_streams.lock().label(priority), native))
         };
-        let mut stream = Self::wrap(context, spare.map_or_else(create, |it| Ok(it.1))?);
-        stream.priority = Some(priority);
+        let (label, native) = spare.map_or_else(create, Ok)?;
+        let mut stream = Self::wrap(context, native);
+        stream.label = Some(label);
         Ok(stream)
+    }
+
+    /// It never serves again, since after a failure it may still be capturing.
+    pub(crate) fn for_capture(context: &Arc<Context<D>>) -> Result<Self> {
+        Ok(Self::wrap(context, Owned::new(context.enter()?, D::create_stream(0)?)))
     }
 
     pub(crate) fn wrap(context: &Arc<Context<D>>, native: Owned<D, StreamHandle>) -> Self {
@@ -54,7 +62,7 @@ impl<D: Driver> Stream<D> {
             behind: Behind::default(),
             parameters: StreamParameters::default(),
             failures: None,
-            priority: None,
+            label: None,
             reports: OnceLock::new(),
             bounce: OnceLock::new(),
             maths: OnceLock::new(),
@@ -64,7 +72,7 @@ impl<D: Driver> Stream<D> {
 
     pub(crate) fn report_to(&mut self, failures: Failures) {
         // The user's own calls would overtake what we held.
-        if self.priority.is_some() {
+        if self.label.is_some() {
             self.batcher =
                 Batcher::new(self.context.handle(), self.native.handle, failures.clone());
         }
@@ -172,11 +180,8 @@ impl<D: Driver> OrderedCopies for Stream<D> {
 impl<D: Driver> Drop for Stream<D> {
     fn drop(&mut self) {
         self.batcher.iter().for_each(|batcher| batcher.stop());
-        // One that captured may still be doing so, after a failure.
-        if let Some(priority) =
-            self.priority.filter(|_| D::KEEPS_STREAMS && self.failures.is_some())
-        {
-            self.context.spare_streams.lock().push((priority, self.native.take()));
+        if let Some(label) = self.label.filter(|_| D::KEEPS_STREAMS) {
+            self.context.spare_streams.lock().keep(label, self.native.take());
         }
     }
 }

@@ -6,7 +6,7 @@ cases! {
     [SPIRV, USM, REUSABLE_EVENTS];
     starts_complete,
     stands_for_its_latest_signal,
-    wait_keeps_the_signal_that_it_found[HOST_TASKS],
+    wait_keeps_the_signal_that_it_found[HOST_TASKS].alone(),
     is_profiled_on_any_queue[EVENT_PROFILING],
     opened_here_follows_the_original[IPC_EVENTS],
     another_process_waits_and_signals[IPC_EVENTS, IPC].child(wait_and_signal),
@@ -71,13 +71,12 @@ fn stands_for_its_latest_signal(rig: &Rig) {
 }
 
 fn wait_keeps_the_signal_that_it_found(rig: &Rig) {
-    let (event, [held, idle, waiting]) =
-        (reusable(rig, 0), [0; 3].map(|flags| rig.new_queue(flags)));
+    let (event, [held, waiting]) = (reusable(rig, 0), [0; 2].map(|flags| rig.new_queue(flags)));
     let gate = Gate::on(&held);
     signal(&held, &event);
     assert!(!event.is_complete());
     let wait = enqueue!(urEnqueueEventsWait(&waiting), [&event]);
-    signal(&idle, &event);
+    signal(&rig.queue, &event);
     event.wait();
     assert!(!wait.is_complete(), "a later signal has ended an earlier wait");
     drop(gate);
