@@ -10,6 +10,7 @@ use urus_compiler::checks::Checks;
 use urus_compiler::{Grid, Kernel};
 
 use crate::parameters::Parameters;
+use crate::reports::Reports;
 use crate::stream::Stream;
 use crate::variants::Variants;
 use crate::{
@@ -133,6 +134,12 @@ impl<D: Driver> Function<D> {
         matches!(&self.convention, Convention::Translated(kernel, _) if kernel.reports)
     }
 
+    /// The stream's report buffer, if this needs one.
+    #[inline(always)]
+    fn reports_in<'a>(&self, stream: &'a Stream<D>) -> Result<Option<&'a Reports<D>>> {
+        self.reports().then(|| stream.reports()).transpose()
+    }
+
     pub(crate) fn checks(&self) -> Option<&Arc<Checks>> {
         let Convention::Translated(kernel, _) = &self.convention else { return None };
         kernel.checks.as_ref()
@@ -162,7 +169,7 @@ impl<D: Driver> Function<D> {
     /// to the stream meanwhile.
     #[inline(always)]
     pub(crate) unsafe fn launch(&self, stream: &Stream<D>, launch: &Launch<'_, Gpu<D>>) -> Result {
-        let reports = if self.reports() { Some(stream.reports()?) } else { None };
+        let reports = self.reports_in(stream)?;
         // SAFETY: the caller lets no other launch add to the stream meanwhile.
         let parameters = unsafe { &mut *stream.parameters.get() };
         let (entry, grid) =
@@ -180,10 +187,7 @@ impl<D: Driver> Function<D> {
         let (native, addresses) = (stream.native.handle, parameters.addresses.as_mut_ptr().cast());
         // SAFETY: each parameter has an address, of a value that lives until the call returns.
         unsafe { D::launch(native, entry.handle, &grid, addresses, self.is_cooperative(launch))? };
-        if let Some(reports) = reports {
-            reports.drain_in_order(native, launch.shape)?;
-        }
-        Ok(())
+        reports.map_or(Ok(()), |it| it.drain_in_order(native, launch.shape))
     }
 
     /// The same in clusters. Such a launch is never held back.
@@ -197,7 +201,7 @@ impl<D: Driver> Function<D> {
         cluster: [u32; 3],
     ) -> Result {
         let (native, is_cooperative) = (stream.enter()?, self.is_cooperative(launch));
-        let reports = self.reports().then(|| stream.reports()).transpose()?;
+        let reports = self.reports_in(stream)?;
         let mut parameters = Parameters::default();
         let (entry, grid) =
             self.lay_out(launch, reports.map_or(0, |it| it.address()), &mut parameters)?;

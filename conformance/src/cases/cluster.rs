@@ -6,8 +6,12 @@ use crate::features::CLUSTERS;
 cases! {
     [SPIRV, USM];
     visits_each_item_once[CLUSTERS],
+    has_the_shape_that_was_asked_for[CLUSTERS, PTX],
     is_refused_unless_it_can_run,
 }
+
+/// Has the kernel `report_cluster`.
+const CLUSTER_PTX: &str = include_str!("../../kernels/cluster.ptx");
 
 /// Runs `body` on the launch's call, in clusters of this shape. As in SYCL, and unlike the range,
 /// that has its fastest dimension last.
@@ -32,6 +36,14 @@ fn visits_each_item_once(rig: &Rig) {
     let launch = rig.launch(c"count_visits", &[16, 6], args![&visits]).group(&[4, 2]);
     in_clusters(rig, &launch, [3, 2, 1], Call::succeed);
     assert_same("the visits", &rig.read::<u32>(&visits), &[1; 16 * 6]);
+}
+
+fn has_the_shape_that_was_asked_for(rig: &Rig) {
+    let (program, shape) = (rig.build(rig.native_program(CLUSTER_PTX.as_bytes())), rig.zeros(2));
+    let kernel = create!(urKernelCreate(&program, c"report_cluster"));
+    let launch = Launch::new(&kernel, &[16, 8], args![&shape]).group(&[2, 2]);
+    in_clusters(rig, &launch, [2, 4, 1], Call::succeed);
+    assert_eq!(rig.read::<u32>(&shape), [4, 2]);
 }
 
 fn is_refused_unless_it_can_run(rig: &Rig) {

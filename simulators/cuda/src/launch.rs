@@ -8,7 +8,7 @@ use simulated_device::memory::{Kind, Origin};
 use simulated_device::{Out, complain};
 use urus_compiler::Grid;
 
-use crate::body::Body;
+use crate::body::{Attributes, Body};
 use crate::call::*;
 use crate::context;
 use crate::device::*;
@@ -94,11 +94,11 @@ unsafe fn launch(
     grid: Grid,
     stream: usize,
     arguments: *const *const u8,
-    is_cooperative: bool,
+    attributes: Attributes,
 ) -> Outcome {
     let stream = Stream::for_work(stream)?;
     // SAFETY: the caller's promise.
-    unsafe { work_of(function, grid, arguments, is_cooperative) }.map(|work| stream.submit(work))
+    unsafe { work_of(function, grid, arguments, attributes) }.map(|work| stream.submit(work))
 }
 
 /// # Safety
@@ -111,8 +111,9 @@ pub unsafe fn work_of_node(node: Option<&CUDA_KERNEL_NODE_PARAMS_v2>) -> Outcome
         group_size: [node.blockDimX, node.blockDimY, node.blockDimZ],
         local_bytes: node.sharedMemBytes as usize,
     };
+    let function = Function::get(node.func.addr())?;
     // SAFETY: the caller's promise.
-    unsafe { work_of(Function::get(node.func.addr())?, grid, node.kernelParams.cast(), false) }
+    unsafe { work_of(function, grid, node.kernelParams.cast(), Attributes::PLAIN) }
 }
 
 /// # Safety
@@ -121,7 +122,7 @@ unsafe fn work_of(
     function: Arc<Function>,
     grid: Grid,
     arguments: *const *const u8,
-    is_cooperative: bool,
+    attributes: Attributes,
 ) -> Outcome<Work> {
     context::must_own("function", function.device)?;
     function.check(&grid)?;
@@ -139,7 +140,7 @@ unsafe fn work_of(
             return complain!("{} runs after its module was unloaded", function.kernel.name);
         }
         // SAFETY: the caller vouches for what the kernel touches.
-        function.body.iter().for_each(|body| unsafe { body.run(&grid, &block, is_cooperative) });
+        function.body.iter().for_each(|body| unsafe { body.run(&grid, &block, attributes) });
     })))
 }
 
@@ -165,7 +166,7 @@ unsafe extern "C" fn cuLaunchKernel(
             local_bytes: shared_bytes as usize,
         };
         // SAFETY: the caller vouches for the arguments.
-        unsafe { launch(Function::get(function)?, grid, stream, arguments, false) }
+        unsafe { launch(Function::get(function)?, grid, stream, arguments, Attributes::PLAIN) }
     })
 }
 
@@ -184,7 +185,7 @@ unsafe extern "C" fn cuLaunchKernelEx(
             group_size: [config.blockDimX, config.blockDimY, config.blockDimZ],
             local_bytes: config.sharedMemBytes as usize,
         };
-        let (function, mut is_cooperative) = (Function::get(function)?, false);
+        let (function, mut attributes) = (Function::get(function)?, Attributes::PLAIN);
         for index in 0..config.numAttrs as usize {
             // SAFETY: the caller passes so many attributes, and any bits are valid for these members.
             let (id, cluster, cooperative) = unsafe {
@@ -192,13 +193,16 @@ unsafe extern "C" fn cuLaunchKernelEx(
                 (id, value.clusterDim, value.cooperative)
             };
             match id {
-                CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => function.check_cluster(&grid, cluster)?,
-                CU_LAUNCH_ATTRIBUTE_COOPERATIVE => is_cooperative = cooperative != 0,
+                CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
+                    function.check_cluster(&grid, cluster)?;
+                    attributes.cluster = [cluster.x, cluster.y, cluster.z];
+                }
+                CU_LAUNCH_ATTRIBUTE_COOPERATIVE => attributes.is_cooperative = cooperative != 0,
                 _ => return Err(breach!(NOT_SUPPORTED, "{id:?} is not simulated")),
             }
         }
         // SAFETY: the caller vouches for the arguments.
-        unsafe { launch(function, grid, config.hStream.addr(), arguments, is_cooperative) }
+        unsafe { launch(function, grid, config.hStream.addr(), arguments, attributes) }
     })
 }
 
@@ -228,8 +232,9 @@ unsafe extern "C" fn cuLaunchCooperativeKernel(
         if grid.groups.map(u64::from).iter().product::<u64>() > resident.into() {
             return Err(COOPERATIVE_LAUNCH_TOO_LARGE);
         }
+        let attributes = Attributes { is_cooperative: true, ..Attributes::PLAIN };
         // SAFETY: the caller vouches for the arguments.
-        unsafe { launch(function, grid, stream, arguments, true) }
+        unsafe { launch(function, grid, stream, arguments, attributes) }
     })
 }
 
