@@ -290,8 +290,8 @@ impl State {
         Ok(())
     }
 
-    /// Waits for the list if it ends at a point that has been reached. It is idle a moment later, and
-    /// only a wait that sees this has the driver print what kernels have printed.
+    /// Waits for the list if it ends at a point that has been reached. It is idle a moment later,
+    /// and only a wait that sees this has the driver print what kernels have printed.
     fn settle(&mut self, reached: &Arc<Point>) -> Result {
         let is_last = self.marks.back().is_some_and(|mark| Arc::ptr_eq(&mark.point, reached));
         if self.busy && self.ends_at_mark && is_last {

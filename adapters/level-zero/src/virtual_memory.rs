@@ -59,7 +59,7 @@ impl Context {
                 VirtualMemory::ReleasePhysical { handle } => {
                     ze_call!(zePhysicalMemDestroy(context, handle as _))
                 }
-                // The core sets the access next. With the usual one already, that has nothing to do.
+                // The core sets the access next. If that is the usual one, it has nothing to do.
                 VirtualMemory::Map { at, size, handle, offset } => {
                     let mut mapping = Mapping { physical: handle, offset, size, access: None };
                     mapping.set_access(self, at, ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE)?;

@@ -5,6 +5,7 @@ mod bindless;
 mod habits;
 mod interop;
 mod layer;
+mod onemkl;
 mod rig;
 mod strictness;
 mod virtual_memory;
