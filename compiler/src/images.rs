@@ -1,8 +1,8 @@
 //! Images as translated kernels see them. `prelude/image.h` and `prelude/texture.h` read these layouts.
 //!
 //! A *surface* gives the bytes of a texel. A *texture* is an image with one sampler. On CUDA both are
-//! the driver's objects; elsewhere each is the address of a [`Texture`]. A kernel's image is the
-//! address of a [`View`], but a bindless sampled image is just its texture.
+//! the driver's objects; elsewhere each is the address of a [`Texture`], which may be HIP's. A kernel's
+//! image is the address of a [`View`], but a bindless sampled image is just its texture.
 
 use bytemuck::NoUninit;
 
@@ -59,6 +59,17 @@ impl Channel {
             Self::U32 => (Encoding::Unsigned, 4),
             Self::F16 => (Encoding::Float, 2),
             Self::F32 => (Encoding::Float, 4),
+        }
+    }
+
+    /// What a driver's surface takes it for, which knows nothing of normalised integers.
+    pub fn as_stored(self) -> Self {
+        match self {
+            Self::Snorm8 => Self::I8,
+            Self::Snorm16 => Self::I16,
+            Self::Unorm8 => Self::U8,
+            Self::Unorm16 => Self::U16,
+            other => other,
         }
     }
 
@@ -271,31 +282,94 @@ impl Sampling {
 /// Stands for the sampler that a bindless image has of its own.
 pub(crate) const OWN_SAMPLER: u64 = 1 << 31;
 
-/// A surface or texture in plain memory, where there is no texture unit.
+/// A texture in plain memory. It has the shape of HIP's texture object, so that one kernel takes
+/// either: twelve words for the image and eight for the sampler, of which AMD leaves some unused.
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 pub struct Texture {
+    /// All that HIP's surface object has.
+    pub surface: Surface,
+    /// As AMD's texture units take it.
+    sampler: [u32; 4],
+    /// The texture of the next level, if the levels are images of their own.
+    coarser: usize,
+    level_range: [f32; 2],
+}
+
+/// The start of a [`Texture`]. In HIP's objects, only the last word is as it is here.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+pub struct Surface {
     data: usize,
     row_pitch: usize,
     size: [u32; 3],
-    levels: u32,
-    sampler: u32,
-    level_range: [f32; 2],
     storage: [u8; 4],
+    unused: [u32; 3],
+    method: Method,
+}
+
+/// What a kernel does by itself. If all of it is zero, a texture unit does everything.
+#[derive(Clone, Copy, Default, NoUninit)]
+#[repr(C)]
+struct Method {
+    last_level: u8,
+    blends_levels: u8,
+    blends_texels: u8,
+    is_plain: u8,
+}
+
+impl Surface {
+    /// Readies an object that HIP has made for our kernels.
+    pub fn adopt(&mut self) {
+        self.method = Method::default();
+    }
+
+    /// Its bytes.
+    pub fn words(self) -> [u32; 12] {
+        bytemuck::cast(self)
+    }
 }
 
 impl Texture {
     /// One over the image at `data`. A mipmap's rows must be packed.
     pub fn new(data: usize, row_pitch: usize, layout: &Layout, sampling: &Sampling) -> Self {
-        Self {
-            data,
-            row_pitch,
-            size: layout.size.map(|it| it as u32),
-            levels: layout.levels,
-            sampler: sampling.bits(),
-            level_range: sampling.level_range,
-            storage: storage_of(layout),
-        }
+        const UNNORMALISED: u32 = 1 << 15;
+        let (size, storage) = (layout.size.map(|it| it as u32), storage_of(layout));
+        let (unused, method) = ([0; 3], Method::default());
+        let mut this = Self {
+            surface: Surface { data, row_pitch, size, storage, unused, method },
+            sampler: [if sampling.is_normalised { 0 } else { UNNORMALISED }, 0, 0, 0],
+            coarser: 0,
+            level_range: [0.0; 2],
+        };
+        this.adopt(sampling, layout.levels, 0, sampling.is_linear);
+        this.surface.method.is_plain = 1;
+        this
+    }
+
+    /// Adds to an object that HIP has made what HIP cannot do. It is the first of this many `levels`,
+    /// and `coarser` is the next or 0. With `blends_texels`, its own sampler has no filter.
+    pub fn adopt(&mut self, sampling: &Sampling, levels: u32, coarser: usize, blends_texels: bool) {
+        // HIP 6.3 gives every dimension the mode of the first. The numbers are the hardware's.
+        let [x, y, z] = sampling.addressing.map(|addressing| match addressing {
+            Addressing::Repeat => 0,
+            Addressing::Mirror => 1,
+            Addressing::None | Addressing::Edge => 2,
+            Addressing::Border => 6,
+        });
+        self.sampler[0] = self.sampler[0] & !0o777 | x | y << 3 | z << 6;
+        (self.coarser, self.level_range) = (coarser, sampling.level_range);
+        self.surface.method = Method {
+            last_level: (levels - 1) as u8,
+            blends_levels: u8::from(sampling.blends_levels && levels > 1),
+            blends_texels: blends_texels.into(),
+            is_plain: 0,
+        };
+    }
+
+    /// What it was [given](Self::adopt) as its next level.
+    pub fn coarser(&self) -> usize {
+        self.coarser
     }
 }
 
@@ -341,6 +415,11 @@ mod tests {
         assert_eq!(Order::Argb.colours(), [3, 0, 1, 2]);
         assert_eq!(Order::Ra.colours(), [0, 3, ZERO, ZERO]);
         assert_eq!(Order::ALL.map(Order::channels), [1, 1, 2, 2, 4, 4, 4, 1, 1, 4]);
+    }
+
+    #[test]
+    fn a_texture_has_its_sampler_where_hip_has() {
+        assert_eq!((std::mem::offset_of!(Texture, sampler), size_of::<Texture>()), (48, 80));
     }
 
     #[test]

@@ -12,7 +12,7 @@ use ur_gpu::*;
 use urus_compiler::Grid;
 
 use crate::api::{Status, api, call_if_present, check, status};
-use crate::{Adapter, codes, discovery, image, jit, launch, maths, textures, virtual_memory};
+use crate::{Adapter, codes, discovery, image, jit, launch, maths, virtual_memory};
 
 /// NVIDIA's driver API.
 pub struct Cuda;
@@ -85,7 +85,7 @@ impl Driver for Cuda {
     }
 
     fn images() -> Option<&'static dyn NativeImages<Adapter>> {
-        Some(&textures::Textures)
+        Some(&Textures)
     }
 
     fn retain_context(id: i32) -> Result<ContextHandle> {

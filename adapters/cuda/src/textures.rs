@@ -2,22 +2,14 @@
 
 use std::ffi::c_uint;
 use std::ptr;
-use std::sync::Arc;
 
 use cuda_sys::*;
 use ur_core::images::{Addressing, Channel, Form, Layout, Sampling};
-use ur_core::{
-    ImageCopy, ImageLimits, ImageSide, NativeImages, NativeObject, Purpose, Result, Texels,
-};
-use ur_gpu::{ask, driver_call};
+use ur_core::{ImageCopy, ImageLimits, Purpose, Result, Texels};
+use ur_gpu::{CopySide, StreamHandle, TextureDriver, array_sides, ask, driver_call};
 
-use crate::Adapter;
 use crate::api::{check, status};
 use crate::driver::Cuda;
-
-type Context = Arc<ur_gpu::Context<Cuda>>;
-
-pub struct Textures;
 
 /// Any image may get a surface, and layered surfaces have the tightest limits of each shape.
 pub fn limits(number: impl Fn(CUdevice_attribute) -> Result<u32>) -> Result<ImageLimits> {
@@ -64,17 +56,15 @@ fn flag(is_set: bool, flag: c_uint) -> c_uint {
     if is_set { flag } else { 0 }
 }
 
-/// The driver tells an array's form by which of its sides are 0.
-fn shape(
-    &Layout { form, size: [width, height, depth], channel, order, .. }: &Layout,
-) -> CUDA_ARRAY3D_DESCRIPTOR {
+fn shape(layout: &Layout) -> CUDA_ARRAY3D_DESCRIPTOR {
+    let [width, height, depth] = array_sides(layout);
     CUDA_ARRAY3D_DESCRIPTOR {
         Width: width,
-        Height: if form.dimensions() > 1 { height } else { 0 },
-        Depth: if matches!(form, Form::Line | Form::Plane) { 0 } else { depth },
-        Format: format(channel),
-        NumChannels: order.channels() as c_uint,
-        Flags: CUDA_ARRAY3D_SURFACE_LDST | flag(form.is_layered(), CUDA_ARRAY3D_LAYERED),
+        Height: height,
+        Depth: depth,
+        Format: format(layout.channel),
+        NumChannels: layout.order.channels() as c_uint,
+        Flags: CUDA_ARRAY3D_SURFACE_LDST | flag(layout.form.is_layered(), CUDA_ARRAY3D_LAYERED),
     }
 }
 
@@ -136,83 +126,74 @@ fn sampler(sampling: &Sampling, channel: Channel) -> CUDA_TEXTURE_DESC {
     }
 }
 
-impl NativeImages<Adapter> for Textures {
-    fn compiles_kernels(&self) -> bool {
-        false
+impl TextureDriver for Cuda {
+    fn create_array(layout: &Layout) -> Result<usize> {
+        Ok(ask!(cuArray3DCreate_v2(_, &shape(layout)), Purpose::DeviceMemory)? as usize)
     }
 
-    /// Kernels put the channels in their order, so only the number of those matters.
-    fn has_format(&self, _: &Layout) -> bool {
-        true
+    fn destroy_array(array: usize) -> Result {
+        driver_call!(cuArrayDestroy(array as _))
     }
 
-    fn allocate(&self, context: &Context, layout: &Layout, _: bool) -> Result<NativeObject> {
-        context.enter()?;
+    fn create_mipmap(layout: &Layout) -> Result<usize> {
         let (shape, levels) = (shape(layout), layout.levels);
-        Ok(if levels == 1 {
-            let array = ask!(cuArray3DCreate_v2(_, &shape), Purpose::DeviceMemory)?;
-            context.own(array as usize, |it| driver_call!(cuArrayDestroy(it as _)))
-        } else {
-            let mipmap = ask!(cuMipmappedArrayCreate(_, &shape, levels), Purpose::DeviceMemory)?;
-            context.own(mipmap as usize, |it| driver_call!(cuMipmappedArrayDestroy(it as _)))
-        })
+        Ok(ask!(cuMipmappedArrayCreate(_, &shape, levels), Purpose::DeviceMemory)? as usize)
     }
 
-    fn level(&self, context: &Context, mipmap: usize, level: u32) -> Result<usize> {
-        context.enter()?;
+    fn destroy_mipmap(mipmap: usize) -> Result {
+        driver_call!(cuMipmappedArrayDestroy(mipmap as _))
+    }
+
+    fn mipmap_level(mipmap: usize, level: u32) -> Result<usize> {
         Ok(ask!(cuMipmappedArrayGetLevel(_, mipmap as _, level))? as usize)
     }
 
-    fn create_handle(
-        &self,
-        context: &Context,
-        texels: Texels,
-        layout: &Layout,
-        sampling: Option<&Sampling>,
-    ) -> Result<NativeObject> {
-        context.enter()?;
-        let resource = resource(texels, layout);
-        let Some(sampler) = sampling.map(|it| sampler(it, layout.channel)) else {
-            let surface = ask!(cuSurfObjectCreate(_, &resource))?;
-            return Ok(
-                context.own(surface as usize, |it| driver_call!(cuSurfObjectDestroy(it as _)))
-            );
-        };
-        let texture = ask!(cuTexObjectCreate(_, &resource, &sampler, ptr::null_mut()))?;
-        Ok(context.own(texture as usize, |it| driver_call!(cuTexObjectDestroy(it as _))))
+    fn create_surface(texels: Texels, layout: &Layout) -> Result<usize> {
+        Ok(ask!(cuSurfObjectCreate(_, &resource(texels, layout)))? as usize)
     }
 
-    unsafe fn copy(&self, stream: &ur_gpu::Stream<Cuda>, copy: &ImageCopy) -> Result {
-        let side = |side| match side {
-            ImageSide::Image { handle, origin, .. } => (CU_MEMORYTYPE_ARRAY, handle, 0, origin),
-            ImageSide::Packed(at) => (CU_MEMORYTYPE_UNIFIED, 0, at, [0; 3]),
+    fn destroy_surface(surface: usize) -> Result {
+        driver_call!(cuSurfObjectDestroy(surface as _))
+    }
+
+    fn create_texture(texels: Texels, layout: &Layout, sampling: &Sampling) -> Result<usize> {
+        let (resource, sampler) = (resource(texels, layout), sampler(sampling, layout.channel));
+        Ok(ask!(cuTexObjectCreate(_, &resource, &sampler, ptr::null_mut()))? as usize)
+    }
+
+    fn destroy_texture(texture: usize) -> Result {
+        driver_call!(cuTexObjectDestroy(texture as _))
+    }
+
+    unsafe fn copy_texels(stream: StreamHandle, copy: &ImageCopy) -> Result {
+        let ([to, from], [width, height, depth]) = (CopySide::both(copy), copy.extent);
+        let kind = |side: CopySide| match side.array {
+            0 => CU_MEMORYTYPE_UNIFIED,
+            _ => CU_MEMORYTYPE_ARRAY,
         };
-        let ((to_type, to_array, to_at, to), (from_type, from_array, from_at, from)) =
-            (side(copy.to), side(copy.from));
-        let &ImageCopy { extent: [width, height, depth], texel_bytes, .. } = copy;
+        let row = width * copy.texel_bytes;
         let request = CUDA_MEMCPY3D {
-            srcXInBytes: from[0] * texel_bytes,
-            srcY: from[1],
-            srcZ: from[2],
-            srcMemoryType: from_type,
-            srcDevice: from_at as _,
-            srcArray: from_array as _,
-            srcPitch: width * texel_bytes,
+            srcXInBytes: from.origin[0],
+            srcY: from.origin[1],
+            srcZ: from.origin[2],
+            srcMemoryType: kind(from),
+            srcDevice: from.address as _,
+            srcArray: from.array as _,
+            srcPitch: row,
             srcHeight: height,
-            dstXInBytes: to[0] * texel_bytes,
-            dstY: to[1],
-            dstZ: to[2],
-            dstMemoryType: to_type,
-            dstDevice: to_at as _,
-            dstArray: to_array as _,
-            dstPitch: width * texel_bytes,
+            dstXInBytes: to.origin[0],
+            dstY: to.origin[1],
+            dstZ: to.origin[2],
+            dstMemoryType: kind(to),
+            dstDevice: to.address as _,
+            dstArray: to.array as _,
+            dstPitch: row,
             dstHeight: height,
-            WidthInBytes: width * texel_bytes,
+            WidthInBytes: row,
             Height: height,
             Depth: depth,
             ..Default::default()
         };
-        let stream = stream.enter()?;
         driver_call!(cuMemcpy3DAsync_v2(&request, stream.get()))
     }
 }

@@ -18,6 +18,7 @@ pub mod elf;
 mod graph;
 mod handle;
 mod host_work;
+mod images;
 mod kernel;
 pub mod maths;
 mod module;
@@ -43,5 +44,6 @@ pub use handle::{
     ContextHandle, EventHandle, ExecutableHandle, FunctionHandle, GraphHandle, ModuleHandle,
     NodeHandle, Object, StreamHandle,
 };
+pub use images::{CopySide, TextureDriver, Textures, array_sides};
 pub use stream::Stream;
 pub use translated::missing;

@@ -13,9 +13,9 @@ use ur_rocm::advice::INSTALL_ROCM;
 use ur_rocm::{claim, compiler, has_amd_gpu};
 use urus_comgr::rocm;
 
-use crate::Adapter;
 use crate::api::{self, Status, check, status};
 use crate::driver::Hip;
+use crate::{Adapter, textures};
 
 const LIBRARIES: [&str; 2] = ["libamdhip64.so.7", "libamdhip64.so.6"];
 /// These are tried so that a release that we cannot use can be named.
@@ -94,6 +94,7 @@ pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Hip>, DevicePrope
         return Ok(Vec::new());
     }
     check(counted, "hipGetDeviceCount", Purpose::General)?;
+    textures::choose(count)?;
     let devices = (0..count).map(|id| describe(id, &driver)).collect::<Result<_>>()?;
     claim::take();
     Ok(devices)
@@ -144,9 +145,12 @@ fn describe(id: c_int, driver: &str) -> Result<(Device<Hip>, DeviceProperties)> 
         host_registration: true,
         virtual_memory: ask!(hipDeviceGetAttribute(_, virtual_memory, id))? != 0,
     };
-    let (mut device, properties) = Device::describe(id, architecture, facts);
-    device.extras.default_stream = true;
-    Ok((device, properties))
+    let (mut described, properties) = Device::describe(id, architecture, facts);
+    described.extras.default_stream = true;
+    if textures::are_in_use() {
+        described.extras.images = Some(textures::limits(&device));
+    }
+    Ok((described, properties))
 }
 
 pub fn investigate(findings: &mut Findings) {

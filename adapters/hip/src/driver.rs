@@ -14,7 +14,7 @@ use urus_comgr::KernelMetadata;
 use urus_compiler::Grid;
 
 use crate::api::{Status, check, forget_failure, status};
-use crate::{codes, discovery, image, maths, seams, virtual_memory};
+use crate::{codes, discovery, image, maths, seams, textures, virtual_memory};
 
 /// AMD's HIP runtime.
 pub struct Hip;
@@ -79,6 +79,10 @@ impl Driver for Hip {
 
     fn maths() -> Option<&'static ur_gpu::maths::Maths<Status>> {
         Some(&maths::MATHS)
+    }
+
+    fn images() -> Option<&'static dyn NativeImages<Gpu<Self>>> {
+        textures::are_in_use().then_some(&Textures)
     }
 
     fn retain_context(id: i32) -> Result<ContextHandle> {

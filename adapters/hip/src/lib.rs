@@ -7,6 +7,8 @@ mod driver;
 mod image;
 mod maths;
 mod seams;
+mod texel_copy;
+mod textures;
 mod virtual_memory;
 
 type Adapter = ur_gpu::Gpu<driver::Hip>;

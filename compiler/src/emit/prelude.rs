@@ -44,7 +44,7 @@ impl Prelude {
             prelude!("host.h", "host_math.h", "host_lanes.h", "host_team.h", "host_check.h");
         static CUDA: LazyLock<Prelude> =
             prelude!("gpu.h", "gpu_group.h", "cuda.h", "cuda_texture.h");
-        static HIP: LazyLock<Prelude> = prelude!("gpu.h", "gpu_group.h", "hip.h");
+        static HIP: LazyLock<Prelude> = prelude!("gpu.h", "gpu_group.h", "hip.h", "hip_texture.h");
         match target {
             Target::Host { .. } => &HOST,
             Target::Cuda => &CUDA,

@@ -73,23 +73,34 @@ ROUTINE void give_colours(ptr to, Texel texel, const View *view) {
 
 #define query_image(image, fact) VIEW(image)->facts[fact]
 
+ROUTINE Texel load_as_bytes(u64 surface, u32 form, Storage storage, u32 x, u32 y, u32 z) {
+  return decode_texel(load_surface(surface, form, storage.texel_bytes, x, y, z), storage);
+}
+
+// Each word of `channels` has one channel's bits.
+ROUTINE void store_as_bytes(u64 surface, u32 form, Storage storage, u32 x, u32 y, u32 z, Texel channels) {
+  Texel bytes = {{0, 0, 0, 0}};
+  EACH_CHANNEL(i) {
+    if (storage.bytes == 4) bytes.word[i] = channels.word[i];
+    else if (storage.bytes == 2) bytes.word[i / 2] |= channels.word[i] << i % 2 * 16;
+    else bytes.word[0] |= channels.word[i] << i * 8;
+  }
+  store_surface(surface, form, storage.texel_bytes, x, y, z, bytes);
+}
+
+#define load_channels load_as_bytes
+#define store_channels store_as_bytes
+
 ROUTINE void read_image(ptr to, u64 image, u32 form, u32 x, u32 y, u32 z) {
   const View *view = VIEW(image);
-  Texel bytes = load_surface(view->surface, form, view->storage.texel_bytes, x, y, z);
-  give_colours(to, decode_texel(bytes, view->storage), view);
+  give_colours(to, load_channels(view->surface, form, view->storage, x, y, z), view);
 }
 
 ROUTINE void write_image(u64 image, u32 form, u32 x, u32 y, u32 z, u32 given, u32 red, u32 green, u32 blue, u32 alpha) {
   const View *view = VIEW(image);
-  Storage storage = view->storage;
-  Texel colours = {{red, green, blue, alpha}}, bytes = {{0, 0, 0, 0}};
-  EACH_CHANNEL(i) {
-    u32 bits = encode_channel(pick_word(colours, view->colours[i], 0), given, storage);
-    if (storage.bytes == 4) bytes.word[i] = bits;
-    else if (storage.bytes == 2) bytes.word[i / 2] |= bits << i % 2 * 16;
-    else bytes.word[0] |= bits << i * 8;
-  }
-  store_surface(view->surface, form, storage.texel_bytes, x, y, z, bytes);
+  Texel colours = {{red, green, blue, alpha}}, channels;
+  EACH_CHANNEL(i) channels.word[i] = encode_channel(pick_word(colours, view->colours[i], 0), given, view->storage);
+  store_channels(view->surface, form, view->storage, x, y, z, channels);
 }
 
 // The texture clamps the other end.

@@ -1,21 +1,30 @@
-// Surfaces and textures in plain memory, sampled by OpenCL's rules.
+// Surfaces and textures in plain memory, sampled by OpenCL's rules. `images.rs` has the layout.
 
 typedef struct {
   ptr data;
   u64 row_pitch;
-  u32 size[3], levels, sampler;
-  f32 least_level, most_level;
+  u32 size[3];
   Storage storage;
+  u32 unused[3];
+  u8 last_level, blends_levels, blends_texels, is_plain;
+  u32 sampler[4];
+  u64 coarser;
+  f32 least_level, most_level;
 } Texture;
 
 #define TEXTURE(handle) (*(const Texture *)(handle))
-#define IS_NORMALISED(texture) ((texture).sampler & 1)
-#define IS_LINEAR(texture) ((texture).sampler >> 1 & 1)
-#define ADDRESSING(texture, axis) ((texture).sampler >> (2 + 3 * (axis)) & 7)
-#define BLENDS_LEVELS(texture) ((texture).sampler >> 11 & 1)
-#define TO_BORDER 2
-#define TO_REPEAT 3
-#define TO_MIRROR 4
+#define IS_NORMALISED(texture) (~(texture).sampler[0] >> 15 & 1)
+#define IS_LINEAR(texture) ((texture).blends_texels | (texture).sampler[2] >> 20 & 1)
+#define ADDRESSING(texture, axis) ((texture).sampler[0] >> 3 * (axis) & 7)
+#define TO_REPEAT 0
+#define TO_MIRROR 1
+#define TO_BORDER 6
+
+// The steps that `hip_texture.h` can give to a texture unit.
+#define open_texture(handle, form) TEXTURE(handle)
+#define load_texel(texture, form, x, y, z) load_plain_texel(texture, x, y, z)
+#define sample_level filter_level
+#define sample_texture sample_in_steps
 
 // Null outside the image.
 ROUTINE ptr texel_address(Texture texture, u32 x, u32 y, u32 z) {
@@ -41,6 +50,10 @@ ROUTINE void store_surface(u64 surface, u32 form, u32 size, u32 x, u32 y, u32 z,
   EACH_CHANNEL(i) if (4 * i + 4 <= size) store_u32(address + 4 * i, bytes.word[i]);
 }
 
+ROUTINE Texel load_plain_texel(Texture texture, u32 x, u32 y, u32 z) {
+  return decode_texel(load_texel_bytes(texel_address(texture, x, y, z), texture.storage.texel_bytes), texture.storage);
+}
+
 // An index that is at most one image's width outside comes back in, unless it is to find the border.
 ROUTINE u32 address_texel(i32 index, i32 size, u32 addressing) {
   if (addressing == TO_REPEAT) index += index < 0 ? size : index >= size ? -size : 0;
@@ -51,12 +64,13 @@ ROUTINE Texel texel_at(Texture texture, u32 form, i32 x, i32 y, i32 z) {
   u32 column = address_texel(x, texture.size[0], ADDRESSING(texture, 0));
   u32 row = address_texel(y, texture.size[1], ADDRESSING(texture, 1));
   u32 slice = address_texel(z, texture.size[2], ADDRESSING(texture, 2));
-  return decode_texel(load_texel_bytes(texel_address(texture, column, row, slice), texture.storage.texel_bytes), texture.storage);
+  return load_texel(texture, form, column, row, slice);
 }
 
-#define fetch_texture(texture, form, x, y, z) texel_at(TEXTURE(texture), form, x, y, z)
+#define fetch_texture(texture, form, x, y, z) texel_at(open_texture(texture, form), form, x, y, z)
 
 ROUTINE Texture mipmap_level(Texture texture, u32 form, u32 level) {
+  for (; level > 0 && texture.coarser; --level) texture = open_texture(texture.coarser, form);
   for (; level > 0; --level) {
     texture.data += texture.row_pitch * texture.size[1] * texture.size[2];
     for (u32 axis = 0; axis < 3; ++axis) if (axis < DIMENSIONS(form)) texture.size[axis] = u_max_u32(texture.size[axis] / 2, 1);
@@ -78,7 +92,7 @@ ROUTINE Texel add_weighted(Texel sum, Texel texel, f32 weight) {
   return sum;
 }
 
-ROUTINE Texel sample_level(Texture texture, u32 form, f32 x, f32 y, f32 z, u32 layer) {
+ROUTINE Texel filter_level(Texture texture, u32 form, f32 x, f32 y, f32 z, u32 layer) {
   f32 u = texel_coordinate(texture, 0, x);
   f32 v = DIMENSIONS(form) > 1 ? texel_coordinate(texture, 1, y) : 0;
   f32 w = DIMENSIONS(form) > 2 ? texel_coordinate(texture, 2, z) : (f32)layer;
@@ -94,10 +108,10 @@ ROUTINE Texel sample_level(Texture texture, u32 form, f32 x, f32 y, f32 z, u32 l
 }
 
 // It is large, and a kernel may have many calls.
-FUNCTION APART Texel sample_texture(u64 handle, u32 form, f32 x, f32 y, f32 z, u32 layer, f32 level) {
-  Texture texture = TEXTURE(handle);
-  level = fclamp_f32(fclamp_f32(level, texture.least_level, texture.most_level), 0, (f32)(texture.levels - 1));
-  f32 finer = floor_f32(BLENDS_LEVELS(texture) ? level : level + 0.5f), share = BLENDS_LEVELS(texture) ? level - finer : 0;
+FUNCTION APART Texel sample_in_steps(u64 handle, u32 form, f32 x, f32 y, f32 z, u32 layer, f32 level) {
+  Texture texture = open_texture(handle, form);
+  level = fclamp_f32(fclamp_f32(level, texture.least_level, texture.most_level), 0, (f32)texture.last_level);
+  f32 finer = floor_f32(texture.blends_levels ? level : level + 0.5f), share = texture.blends_levels ? level - finer : 0;
   Texel sum = {{0, 0, 0, 0}};
   for (u32 coarser = 0; coarser < 2; ++coarser) {
     Texel texel = sample_level(mipmap_level(texture, form, (u32)finer + coarser), form, x, y, z, layer);
@@ -112,7 +126,8 @@ ROUTINE f32 squared_slope(Texture texture, f32 x, f32 y, f32 z) {
   return x * x + y * y + z * z;
 }
 
-ROUTINE Texel sample_texture_by_slope(u64 texture, u32 form, f32 x, f32 y, f32 z, u32 layer, f32 xx, f32 xy, f32 xz, f32 yx, f32 yy, f32 yz) {
-  f32 steepest = fmax_f32(squared_slope(TEXTURE(texture), xx, xy, xz), squared_slope(TEXTURE(texture), yx, yy, yz));
-  return sample_texture(texture, form, x, y, z, layer, log2_f32(steepest) / 2);
+ROUTINE Texel sample_texture_by_slope(u64 handle, u32 form, f32 x, f32 y, f32 z, u32 layer, f32 xx, f32 xy, f32 xz, f32 yx, f32 yy, f32 yz) {
+  Texture texture = open_texture(handle, form);
+  f32 steepest = fmax_f32(squared_slope(texture, xx, xy, xz), squared_slope(texture, yx, yy, yz));
+  return sample_texture(handle, form, x, y, z, layer, log2_f32(steepest) / 2);
 }

@@ -264,7 +264,7 @@ fn atomic(line: &Line, space: Space, verb: &str, kind: Type) -> Result<(Vec<Oper
 struct Unaligned<T>(T);
 
 /// Volatile, since other threads and the host may share the memory, and a fault must be a real one.
-unsafe fn read(at: *mut u8, bits: u32) -> u32 {
+pub unsafe fn read(at: *mut u8, bits: u32) -> u32 {
     // SAFETY: the caller vouches for the address.
     unsafe {
         match bits {
@@ -275,7 +275,7 @@ unsafe fn read(at: *mut u8, bits: u32) -> u32 {
     }
 }
 
-unsafe fn write(at: *mut u8, bits: u32, value: u32) {
+pub unsafe fn write(at: *mut u8, bits: u32, value: u32) {
     // SAFETY: the caller vouches for the address.
     unsafe {
         match bits {

@@ -7,6 +7,7 @@ use crate::compute::Compute;
 use crate::number::{U32, U64};
 use crate::operand::{Source, Target};
 use crate::text::Line;
+use crate::texture::TextureAccess;
 use crate::wave::{EXEC, M0, SCC, State, VCC, Wave};
 
 /// How the instructions start that only wait, hint, or keep caches coherent.
@@ -34,6 +35,7 @@ pub enum Instruction {
     Idle,
     Compute(Compute),
     Access(Access),
+    Texture(TextureAccess),
     /// Goes this many bytes on, if the test holds.
     Branch(fn(&Wave) -> bool, i64),
     /// Notes the next instruction's address, or goes to another, or both.
@@ -103,9 +105,10 @@ impl Instruction {
                 data: source(2, U32)?,
             },
 
-            _ => match Access::decode(&line)? {
-                Some(access) => Self::Access(access),
-                None => Self::Compute(Compute::decode(text, generation)?),
+            _ => match (Access::decode(&line)?, TextureAccess::decode(&line)?) {
+                (Some(access), _) => Self::Access(access),
+                (_, Some(access)) => Self::Texture(access),
+                _ => Self::Compute(Compute::decode(text, generation)?),
             },
         })
     }
@@ -123,6 +126,8 @@ impl Instruction {
             Self::Compute(compute) => compute.run(wave),
             // SAFETY: the caller's promise.
             Self::Access(access) => return unsafe { access.run(wave, memory) },
+            // SAFETY: as above.
+            Self::Texture(access) => return unsafe { access.run(wave) },
             Self::Branch(test, bytes) if test(wave) => {
                 wave.next = wave.next.wrapping_add_signed(*bytes);
             }

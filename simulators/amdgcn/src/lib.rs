@@ -13,9 +13,12 @@ mod image;
 mod instruction;
 mod number;
 mod operand;
+mod resource;
 mod text;
+mod texture;
 mod wave;
 
 pub use disassembler::Disassembler;
 pub use dispatch::{Dispatch, Packet, Program};
 pub use image::{Image, Symbol};
+pub use resource::{Encoding, Resource};

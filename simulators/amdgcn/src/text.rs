@@ -48,7 +48,12 @@ impl<'a> Line<'a> {
         let mnemonic = encodings.iter().fold(mnemonic, |name, it| name.trim_end_matches(it));
         let (mut operands, mut modifiers) = (Vec::new(), Vec::new());
         for word in words {
-            match Operand::parse(word) {
+            // Registers that are not neighbours come as a list: `[v4, v1, v[6:7]]`.
+            let member = word.trim_start_matches('[');
+            let last = || Operand::parse(member.strip_suffix(']')?);
+            // For an image, that is no register but says that coordinates have 16 bits.
+            let is_modifier = word == "a16" && mnemonic.starts_with("image_");
+            match Operand::parse(member).or_else(last).filter(|_| !is_modifier) {
                 Some(operand) => operands.push(operand),
                 None => modifiers.push(word.split_once(':').unwrap_or((word, ""))),
             }

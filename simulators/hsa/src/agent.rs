@@ -1,8 +1,9 @@
 //! The agents: one CPU, and a GPU for each device.
 
-use simulated_device::Device;
+use simulated_device::{Device, padded};
 
 use crate::call::*;
+use crate::image;
 
 /// A GPU's handle, which is also its ISA's, is the next number after this plus its index.
 pub const CPU: usize = 0x100;
@@ -14,6 +15,8 @@ pub struct Model {
     pub machine: u32,
     pub wavefront: u32,
     chip: u32,
+    /// Whether it has texture units.
+    pub has_images: bool,
 }
 
 const MODELS: [Model; 4] = [
@@ -23,16 +26,32 @@ const MODELS: [Model; 4] = [
         machine: 0x3F,
         wavefront: 64,
         chip: 0x740F,
+        has_images: true,
     },
-    Model { processor: "gfx1100", features: "", machine: 0x41, wavefront: 32, chip: 0x744C },
+    Model {
+        processor: "gfx1100",
+        features: "",
+        machine: 0x41,
+        wavefront: 32,
+        chip: 0x744C,
+        has_images: true,
+    },
     Model {
         processor: "gfx942",
         features: ":sramecc+:xnack-",
         machine: 0x4C,
         wavefront: 64,
         chip: 0x74A1,
+        has_images: false,
     },
-    Model { processor: "gfx1201", features: "", machine: 0x4E, wavefront: 32, chip: 0x7550 },
+    Model {
+        processor: "gfx1201",
+        features: "",
+        machine: 0x4E,
+        wavefront: 32,
+        chip: 0x7550,
+        has_images: true,
+    },
 ];
 
 pub fn model(device: &Device) -> &'static Model {
@@ -43,6 +62,9 @@ pub fn model(device: &Device) -> &'static Model {
 pub fn gpu(agent: usize) -> Outcome<&'static Device> {
     Device::get(agent.wrapping_sub(CPU + 1)).ok_or(INVALID_AGENT)
 }
+
+/// Its bit among the extensions.
+const HAS_IMAGES: u8 = 1 << 1;
 
 const NAME: u32 = 0;
 const PROFILE: u32 = 4;
@@ -124,8 +146,9 @@ fn describe(device: &Device, attribute: u32, answer: Answer) -> Outcome {
         COOPERATIVE_QUEUES => answer.is(true),
         SVM_DIRECT_HOST_ACCESS => answer.is(false),
         PROFILE | DOMAIN | ASIC_REVISION => answer.is(0_u32),
-        // No images, no registers that the host can write, and no memory shared with the CPU.
-        EXTENSIONS => answer.is([0_u8; 128]),
+        EXTENSIONS => answer.is(padded::<128>(&[if model.has_images { HAS_IMAGES } else { 0 }])),
+        0x3000..0x4000 => image::describe(attribute, answer),
+        // No registers that the host can write, and no memory shared with the CPU.
         HDP_FLUSH => answer.is([0_usize; 2]),
         MEMORY_PROPERTIES => answer.is([0_u8; 8]),
         SCRATCH_LIMIT_MAX => answer.is(4_u64 << 30),

@@ -12,6 +12,7 @@ mod code_object;
 mod copy;
 mod executable;
 mod faults;
+mod image;
 mod interposers;
 mod kernel;
 mod maths;

@@ -41,9 +41,7 @@ exports! { refuse:
     hsa_amd_queue_cu_set_mask hsa_amd_signal_value_pointer
     hsa_amd_svm_attributes_get hsa_amd_vmem_export_shareable_handle hsa_amd_vmem_get_access
     hsa_amd_vmem_import_shareable_handle hsa_executable_agent_global_variable_define
-    hsa_ext_image_create hsa_ext_image_create_with_layout hsa_ext_image_data_get_info
-    hsa_ext_image_destroy hsa_ext_image_export hsa_ext_image_import hsa_ext_sampler_create
-    hsa_ext_sampler_destroy hsa_memory_deregister hsa_memory_register
+    hsa_ext_image_export hsa_ext_image_import hsa_memory_deregister hsa_memory_register
     hsa_system_extension_supported hsa_amd_ais_file_read hsa_amd_ais_file_write
-    hsa_amd_portable_export_dmabuf hsa_amd_vmem_retain_alloc_handle hsa_ext_sampler_create_v2
+    hsa_amd_portable_export_dmabuf hsa_amd_vmem_retain_alloc_handle
 }

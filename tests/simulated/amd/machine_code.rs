@@ -1,5 +1,6 @@
 //! Real code objects, run by the interpreter beneath real ROCm.
 
+use std::path::Path;
 use std::process::Command;
 
 use c_api::packages;
@@ -84,26 +85,35 @@ fn dpnp(vendor: &'static Vendor, processor: &str) {
     assert!(passed >= Some(58), "{stdout}");
 }
 
+/// Builds one of the clients for a processor, or with none as SPIR-V.
+pub fn build_with_icpx(client: &str, processor: Option<&str>, flags: &[&str], program: &Path) {
+    let mut build = Command::new(packages::folder("icpx").join("bin/icpx"));
+    build.arg("-fsycl").args(flags).arg(format!("{ROOT}/tests/clients/{client}"));
+    if let Some(processor) = processor {
+        let bitcode = packages::folder("rocm-device-libs").join("lib/amdgcn/bitcode");
+        build.arg(format!("--rocm-device-lib-path={}", bitcode.display()));
+        build.arg(format!("-fsycl-targets=amd_gpu_{processor}"));
+    }
+    exits(0, build.arg("-o").arg(program));
+}
+
+/// What a program that `icpx` has built prints on a processor, on the GPU of this backend.
+pub fn output(program: &Path, vendor: &'static Vendor, processor: &str, backend: &str) -> String {
+    let mut machine = machine(vendor, processor, "allow-leaks");
+    machine
+        .append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"))
+        .set("ONEAPI_DEVICE_SELECTOR", format!("{backend}:gpu"));
+    let run = ["run", "--adapter", vendor.name, "--", program.to_str().unwrap()];
+    machine.urus(&run).well().stdout
+}
+
 fn native_program(processor: &str) {
-    let (icpx, folder) = (packages::folder("icpx"), tempfile::tempdir().unwrap());
-    let bitcode = packages::folder("rocm-device-libs").join("lib/amdgcn/bitcode");
-    let libraries = format!("--rocm-device-lib-path={}", bitcode.display());
+    let folder = tempfile::tempdir().unwrap();
     let program = folder.path().join("program");
-    for compression in [None, Some("--offload-compress")] {
-        let mut build = Command::new(icpx.join("bin/icpx"));
-        build.args(["-fsycl", &libraries, &format!("-fsycl-targets=amd_gpu_{processor}")]);
-        build.args(compression);
-        exits(
-            0,
-            build.arg(format!("{ROOT}/tests/clients/sycl_native.cpp")).arg("-o").arg(&program),
-        );
+    for flags in [&[][..], &["--offload-compress"]] {
+        build_with_icpx("sycl_native.cpp", Some(processor), flags, &program);
         for vendor in [&HIP, &HSA] {
-            let mut machine = machine(vendor, processor, "allow-leaks");
-            machine
-                .append("LD_LIBRARY_PATH", icpx.join("lib"))
-                .set("ONEAPI_DEVICE_SELECTOR", "hip:gpu");
-            let run = ["run", "--adapter", vendor.name, "--", program.to_str().unwrap()];
-            assert_eq!(machine.urus(&run).well().stdout, "715 30000 7863040\n");
+            assert_eq!(output(&program, vendor, processor, "hip"), "715 30000 7863040\n");
         }
     }
 }

@@ -3,3 +3,4 @@
 mod hip;
 mod hsa;
 mod machine_code;
+mod textures;

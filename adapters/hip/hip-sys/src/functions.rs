@@ -163,6 +163,31 @@ c_api::functions! {
             data: *mut c_void,
         ) -> hipError_t;
 
+        fn hipMalloc3DArray(
+            array: *mut hipArray_t,
+            format: *const hipChannelFormatDesc,
+            sides: hipExtent,
+            flags: c_uint,
+        ) -> hipError_t;
+        fn hipFreeArray(array: hipArray_t) -> hipError_t;
+        fn hipGetChannelDesc(
+            format: *mut hipChannelFormatDesc,
+            array: hipArray_const_t,
+        ) -> hipError_t;
+        fn hipDrvMemcpy3DAsync(copy: *const HIP_MEMCPY3D, stream: hipStream_t) -> hipError_t;
+        fn hipCreateSurfaceObject(
+            surface: *mut hipSurfaceObject_t,
+            resource: *const hipResourceDesc,
+        ) -> hipError_t;
+        fn hipDestroySurfaceObject(surface: hipSurfaceObject_t) -> hipError_t;
+        fn hipCreateTextureObject(
+            texture: *mut hipTextureObject_t,
+            resource: *const hipResourceDesc,
+            sampler: *const hipTextureDesc,
+            view: hipResourceView,
+        ) -> hipError_t;
+        fn hipDestroyTextureObject(texture: hipTextureObject_t) -> hipError_t;
+
         fn hipEventCreateWithFlags(event: *mut hipEvent_t, flags: c_uint) -> hipError_t;
         fn hipEventDestroy(event: hipEvent_t) -> hipError_t;
         fn hipEventRecord(event: hipEvent_t, stream: hipStream_t) -> hipError_t;

@@ -10,10 +10,15 @@ c_api::declare! {
         hipFunction_t => ihipModuleSymbol_t;
         hipGraph_t => ihipGraph;
         hipGraphExec_t => hipGraphExec;
+        hipArray_t => hipArray;
+        hipTextureObject_t => __hip_texture;
+        hipSurfaceObject_t => __hip_surface;
         hipMemGenericAllocationHandle_t => ihipMemGenericAllocationHandle;
     }
     aliases {
         hipDeviceptr_t = *mut c_void;
+        hipArray_const_t = *const hipArray;
+        hipResourceView = *const c_void;
         hipHostFn_t = Option<unsafe extern "C" fn(*mut c_void)>;
     }
     enums {
@@ -27,10 +32,12 @@ c_api::declare! {
             hipErrorPeerAccessAlreadyEnabled = 704,
             hipErrorPeerAccessNotEnabled = 705,
             hipErrorAssert = 710,
+            hipErrorNotSupported = 801,
             hipErrorUnknown = 999,
         }
         hipDeviceAttribute_t: u32 {
             hipDeviceAttributeVirtualMemoryManagementSupported = 89,
+            hipDeviceAttributeImageSupport = 10014,
         }
         hipDeviceP2PAttr: u32 {
             hipDevP2PAttrAccessSupported = 1,
@@ -45,6 +52,8 @@ c_api::declare! {
         hipMemoryType: u32 {
             hipMemoryTypeUnregistered = 0,
             hipMemoryTypeHost = 1,
+            hipMemoryTypeArray = 10,
+            hipMemoryTypeUnified = 11,
         }
         hipMemcpyKind: u32 {
             hipMemcpyDefault = 4,
@@ -78,6 +87,29 @@ c_api::declare! {
         hipStreamCaptureMode: u32 {
             hipStreamCaptureModeRelaxed = 2,
         }
+        hipChannelFormatKind: u32 {
+            hipChannelFormatKindSigned = 0,
+            hipChannelFormatKindUnsigned = 1,
+            hipChannelFormatKindFloat = 2,
+        }
+        hipResourceType: u32 {
+            hipResourceTypeArray = 0,
+            hipResourceTypePitch2D = 3,
+        }
+        hipTextureAddressMode: u32 {
+            hipAddressModeWrap = 0,
+            hipAddressModeClamp = 1,
+            hipAddressModeMirror = 2,
+            hipAddressModeBorder = 3,
+        }
+        hipTextureFilterMode: u32 {
+            hipFilterModePoint = 0,
+            hipFilterModeLinear = 1,
+        }
+        hipTextureReadMode: u32 {
+            hipReadModeElementType = 0,
+            hipReadModeNormalizedFloat = 1,
+        }
         // One word of bit fields.
         hipDeviceArch_t: u32 {}
     }
@@ -94,6 +126,10 @@ c_api::declare! {
         hipMemAttachGlobal: c_uint = 1;
         hipIpcMemLazyEnablePeerAccess: c_uint = 1;
         hipCpuDeviceId: c_int = -1;
+        hipArrayLayered: c_uint = 1;
+        hipArraySurfaceLoadStore: c_uint = 2;
+        HIP_IMAGE_OBJECT_SIZE_DWORD: usize = 12;
+        HIP_TEXTURE_OBJECT_SIZE_DWORD: usize = 20;
     }
     structs {
         hipUUID { bytes: [c_char; 16] }
@@ -120,6 +156,56 @@ c_api::declare! {
             hostPointer: *mut c_void,
             isManaged: c_int,
             allocationFlags: c_uint,
+        }
+        hipExtent { width: usize, height: usize, depth: usize }
+        hipChannelFormatDesc { x: c_int, y: c_int, z: c_int, w: c_int, f: hipChannelFormatKind }
+        hipResourceDesc { resType: hipResourceType, res: hipResource }
+        // The header leaves these two without names.
+        hipArrayResource { array: hipArray_t }
+        hipPitchedResource {
+            devPtr: *mut c_void,
+            desc: hipChannelFormatDesc,
+            width: usize,
+            height: usize,
+            pitchInBytes: usize,
+        }
+        hipTextureDesc {
+            addressMode: [hipTextureAddressMode; 3],
+            filterMode: hipTextureFilterMode,
+            readMode: hipTextureReadMode,
+            sRGB: c_int,
+            borderColor: [f32; 4],
+            normalizedCoords: c_int,
+            maxAnisotropy: c_uint,
+            mipmapFilterMode: hipTextureFilterMode,
+            mipmapLevelBias: f32,
+            minMipmapLevelClamp: f32,
+            maxMipmapLevelClamp: f32,
+        }
+        HIP_MEMCPY3D {
+            srcXInBytes: usize,
+            srcY: usize,
+            srcZ: usize,
+            srcLOD: usize,
+            srcMemoryType: hipMemoryType,
+            srcHost: *const c_void,
+            srcDevice: hipDeviceptr_t,
+            srcArray: hipArray_t,
+            srcPitch: usize,
+            srcHeight: usize,
+            dstXInBytes: usize,
+            dstY: usize,
+            dstZ: usize,
+            dstLOD: usize,
+            dstMemoryType: hipMemoryType,
+            dstHost: *mut c_void,
+            dstDevice: hipDeviceptr_t,
+            dstArray: hipArray_t,
+            dstPitch: usize,
+            dstHeight: usize,
+            WidthInBytes: usize,
+            Height: usize,
+            Depth: usize,
         }
         hipDeviceProp_tR0600 {
             name: [c_char; 256],
@@ -230,5 +316,8 @@ c_api::declare! {
             isLargeBar: c_int,
             asicRevision: c_int,
         }
+    }
+    unions {
+        hipResource { array: hipArrayResource, pitch2D: hipPitchedResource }
     }
 }

@@ -9,7 +9,15 @@ fn check(group: &str, major: u32) {
         #include <hip/hip_runtime_api.h>
         _Static_assert(HIP_VERSION_MAJOR == {major}, \"the headers of another release\");
         typedef enum hipMemoryType hipMemoryType;
-        typedef __typeof__(((hipMemAllocationProp *)0)->allocFlags) hipMemAllocationFlags;"
+        typedef enum hipTextureAddressMode hipTextureAddressMode;
+        typedef enum hipTextureFilterMode hipTextureFilterMode;
+        typedef enum hipTextureReadMode hipTextureReadMode;
+        typedef const struct hipResourceViewDesc *hipResourceView;
+        #define MEMBER(type, name) __typeof__(((type *)0)->name)
+        typedef MEMBER(hipMemAllocationProp, allocFlags) hipMemAllocationFlags;
+        typedef MEMBER(hipResourceDesc, res) hipResource;
+        typedef MEMBER(hipResource, array) hipArrayResource;
+        typedef MEMBER(hipResource, pitch2D) hipPitchedResource;"
     );
     let include = c_api::packages::folder(group).join("triton/backends/amd/include");
     let ours = [hip_sys::DECLARATIONS, AnyHip::DECLARATIONS, Hip::DECLARATIONS];
