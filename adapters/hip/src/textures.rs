@@ -120,7 +120,7 @@ fn create_level(
     let (resource, mut sampler) = (resource(texels, layout), sampler(sampling, layout));
     let mut texture = ptr::null_mut();
     let mut create = |sampler: &_| {
-        status!(hipCreateTextureObject(&mut texture, &resource, sampler, ptr::null()))
+        status!(hipCreateTextureObject(&mut texture, &resource, sampler, ptr::null_mut()))
     };
     let mut status = create(&sampler);
     // On gfx90a it filters neither volumes nor layers, so kernels must.
@@ -141,7 +141,7 @@ fn create_level(
 fn destroy_all(objects: &[usize], destroy: impl Fn(usize) -> Result) -> Result {
     let mut failures = objects.iter().filter_map(|&object| destroy(object).err());
     let first = failures.next();
-    failures.for_each(|error| _ = error.report());
+    failures.for_each(|error| error.report());
     first.map_or(Ok(()), Err)
 }
 

@@ -11,6 +11,7 @@ c_api::declare! {
         hipGraph_t => ihipGraph;
         hipGraphExec_t => hipGraphExec;
         hipArray_t => hipArray;
+        hipResourceView => hipResourceViewDesc;
         hipTextureObject_t => __hip_texture;
         hipSurfaceObject_t => __hip_surface;
         hipMemGenericAllocationHandle_t => ihipMemGenericAllocationHandle;
@@ -18,7 +19,6 @@ c_api::declare! {
     aliases {
         hipDeviceptr_t = *mut c_void;
         hipArray_const_t = *const hipArray;
-        hipResourceView = *const c_void;
         hipHostFn_t = Option<unsafe extern "C" fn(*mut c_void)>;
     }
     enums {

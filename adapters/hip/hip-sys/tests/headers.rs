@@ -12,6 +12,7 @@ fn check(group: &str, major: u32) {
         typedef enum hipTextureAddressMode hipTextureAddressMode;
         typedef enum hipTextureFilterMode hipTextureFilterMode;
         typedef enum hipTextureReadMode hipTextureReadMode;
+        typedef struct hipArray hipArray;
         typedef const struct hipResourceViewDesc *hipResourceView;
         #define MEMBER(type, name) __typeof__(((type *)0)->name)
         typedef MEMBER(hipMemAllocationProp, allocFlags) hipMemAllocationFlags;
