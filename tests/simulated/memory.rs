@@ -143,3 +143,21 @@ fn modules_graphs_and_launches_can_have_it() {
     });
     assert_eq!(machine.run_child().well().stderr, "");
 }
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn a_mapping_whose_access_is_refused_is_undone() {
+    let mut machine = Machine::with_child(&CUDA, || {
+        let client = Client::start();
+        let (gpu, size) = (client.open(0), 2 * MIB);
+        let physical = create!(urPhysicalMemCreate(gpu.context, gpu.device, size, null()));
+        let at = create!(urVirtualMemReserve(gpu.context, null(), size));
+        let access = UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE;
+        let map = || ur!(urVirtualMemMap(gpu.context, at, size, physical, 0, access));
+        assert_eq!([map(), map()], [UR_RESULT_ERROR_INVALID_VALUE, UR_RESULT_SUCCESS]);
+        ok!(urVirtualMemUnmap(gpu.context, at, size));
+        ok!(urVirtualMemFree(gpu.context, at, size));
+        ok!(urPhysicalMemRelease(physical));
+    });
+    machine.steer("fail cuMemSetAccess 1").run_child().well();
+}

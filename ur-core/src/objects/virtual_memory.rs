@@ -219,8 +219,13 @@ impl<A: UrAdapter> Context<A> {
         require!(ranges.is_unmapped(at, size), INVALID, "{at:#x} is mapped already");
         let pages = physical.pages.clone();
         step(&pages.driver, Step::Map { at, size, handle: pages.handle, offset })?;
-        let mapping = Mapping { size, access: UR_VIRTUAL_MEM_ACCESS_FLAG_NONE, pages };
-        self.grant(at, ranges.mapped.entry(at).or_insert(mapping), access)
+        let mut mapping = Mapping { size, access: UR_VIRTUAL_MEM_ACCESS_FLAG_NONE, pages };
+        if let Err(error) = self.grant(at, &mut mapping, access) {
+            _ = step(&mapping.pages.driver, Step::Unmap { at, size }).map_err(Error::report);
+            return Err(error);
+        }
+        ranges.mapped.insert(at, mapping);
+        Ok(())
     }
 
     /// Waits for the work that may use some mappings, without holding up the calls about others.
