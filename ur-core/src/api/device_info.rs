@@ -94,6 +94,7 @@ fn bandwidth(device: &DeviceProperties) -> Option<u64> {
     let number = |name| device.numbers.iter().find(|it| it.0 == name).map(|it| u64::from(it.1));
     let (mhz, bits) =
         (number(UR_DEVICE_INFO_MEMORY_CLOCK_RATE)?, number(UR_DEVICE_INFO_MEMORY_BUS_WIDTH)?);
+    // CUDA and HIP give a clock with two transfers a cycle. Level Zero does not say that of its own.
     Some(2 * mhz * 1_000_000 * bits / 8).filter(|&it| it > 0 && device.driver_spirv_minor.is_none())
 }
 

@@ -21,7 +21,11 @@ impl<A: UrAdapter> Api<A> {
     }
 
     pub(super) fn urQueueRelease(queue: Release<Queue<A>>) -> Result {
-        if queue.is_last { unless_shut_down(queue.object.close()) } else { Ok(()) }
+        if !queue.is_last {
+            return Ok(());
+        }
+        queue.object.abandon_capture();
+        unless_shut_down(queue.object.close())
     }
 
     pub(super) fn urQueueFinish(queue: &Handle<Queue<A>>) -> Result {

@@ -104,6 +104,11 @@ impl<A: UrAdapter> Graph<A> {
         self.farewells.0.lock().push(Box::new(callback));
     }
 
+    fn was_begun_on(&self, queue: &Handle<Queue<A>>) -> bool {
+        let recording = self.recording.lock();
+        recording.members.first().is_some_and(|it| std::ptr::eq(it.queue.as_ptr(), queue))
+    }
+
     /// Ends its capture, if it has one. Says whether all work on other queues has led back to the first.
     pub fn end_capture(&self) -> bool {
         let mut recording = self.recording.lock();
@@ -260,9 +265,8 @@ impl<A: UrAdapter> Handle<Queue<A>> {
         let graph = self.captured_graph().ok_or_else(|| {
             Error::new(UR_RESULT_ERROR_COMMAND_LIST_NOT_CAPTURING, "the queue is not capturing")
         })?;
-        let is_first = |it: &Member<A>| std::ptr::eq(it.queue.as_ptr(), self);
         require!(
-            graph.recording.lock().members.first().is_some_and(is_first),
+            graph.was_begun_on(self),
             UR_RESULT_ERROR_INVALID_OPERATION,
             "a capture is ended on the queue that began it"
         );
@@ -272,6 +276,16 @@ impl<A: UrAdapter> Handle<Queue<A>> {
             "another queue has joined the capture, and this one has not waited for all its commands"
         );
         Ok(graph)
+    }
+
+    /// For the queue's last release. The graph may hold events that hold the queue, so a capture
+    /// that was never ended would keep all three for good.
+    pub fn abandon_capture(&self) {
+        let capture = self.capture.lock().take();
+        let Some(Capture(graph)) = &capture else { return };
+        if graph.was_begun_on(self) {
+            graph.end_capture();
+        }
     }
 
     pub fn captured_graph(&self) -> Option<Shared<Graph<A>>> {
@@ -322,5 +336,27 @@ impl<A: UrAdapter> ExecutableGraph<A> {
         let outside = self.outside.iter().map(|event| &**event);
         let events = &Vec::from_iter(order.events.iter().copied().chain(outside));
         self.commands.submit(queue, UR_COMMAND_ENQUEUE_GRAPH_EXP, Order { events, ..order })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::objects::testing::context;
+
+    #[test]
+    fn a_capture_is_abandoned_with_the_queue_that_began_it_and_no_other() {
+        let context = context();
+        let graph = Graph::create(&context);
+        let queues =
+            [0; 3].map(|flags| Queue::create(ContextDevice::at(&context, 0), flags).unwrap());
+        for queue in &queues {
+            graph.admit(&mut graph.recording.lock(), queue).unwrap();
+        }
+        let capturing = || queues.each_ref().map(|queue| queue.captured_graph().is_some());
+        queues[1].abandon_capture();
+        assert_eq!(capturing(), [true, false, true]);
+        queues[0].abandon_capture();
+        assert_eq!(capturing(), [false; 3]);
     }
 }

@@ -63,26 +63,40 @@ impl<A: UrAdapter> Handle<Context<A>> {
     }
 }
 
-/// The addresses in a command's copies, fills and pointer arguments.
+/// The addresses in a command's copies, fills, operands and pointer arguments.
 fn addresses_in<A: UrAdapter>(command: &Command<'static, A>) -> Vec<Address> {
-    if let Work::Sequence(parts) = &command.work {
-        return parts.iter().flat_map(|part| addresses_in(part)).collect();
-    }
     let arguments = command.arguments();
     let mut named = Vec::from_iter(arguments.iter().filter_map(|argument| match *argument {
         Argument::Address(at) => Some(at),
         _ => None,
     }));
-    _ = command.steps(&arguments, |step, _| {
-        match step {
-            Step::Transfer(Transfer::Copy { to, from, .. }) => named.extend([to, from]),
-            Step::Transfer(Transfer::CopyBox { to, from, .. }) => named.extend([to.at, from.at]),
-            Step::Transfer(Transfer::Fill { to, .. }) => named.push(to),
-            _ => {}
+    match &command.work {
+        Work::Sequence(parts) => named.extend(parts.iter().flat_map(|part| addresses_in(part))),
+        Work::Images(steps) => named.extend(steps.addresses()),
+        Work::Routines(all) => {
+            for planned in all {
+                planned.routine.operands(|array, _, _| named.push(array.bytes().start));
+            }
         }
-        Ok(())
-    });
+        _ => {
+            _ = command.steps(&arguments, |step, _| {
+                if let Step::Transfer(transfer) = step {
+                    named.extend(addresses_in_transfer(transfer));
+                }
+                Ok(())
+            });
+        }
+    }
     named
+}
+
+pub(super) fn addresses_in_transfer(transfer: Transfer<'_>) -> Vec<Address> {
+    match transfer {
+        Transfer::Copy { to, from, .. } => vec![to, from],
+        Transfer::CopyBox { to, from, .. } => vec![to.at, from.at],
+        Transfer::Fill { to, .. } => vec![to],
+        _ => Vec::new(),
+    }
 }
 
 #[cfg(test)]

@@ -6,10 +6,12 @@ use urus_compiler::images::Layout;
 use super::ImageMemory;
 use crate::backend::Command as Step;
 use crate::objects::command::Work;
+use crate::objects::kept_memory::addresses_in_transfer;
 use crate::objects::{Buffer, Command, ContextDevice, Handle, Place, Rectangle};
 use crate::runtime::{Memory, StreamGuard};
 use crate::{
-    ImageCopy, ImageSide, MemoryKind, Pitched, Result, Texels, Transfer, UrAdapter, require,
+    Address, ImageCopy, ImageSide, MemoryKind, Pitched, Result, Texels, Transfer, UrAdapter,
+    require,
 };
 
 const INVALID_SIZE: ur_result_t = UR_RESULT_ERROR_INVALID_SIZE;
@@ -40,6 +42,17 @@ impl<A: UrAdapter> ImageSteps<A> {
         self.before.map_or(Ok(()), |it| stream.submit(&Step::Transfer(it), None))?;
         stream.submit_image_copy(&self.copy)?;
         self.after.map_or(Ok(()), |it| stream.submit(&Step::Transfer(it), None))
+    }
+
+    /// The plain memory that it reads or writes.
+    pub fn addresses(&self) -> impl Iterator<Item = Address> {
+        let packed = [self.copy.to, self.copy.from].map(|side| match side {
+            ImageSide::Packed(at) => Some(at),
+            ImageSide::Image { .. } => None,
+        });
+        let staged =
+            [self.before, self.after].into_iter().flatten().flat_map(addresses_in_transfer);
+        packed.into_iter().flatten().chain(staged)
     }
 }
 
