@@ -42,6 +42,8 @@ pub(crate) fn find(program: &Program, entry: &Entry) -> PointerUses {
     let is_plain = places.len() < UNKNOWN.ilog2() as usize
         && places.iter().all(|&place| place.is_multiple_of(8) && place < launch)
         && !program.bodies().flat_map(Function::instructions).any(may_await_others)
+        // An image can lie in the memory that any pointer leads to.
+        && program.bodies().flat_map(Function::instructions).all(|it| it.op != Op::WriteImage)
         // Nothing is known of the pointers in a function that was not inlined.
         && program.functions.iter().flat_map(Function::instructions).all(|it| changed(it).is_empty());
     let own_bit =
@@ -152,8 +154,9 @@ fn a_pointer_is_only_read_unless_a_write_may_go_through_it() {
     for write in [either, "v6: u32 = atomic_load.generic.4 v3, 2:u32"] {
         assert_eq!(uses(write), (vec![16], vec![0, 8]), "{write}");
     }
+    let image = "write_image 8:u64, 1:u32, v4, v4, v4, 0:u32, v5, v5, v5, v5";
     for unknown in
-        ["v6: ptr = load.generic.8 v2\nstore.generic.4 v6, v4", "memory_fence 2:u32, 0:u32"]
+        ["v6: ptr = load.generic.8 v2\nstore.generic.4 v6, v4", "memory_fence 2:u32, 0:u32", image]
     {
         assert_eq!(uses(unknown), (vec![], vec![]), "{unknown}");
     }
