@@ -103,6 +103,7 @@ int main() {
   CHECK(older_images);
   CHECK(fetching_and_writing);
   CHECK(copying_a_region);
-  CHECK(sampling_a_mipmap);
+  if (!queue.get_device().has(sycl::aspect::ext_oneapi_mipmap)) std::puts("no mipmaps");
+  else CHECK(sampling_a_mipmap);
   return failures;
 }
