@@ -42,7 +42,7 @@ pub fn discover() -> Vec<Outcome> {
 }
 
 /// An older runtime comes with adapters of its release, which nobody has asked for.
-fn is_runtimes_own(why: &Refusal) -> bool {
+pub fn is_runtimes_own(why: &Refusal) -> bool {
     let is_beside_libsycl = |path: &Path| {
         ["libsycl.so.8", "libsycl.so.9"].iter().any(|name| path.with_file_name(name).exists())
     };

@@ -33,7 +33,7 @@ fn sycl_cpp_built_by_2025_3_gets_its_answers() {
     assert_eq!(stderr.matches(" ERROR:").count(), 1, "only the provoked one:\n{stderr}");
     // Intel's adapter of that release is on the library path, which is no news.
     assert!(!stderr.contains("is skipped"), "{stderr}");
-    assert_has(&exits(1, &mut on_it("doctor")).0, "the SYCL runtime is oneAPI 2025.3");
+    assert_has(&exits(0, &mut on_it("doctor")).0, "the SYCL runtime is oneAPI 2025.3");
 }
 
 /// Its header says bytes, and its libsycl passes pixels.
