@@ -21,6 +21,8 @@ below = world.rank + 1 if world.rank < world.size - 1 else MPI.PROC_NULL
 
 # The ranks of one machine take its GPUs in turn.
 gpus = dpctl.get_devices(device_type="gpu")
+if not gpus:
+    raise SystemExit("this example needs an NVIDIA GPU; `urus doctor` says why there is none")
 number = world.Split_type(MPI.COMM_TYPE_SHARED).rank % len(gpus)
 
 # The first and last rows are the plate's edges, or halos: copies of the neighbours' rows.
