@@ -108,6 +108,9 @@ features! {
     // On a vendor's own platform, such a handle is made for the vendor's own kernels.
     SPIRV_SURFACES "unsampled handles for SPIR-V kernels" |rig| (SPIRV.is_offered)(rig)
         && ![UR_BACKEND_CUDA, UR_BACKEND_HIP].contains(&platform_backend(rig));
+    // No query tells of this limit of one processor's texture units.
+    DEEP_FILTERS "filters for bindless volumes and arrays" |rig| platform_backend(rig) != UR_BACKEND_HIP
+        || !rig.device.info::<String>(UR_DEVICE_INFO_VERSION).contains("gfx90a");
     USM_IMAGES "sampled images in USM" |rig|
         says(rig, UR_DEVICE_INFO_BINDLESS_SAMPLE_2D_USM_SUPPORT_EXP);
     IMAGE_ARRAYS "bindless arrays of images" |rig| says(rig, UR_DEVICE_INFO_IMAGE_ARRAY_SUPPORT_EXP);

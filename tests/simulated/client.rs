@@ -120,9 +120,7 @@ impl Client {
 
     /// A context and an in-order queue.
     pub fn open(&self, device: usize) -> Gpu {
-        let device = self.devices[device];
-        let context = create!(urContextCreate(1, &device, null()));
-        Gpu { device, context, queue: create!(urQueueCreate(context, device, null())) }
+        Gpu::open(self.devices[device])
     }
 }
 
@@ -144,6 +142,11 @@ pub struct Gpu {
 unsafe impl Sync for Gpu {}
 
 impl Gpu {
+    pub fn open(device: ur_device_handle_t) -> Self {
+        let context = create!(urContextCreate(1, &device, null()));
+        Self { device, context, queue: create!(urQueueCreate(context, device, null())) }
+    }
+
     /// Replaces the queue with a new one that is out of order.
     pub fn go_out_of_order(&mut self) {
         let stype = UR_STRUCTURE_TYPE_QUEUE_PROPERTIES;

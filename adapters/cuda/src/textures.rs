@@ -34,6 +34,7 @@ pub fn limits(number: impl Fn(CUdevice_attribute) -> Result<u32>) -> Result<Imag
             size(CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT)?,
         )),
         filters_usm_lines: false,
+        filters_depth: true,
     })
 }
 

@@ -145,10 +145,11 @@ fn describe(id: c_int, driver: &str) -> Result<(Device<Hip>, DeviceProperties)> 
         host_registration: true,
         virtual_memory: ask!(hipDeviceGetAttribute(_, virtual_memory, id))? != 0,
     };
+    let limits = textures::limits(&device, &architecture);
     let (mut described, properties) = Device::describe(id, architecture, facts);
     described.extras.default_stream = true;
     if textures::are_in_use() {
-        described.extras.images = Some(textures::limits(&device));
+        described.extras.images = Some(limits);
     }
     Ok((described, properties))
 }

@@ -43,7 +43,7 @@ pub fn are_in_use() -> bool {
 }
 
 /// Any image may get a surface, and any line or plane may be layered.
-pub fn limits(device: &hipDeviceProp_tR0600) -> ImageLimits {
+pub fn limits(device: &hipDeviceProp_tR0600, architecture: &str) -> ImageLimits {
     let [width, height, layers] = device.maxSurface2DLayered.map(|it| it as usize);
     ImageLimits {
         line: device.maxSurface1DLayered[0] as usize,
@@ -51,6 +51,7 @@ pub fn limits(device: &hipDeviceProp_tR0600) -> ImageLimits {
         volume: device.maxSurface3D.map(|it| it as usize),
         layers,
         usm_alignment: Some((device.textureAlignment, device.texturePitchAlignment)),
+        filters_depth: !architecture.starts_with("gfx90a"),
         ..ImageLimits::IN_SOFTWARE
     }
 }

@@ -30,6 +30,7 @@ pub fn limits(driver: &Driver, native: &ze_device_image_properties_t) -> Option<
         anisotropy: 1,
         usm_alignment: driver.has_images_in_usm().then_some((USM_ALIGNMENT, USM_ALIGNMENT)),
         filters_usm_lines: true,
+        filters_depth: true,
     })
 }
 

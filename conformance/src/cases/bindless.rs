@@ -9,9 +9,10 @@ cases! {
     memory_describes_itself,
     boxes_are_copied,
     boxes_of_arrays_are_copied[IMAGE_ARRAYS],
-    every_rule_on_every_form[SPIRV],
-    every_rule_on_an_array[SPIRV, IMAGE_ARRAYS],
-    each_dimension_has_its_own_addressing[SPIRV, AXIS_ADDRESSING],
+    every_rule_on_a_line_and_a_plane[SPIRV],
+    every_rule_on_a_volume[SPIRV, DEEP_FILTERS],
+    every_rule_on_an_array[SPIRV, IMAGE_ARRAYS, DEEP_FILTERS],
+    each_dimension_has_its_own_addressing[SPIRV, AXIS_ADDRESSING, DEEP_FILTERS],
     sampled_image_gives_single_texels[SPIRV, FETCH],
     unsampled_image_is_read_and_written[SPIRV_SURFACES],
     pitched_usm_is_sampled[SPIRV, USM_IMAGES],
@@ -300,11 +301,16 @@ fn check_every_rule(program: &Program, memory: &Memory, picture: &Picture) {
     }
 }
 
-fn every_rule_on_every_form(rig: &Rig) {
+fn every_rule_on_a_line_and_a_plane(rig: &Rig) {
     let program = kernels(rig);
-    for picture in [LINE, PLANE, VOLUME].map(|form| Picture::new(form, 1)) {
+    for picture in [LINE, PLANE].map(|form| Picture::new(form, 1)) {
         check_every_rule(&program, &Memory::of(rig, &picture), &picture);
     }
+}
+
+fn every_rule_on_a_volume(rig: &Rig) {
+    let picture = Picture::new(VOLUME, 1);
+    check_every_rule(&kernels(rig), &Memory::of(rig, &picture), &picture);
 }
 
 fn every_rule_on_an_array(rig: &Rig) {

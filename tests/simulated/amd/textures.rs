@@ -60,6 +60,11 @@ fn shape(r#type: ur_mem_type_t) -> ur_image_desc_t {
     ur_image_desc_t { stype, r#type, width: 2, height: 1, arraySize: 3, ..Default::default() }
 }
 
+fn native_device(client: &Client) -> ur_device_handle_t {
+    let platform = list!(urPlatformGet(client.adapter))[0];
+    list!(urDeviceGet(platform, UR_DEVICE_TYPE_ALL))[0]
+}
+
 /// Copies all of such layers.
 fn copy(gpu: &Gpu, to: *mut c_void, from: *mut c_void) -> ur_result_t {
     let mut region = ur_exp_image_copy_region_t {
@@ -95,8 +100,7 @@ fn only_gpus_with_texture_units_have_arrays_and_native_images() {
     let mut machine = Machine::with_child(&HIP, || {
         let client = Client::start();
         layers(&client.open(0), UR_MEM_TYPE_IMAGE2D_ARRAY, WORDS);
-        let native = list!(urPlatformGet(client.adapter))[0];
-        let (device, mut has) = (list!(urDeviceGet(native, UR_DEVICE_TYPE_ALL))[0], 0_u8);
+        let (device, mut has) = (native_device(&client), 0_u8);
         let query = UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP;
         ok!(urDeviceGetInfo(device, query, 1, (&raw mut has).cast(), null_mut()));
         eprint!("{} {has}", HIP.count("calls hipMalloc3DArray"));
@@ -144,6 +148,29 @@ fn a_copy_that_hip_would_get_wrong_is_refused() {
         assert_eq!(copy(&gpu, plain.wrapping_byte_add(1), bytes), UR_RESULT_ERROR_INVALID_VALUE);
         mentions(&client.last_result().1, &["multiples of 4"]);
         assert_eq!(gpu.take(plain, 7), [0; 7]);
+    });
+    machine.run_child().well();
+}
+
+#[test]
+#[ignore = "needs scripts/install-packages"]
+fn gfx90a_refuses_native_kernels_the_filter_that_it_lacks() {
+    let machine = Machine::with_child(&HIP, || {
+        let client = Client::start();
+        let (gpu, kind) = (Gpu::open(native_device(&client)), UR_MEM_TYPE_IMAGE2D_ARRAY);
+        let floats = ur_image_format_t { channelType: UR_IMAGE_CHANNEL_TYPE_FLOAT, ..WORDS };
+        let (memory, shape) = (layers(&gpu, kind, floats).addr(), shape(kind));
+        let results =
+            [UR_SAMPLER_FILTER_MODE_NEAREST, UR_SAMPLER_FILTER_MODE_LINEAR].map(|filter| {
+                let stype = UR_STRUCTURE_TYPE_SAMPLER_DESC;
+                let sampler = ur_sampler_desc_t { stype, filterMode: filter, ..Default::default() };
+                let Gpu { context, device, .. } = gpu;
+                ur!(urBindlessImagesSampledImageCreateExp(
+                    context, device, memory, &floats, &shape, &sampler, &mut 0
+                ))
+            });
+        assert_eq!(results, [UR_RESULT_SUCCESS, UR_RESULT_ERROR_UNSUPPORTED_FEATURE]);
+        mentions(&client.last_result().1, &["no linear filter for a volume or an array"]);
     });
     machine.run_child().well();
 }

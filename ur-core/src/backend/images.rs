@@ -26,6 +26,8 @@ pub struct ImageLimits {
     pub usm_alignment: Option<(usize, usize)>,
     /// Whether such an image can be filtered even if it has only one dimension.
     pub filters_usm_lines: bool,
+    /// Whether the hardware filters volumes and layers. If not, only kernels from SPIR-V make up for it.
+    pub filters_depth: bool,
 }
 
 impl ImageLimits {
@@ -40,6 +42,7 @@ impl ImageLimits {
         anisotropy: 1,
         usm_alignment: Some((4, 4)),
         filters_usm_lines: true,
+        filters_depth: true,
     };
 
     /// The largest size of an image of this form.

@@ -147,12 +147,21 @@ impl<A: UrAdapter> ContextDevice<A> {
             INVALID,
             "a mipmap is sampled with normalised coordinates"
         );
-        let is_usm_line = is_in_usm && layout.form == Form::Line;
-        let can_filter = !is_usm_line || self.handle().require_images(true)?.filters_usm_lines;
-        match sampling.is_linear && !can_filter {
-            true => Err(Error::unsupported(format_args!("filtering a 1D image in USM on {self}"))),
-            false => Ok(()),
-        }
+        let (limits, form) = (self.handle().require_images(true)?, layout.form);
+        let has_depth = form == Form::Volume || form.is_layered();
+        let unfiltered = if is_in_usm && form == Form::Line && !limits.filters_usm_lines {
+            "a 1D image in USM"
+        } else if has_depth && !limits.filters_depth && !self.context.platform().offers_spirv() {
+            "a volume or an array in a native kernel"
+        } else {
+            return Ok(());
+        };
+        require!(
+            !sampling.is_linear,
+            UR_RESULT_ERROR_UNSUPPORTED_FEATURE,
+            "{self} has no linear filter for {unfiltered}; sample the nearest texel"
+        );
+        Ok(())
     }
 
     fn image_over(&self, at: Address, row_pitch: usize, layout: Layout) -> Result<ImageMemory<A>> {
