@@ -93,10 +93,8 @@ impl<A: UrAdapter> ContextDevice<A> {
         sampling: Option<Sampling>,
     ) -> Result<usize> {
         let known = self.context.find_image_memory(memory);
-        self.handle().check_handle(&layout, sampling.is_some(), known.is_none())?;
-        if let Some(sampling) = &sampling {
-            self.check_sampling(sampling, &layout, known.is_none())?;
-        }
+        let is_in_usm = known.is_none();
+        self.handle().check_handle(&layout, sampling.is_some(), is_in_usm)?;
         let over_usm = || self.image_over(memory, row_pitch, layout).map(Arc::new);
         let image = known.map_or_else(over_usm, Ok)?;
         require!(
@@ -110,6 +108,9 @@ impl<A: UrAdapter> ContextDevice<A> {
             UR_RESULT_ERROR_INVALID_DEVICE,
             "the image memory is on another device than {self}"
         );
+        if let Some(sampling) = &sampling {
+            self.check_sampling(sampling, &layout, is_in_usm)?;
+        }
         // DPC++'s own code for a GPU takes a bare surface, and no formats but the kernel's.
         let is_translated = self.context.platform().offers_spirv()
             && A::native_images().is_none_or(|driver| !driver.compiles_kernels());
