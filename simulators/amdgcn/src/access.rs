@@ -116,6 +116,8 @@ impl Access {
         wave.active().try_for_each(|lane| unsafe { self.run_lane(wave, memory, lane) })
     }
 
+    /// # Safety
+    /// As for [`run`](Self::run).
     unsafe fn run_lane(&self, wave: &mut Wave, memory: &mut Memory, lane: usize) -> Result<()> {
         let base = self.address.iter().fold(0, |sum, it| it.read(wave, lane, 0).wrapping_add(sum));
         let mut locate = |wave: &mut Wave, offset, kind: Type| {
@@ -264,6 +266,9 @@ fn atomic(line: &Line, space: Space, verb: &str, kind: Type) -> Result<(Vec<Oper
 struct Unaligned<T>(T);
 
 /// Volatile, since other threads and the host may share the memory, and a fault must be a real one.
+///
+/// # Safety
+/// `at` must be the device's to read.
 pub unsafe fn read(at: *mut u8, bits: u32) -> u32 {
     // SAFETY: the caller vouches for the address.
     unsafe {
@@ -275,6 +280,8 @@ pub unsafe fn read(at: *mut u8, bits: u32) -> u32 {
     }
 }
 
+/// # Safety
+/// `at` must be the device's to write.
 pub unsafe fn write(at: *mut u8, bits: u32, value: u32) {
     // SAFETY: the caller vouches for the address.
     unsafe {
@@ -286,6 +293,10 @@ pub unsafe fn write(at: *mut u8, bits: u32, value: u32) {
     }
 }
 
+/// Changes a word atomically, and gives its old value.
+///
+/// # Safety
+/// `at` must be the device's to write, and aligned to the word.
 unsafe fn exchange(at: *mut u8, bits: u32, change: impl Fn(u64) -> u64) -> u64 {
     // SAFETY: the caller vouches for the address and its alignment.
     unsafe {

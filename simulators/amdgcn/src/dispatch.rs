@@ -135,6 +135,9 @@ impl Program {
     }
 
     /// What the scalar registers of a group's waves start with, from `s0` on.
+    ///
+    /// # Safety
+    /// The packet must point at the kernel's arguments.
     unsafe fn scalars(id: [u32; 3], descriptor: &Descriptor, packet: &Packet) -> Result<Vec<u32>> {
         let Descriptor { resources, properties, preloaded: (first, count), .. } = *descriptor;
         ensure!(properties & 0b10_0001 == 0, "scratch memory through buffers is not simulated");
@@ -151,6 +154,10 @@ impl Program {
         Ok(words)
     }
 
+    /// Readies a group's waves to run as the work-group `id`.
+    ///
+    /// # Safety
+    /// As for [`scalars`](Self::scalars).
     unsafe fn start(
         &self,
         group: &mut Group,
@@ -183,6 +190,9 @@ impl Program {
     }
 
     /// Gives each wave a turn, and opens the barrier once no wave is on its way there.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
     unsafe fn take_turns(&self, group: &mut Group, is_remote: fn(usize) -> bool) -> Result<()> {
         let mut memory = Memory { local: &mut group.local, is_remote };
         // The last wave goes first, so that a missing barrier shows.

@@ -17,14 +17,14 @@ pub enum Function {
 pub struct Formula {
     /// A letter for each source. These are operands: `s` has the mnemonic's last type, `r` its
     /// first, which is the result's, `u` is unsigned and `i` signed, and `m` is a mask. These are
-    /// implied: `d` is what the result replaces, `c` the condition code,
-    /// `l` the lane's number, and `o` the options: the orders that a comparison accepts, or which
-    /// factors of a dot product are signed.
+    /// implied: `d` is what the result replaces, `c` the condition code, `l` the lane's
+    /// number, and `o` the options: the orders that a comparison accepts, or which factors of a
+    /// dot product are signed.
     pub sources: &'static str,
     pub function: Function,
 }
 
-/// Each row is `names: sources |values| result`.
+/// Each row is `names => sources, |values; type| result;`.
 macro_rules! table {
     ($name:ident: $domain:ident; $(
         $stem:pat => $sources:literal, |$($value:ident),*; $kind:pat_param| $result:expr;

@@ -1,4 +1,4 @@
-//! Lays a code object out as a loader does.
+//! Lays a code object out as a loader does. The images that hold texels are in `resource.rs`.
 
 use std::collections::BTreeMap;
 

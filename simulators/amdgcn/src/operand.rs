@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use crate::number::{Class, Type, U64, ones};
+use crate::number::{Class, Type, U32, U64, ones};
 use crate::text::{Operand, Term};
 use crate::wave::Wave;
 
@@ -56,7 +56,7 @@ impl Source {
 
     /// All the registers that an operand names, as an unsigned number.
     pub fn whole(operand: Operand) -> Self {
-        Self::new(operand, if operand.words == 1 { Type { bits: 32, ..U64 } } else { U64 })
+        Self::new(operand, if operand.words == 1 { U32 } else { U64 })
     }
 
     /// Takes the value from `shift` bits up, where it is stored as a `field`.

@@ -6,9 +6,10 @@ use anyhow::{Context, Result};
 
 use crate::number::{Class, F32, Type};
 
-/// What a channel's bits mean.
+/// What a channel's bits mean. The compiler has a like type, which is not shared: the interpreter
+/// judges that compiler's output, and so uses none of its code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "graphics APIs have the same names")]
 pub enum Encoding {
     Float,
     Unorm,
@@ -48,6 +49,7 @@ impl Resource {
         [low, high, width | height << 14, format, depth, pitch, 0, 0, 0, 0, width + 1, 0]
     }
 
+    /// Takes apart the descriptor that [`words`](Self::words) made.
     pub(crate) fn read(words: [u32; 8]) -> Result<Self> {
         use Encoding::*;
         let [encoding, bytes, channels, dimensions] = words[3].to_le_bytes().map(usize::from);

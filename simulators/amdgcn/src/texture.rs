@@ -128,6 +128,9 @@ impl TextureAccess {
 }
 
 /// The sampler's fields are those of AMD's instruction set manuals.
+///
+/// # Safety
+/// As for [`Resource::load`].
 unsafe fn sample(
     image: &Resource,
     sampler: [u32; 4],

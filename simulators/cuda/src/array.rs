@@ -1,7 +1,6 @@
 //! Arrays and mipmaps. Their texels are packed in device memory, as the host's kernels expect.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use cuda_sys::*;
 use parking_lot::Mutex;
@@ -132,7 +131,7 @@ extern "C" fn cuMipmappedArrayCreate(
 #[unsafe(no_mangle)]
 extern "C" fn cuMipmappedArrayGetLevel(array: Out<usize>, mipmap: usize, level: u32) -> CUresult {
     call(|| {
-        let mipmap: Arc<Mipmap> = MIPMAPS.get(mipmap).ok_or(INVALID_HANDLE)?;
+        let mipmap = MIPMAPS.get(mipmap).ok_or(INVALID_HANDLE)?;
         let whole @ Array { address, layout, .. } = mipmap.whole;
         demand!(level < layout.levels, INVALID_VALUE, "there is no level {level}");
         let (address, layout) = (address + layout.level_offset(level), layout.level(level));

@@ -21,6 +21,9 @@ pub struct Stream {
     is_blocking: bool,
 }
 
+/// `CU_STREAM_PER_THREAD`. The two handles below it name the default stream.
+const PER_THREAD: usize = 2;
+
 /// Each device's default stream, from its first use.
 static DEFAULT: [OnceLock<Arc<Stream>>; 2] = [const { OnceLock::new() }; 2];
 
@@ -41,8 +44,12 @@ impl Stream {
     }
 
     pub fn get(handle: usize) -> Outcome<Arc<Self>> {
-        demand!(handle != 2, NOT_SUPPORTED, "a default stream for each thread is not simulated");
-        if handle > 2 {
+        demand!(
+            handle != PER_THREAD,
+            NOT_SUPPORTED,
+            "a default stream for each thread is not simulated"
+        );
+        if handle > PER_THREAD {
             return STREAMS.get(handle).ok_or(INVALID_HANDLE);
         }
         let device = context::bound()?;
@@ -55,7 +62,7 @@ impl Stream {
         let device = stream.device();
         context::must_own("stream", device)?;
         let follow = |other: &Self| stream.queue.wait(&other.queue.mark());
-        if handle < 2 {
+        if handle < PER_THREAD {
             let others = STREAMS.all().into_iter().map(|(_, other)| other);
             others.filter(|it| it.is_blocking && it.device() == device).for_each(|it| follow(&it));
         } else if let Some(default) = DEFAULT[device.index()].get().filter(|_| stream.is_blocking) {

@@ -5,7 +5,7 @@ use simulated_device::{Device, padded};
 use crate::call::*;
 use crate::image;
 
-/// A GPU's handle, which is also its ISA's, is the next number after this plus its index.
+/// The CPU's handle. The GPUs' handles follow it, and each is also the handle of that GPU's ISA.
 pub const CPU: usize = 0x100;
 
 pub struct Model {
@@ -63,7 +63,7 @@ pub fn gpu(agent: usize) -> Outcome<&'static Device> {
     Device::get(agent.wrapping_sub(CPU + 1)).ok_or(INVALID_AGENT)
 }
 
-/// Its bit among the extensions.
+/// The image extension's bit in an agent's `EXTENSIONS`.
 const HAS_IMAGES: u8 = 1 << 1;
 
 const NAME: u32 = 0;

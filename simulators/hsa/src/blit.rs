@@ -107,7 +107,7 @@ pub unsafe fn run(name: &str, layout: &Layout, block: &[u8]) {
         }
         Some(name @ ("copyBufferToImage" | "copyImageToBuffer" | "copyImage" | "copyImage1DA")) => {
             let rows = image_rows(name, &arguments).unwrap_or_default();
-            // SAFETY: as below.
+            // SAFETY: HIP passes memory of the runtime's, or host memory that it has locked.
             return rows.iter().flatten().for_each(|row| unsafe { row.run() });
         }
         // It readies the barrier of a cooperative launch, which emulated kernels do not use.

@@ -14,7 +14,7 @@ use crate::call::*;
 const IMAGE: &str = "image";
 const SAMPLER: &str = "sampler";
 
-/// Of an image's first texel, and of the pitch of one in a linear layout.
+/// What an image's address is a multiple of, as is its row pitch if the caller chooses that.
 const ALIGNMENT: usize = 256;
 const LARGEST_SIDE: u32 = 16384;
 const MOST_SLICES: u32 = 8192;
@@ -27,6 +27,7 @@ pub struct Texels {
     pub layout: Layout,
 }
 
+/// A descriptor, as kernels read it.
 #[repr(C, align(16))]
 struct Words([u32; 12]);
 
@@ -182,7 +183,7 @@ extern "C" fn hsa_ext_image_destroy(_agent: usize, image: usize) -> Status {
 
 /// The descriptor is the hardware's, as ROCm's runtime fills it.
 fn create_sampler(is_normalised: u32, is_linear: u32, modes: [u32; 3]) -> Outcome<usize> {
-    // For no mode, the edge, the border, repeating and mirroring.
+    // The hardware's numbers for HSA's modes: none, the edge, the border, repeating and mirroring.
     let [x, y, z] = modes.map(|mode| [0, 2, 6, 0, 1].get(mode as usize).ok_or(INVALID_ARGUMENT));
     let mut words = [0; 12];
     words[0] = x? | y? << 3 | z? << 6 | (is_normalised ^ 1) << 15;

@@ -121,6 +121,9 @@ impl Kernel {
 
     /// What a launch asks for, without the addresses that its runtime chose. A line has a name and
     /// a value.
+    ///
+    /// # Safety
+    /// The packet must point at the kernel's arguments.
     unsafe fn account(&self, packet: &Packet) -> String {
         let Packet { header, setup, group_size, items, private_bytes, local_bytes, .. } = *packet;
         let mut text = format!(

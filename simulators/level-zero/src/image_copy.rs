@@ -13,20 +13,21 @@ use crate::list::{Events, List, Step, append};
 use crate::memory::{check_reach, check_usm};
 
 /// One side of a copy.
-struct Part {
+struct Side {
     rows: Rows,
     /// Bytes in a row, rows and slices.
     extent: [usize; 3],
-    user: Option<Users>,
+    /// If it is an image, this marks it as in use.
+    users: Option<Users>,
 }
 
-impl Part {
+impl Side {
     fn of(list: &List, image: usize, region: &ze_image_region_t) -> Outcome<Self> {
         let image = find(&IMAGES, image)?;
         list.member.may_use(&image.member)?;
         check_reach(list.device, image.texels.at)?;
         let Layout { form, size: [width, height, third], .. } = image.layout;
-        // As to Intel's driver, the layers of an array of lines are its rows.
+        // Intel's driver takes the layers of an array of lines for its rows.
         let size = if form == Form::Lines { [width, third, 1] } else { [width, height, third] };
         let mut origin = [region.originX, region.originY, region.originZ].map(|it| it as usize);
         let mut extent = [region.width, region.height, region.depth].map(|it| it as usize);
@@ -36,7 +37,7 @@ impl Part {
         extent[0] *= image.layout.texel_bytes();
         let pitch = image.texels.row_pitch;
         let rows = Rows::within(image.texels.at, origin, pitch, pitch * size[1]);
-        Ok(Self { rows, extent, user: Some(image.users.clone()) })
+        Ok(Self { rows, extent, users: Some(image.users.clone()) })
     }
 
     /// The same texels, packed in USM.
@@ -46,12 +47,12 @@ impl Part {
         Ok(Self {
             rows: Rows { address, pitch: width, slice_pitch: width * height },
             extent,
-            user: None,
+            users: None,
         })
     }
 }
 
-fn copy(to: Part, from: Part) -> Outcome<Step> {
+fn copy(to: Side, from: Side) -> Outcome<Step> {
     demand!(
         to.extent == from.extent,
         INVALID,
@@ -60,7 +61,7 @@ fn copy(to: Part, from: Part) -> Outcome<Step> {
         from.extent
     );
     let work = work_of(accepted(Transfer::copy(to.rows, from.rows, to.extent))?);
-    let users = [to.user, from.user];
+    let users = [to.users, from.users];
     Ok(Step::Device(Arc::new(move || {
         let _in_use = &users;
         work();
@@ -78,7 +79,7 @@ pub unsafe extern "C" fn zeCommandListAppendImageCopyRegion(
     waits: *const usize,
 ) -> ze_result_t {
     let copy =
-        |list: &List| copy(Part::of(list, to, to_region)?, Part::of(list, from, from_region)?);
+        |list: &List| copy(Side::of(list, to, to_region)?, Side::of(list, from, from_region)?);
     // SAFETY: the caller passes `count` events.
     unsafe { append(list, Events(signal, count, waits), copy) }
 }
@@ -93,7 +94,7 @@ pub unsafe extern "C" fn zeCommandListAppendImageCopyToMemory(
     waits: *const usize,
 ) -> ze_result_t {
     let copy = |list: &List| {
-        let image = Part::of(list, from, region)?;
+        let image = Side::of(list, from, region)?;
         copy(image.packed(list, to)?, image)
     };
     // SAFETY: the caller passes `count` events.
@@ -110,7 +111,7 @@ pub unsafe extern "C" fn zeCommandListAppendImageCopyFromMemory(
     waits: *const usize,
 ) -> ze_result_t {
     let copy = |list: &List| {
-        let image = Part::of(list, to, region)?;
+        let image = Side::of(list, to, region)?;
         let memory = image.packed(list, from)?;
         copy(image, memory)
     };

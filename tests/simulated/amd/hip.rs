@@ -85,7 +85,7 @@ fn work_that_is_running_at_exit_ends_before_hips_handlers_run() {
         // SAFETY: that is their size.
         unsafe { words.write_bytes(0, 4 * LAUNCHES) };
         let words = *WORDS.get_or_init(|| words as usize);
-        // The device holds most work back, so some of several launches is sure to be waiting.
+        // The device holds most work back, so one of several launches is sure to be waiting.
         gpu.go_out_of_order();
         HIP.control("delay 60000");
         (0..LAUNCHES).for_each(|index| add.launch(gpu, words + 4 * index));

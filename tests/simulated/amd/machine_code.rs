@@ -9,6 +9,7 @@ use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::suite::{KERNEL_LANGUAGE, LEAKING};
 use crate::simulated::vendors::{HIP, HSA, Vendor};
 use crate::support::{ROOT, exits};
+use crate::sycl::programs::add_runtime;
 
 /// A row gives a processor, and then the adapter and the cases for ROCm 6 and for ROCm 7. Each
 /// adapter runs the whole suite beneath each release.
@@ -100,9 +101,7 @@ pub fn build_with_icpx(client: &str, processor: Option<&str>, flags: &[&str], pr
 /// What a program that `icpx` has built prints on a processor, on the GPU of this backend.
 pub fn output(program: &Path, vendor: &'static Vendor, processor: &str, backend: &str) -> String {
     let mut machine = machine(vendor, processor, "allow-leaks");
-    machine
-        .append("LD_LIBRARY_PATH", packages::folder("icpx").join("lib"))
-        .set("ONEAPI_DEVICE_SELECTOR", format!("{backend}:gpu"));
+    add_runtime(&mut machine).set("ONEAPI_DEVICE_SELECTOR", format!("{backend}:gpu"));
     let run = ["run", "--adapter", vendor.name, "--", program.to_str().unwrap()];
     machine.urus(&run).well().stdout
 }

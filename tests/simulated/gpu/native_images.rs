@@ -1,4 +1,4 @@
-//! Images from the vendors' own compilers: linked, listed, and refused for a reason.
+//! Program images from the vendors' own compilers: linked, listed, and refused for a reason.
 
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
