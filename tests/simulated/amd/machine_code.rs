@@ -1,15 +1,14 @@
 //! Real code objects, run by the interpreter beneath real ROCm.
 
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
 
 use c_api::packages;
 
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::suite::{KERNEL_LANGUAGE, LEAKING};
 use crate::simulated::vendors::{HIP, HSA, Vendor};
-use crate::support::{ROOT, exits};
-use crate::sycl::programs::add_runtime;
+use crate::support::ROOT;
+use crate::sycl::programs::{add_runtime, build};
 
 /// A row gives a processor, and then the adapter and the cases for ROCm 6 and for ROCm 7. Each
 /// adapter runs the whole suite beneath each release.
@@ -86,16 +85,11 @@ fn dpnp(vendor: &'static Vendor, processor: &str) {
     assert!(passed >= Some(58), "{stdout}");
 }
 
-/// Builds one of the clients for a processor, or with none as SPIR-V.
-pub fn build_with_icpx(client: &str, processor: Option<&str>, flags: &[&str], program: &Path) {
-    let mut build = Command::new(packages::folder("icpx").join("bin/icpx"));
-    build.arg("-fsycl").args(flags).arg(format!("{ROOT}/tests/clients/{client}"));
-    if let Some(processor) = processor {
-        let bitcode = packages::folder("rocm-device-libs").join("lib/amdgcn/bitcode");
-        build.arg(format!("--rocm-device-lib-path={}", bitcode.display()));
-        build.arg(format!("-fsycl-targets=amd_gpu_{processor}"));
-    }
-    exits(0, build.arg("-o").arg(program));
+/// Builds one of the clients for a processor.
+pub fn build_for(processor: &str, client: &str, flags: &[&str]) -> PathBuf {
+    let bitcode = packages::folder("rocm-device-libs").join("lib/amdgcn/bitcode");
+    let libraries = format!("--rocm-device-lib-path={}", bitcode.display());
+    build(client, &[&[&*libraries, &format!("-fsycl-targets=amd_gpu_{processor}")], flags].concat())
 }
 
 /// What a program that `icpx` has built prints on a processor, on the GPU of this backend.
@@ -107,10 +101,8 @@ pub fn output(program: &Path, vendor: &'static Vendor, processor: &str, backend:
 }
 
 fn native_program(processor: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("program");
     for flags in [&[][..], &["--offload-compress"]] {
-        build_with_icpx("sycl_native.cpp", Some(processor), flags, &program);
+        let program = build_for(processor, "sycl_native", flags);
         for vendor in [&HIP, &HSA] {
             assert_eq!(output(&program, vendor, processor, "hip"), "715 30000 7863040\n");
         }

@@ -5,10 +5,11 @@ use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
-use super::machine_code::{build_with_icpx, output};
+use super::machine_code::{build_for, output};
 use crate::simulated::client::{Client, Gpu};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::{HIP, HSA};
+use crate::sycl::programs::build;
 
 /// What `sycl_textures.cpp` prints.
 const ANSWERS: &str = "4.5 27.5 15.5 -40 22\n";
@@ -16,10 +17,8 @@ const ANSWERS: &str = "4.5 27.5 15.5 -40 22\n";
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn a_program_that_icpx_built_for_the_processor_uses_images() {
-    let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("program");
     for processor in ["gfx1100", "gfx1201"] {
-        build_with_icpx("sycl_textures.cpp", Some(processor), &[], &program);
+        let program = build_for(processor, "sycl_textures", &[]);
         assert_eq!(output(&program, &HIP, processor, "hip"), ANSWERS, "on {processor}");
     }
 }
@@ -27,9 +26,7 @@ fn a_program_that_icpx_built_for_the_processor_uses_images() {
 #[test]
 #[ignore = "needs scripts/install-packages"]
 fn the_same_program_as_spirv_needs_no_texture_units() {
-    let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("program");
-    build_with_icpx("sycl_textures.cpp", None, &[], &program);
+    let program = build("sycl_textures", &[]);
     for (vendor, processor) in [(&HIP, "gfx1100"), (&HIP, "gfx942"), (&HSA, "gfx1100")] {
         let found = output(&program, vendor, processor, "opencl");
         assert_eq!(found, ANSWERS, "on {processor}, through {}", vendor.name);

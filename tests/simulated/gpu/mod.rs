@@ -22,6 +22,6 @@ mod copies;
 mod events;
 mod linking;
 mod native_commands;
-mod native_images;
+mod native_programs;
 mod old_cards;
 mod onemkl;
