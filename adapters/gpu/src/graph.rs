@@ -70,6 +70,10 @@ impl<D: Driver> Graph<D> {
         self.executable.as_ref().expect("the core finishes a draft before it runs it").handle
     }
 
+    /// A draft of these nodes: it is captured, but not yet ready to launch.
+    ///
+    /// # Safety
+    /// As for [`capture`](Self::capture).
     unsafe fn of(context: &Arc<Context<D>>, nodes: &[Node<'_, Gpu<D>>]) -> Result<Self> {
         let branch_of = assign_branches(nodes.iter().map(|node| &node.after[..]));
         let last_branch = branch_of.iter().copied().max().unwrap_or(0);
@@ -115,6 +119,9 @@ fn assign_branches<'a>(dependencies: impl Iterator<Item = &'a [usize]>) -> Vec<u
 
 /// Submits the nodes to capturing streams, which fork from the first and join it again. `marks`
 /// keeps the events between them, which must outlive the capture. Gives [`Graph::launches`].
+///
+/// # Safety
+/// As for [`Graph::capture`].
 unsafe fn record<D: Driver>(
     streams: &[Stream<D>],
     branch_of: &[usize],

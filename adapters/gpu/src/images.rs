@@ -9,7 +9,8 @@ use crate::{Context, Driver, Gpu, Stream, StreamHandle};
 
 /// The calls of a driver whose GPUs have texture units. [`Driver`]'s promises hold for them too.
 pub trait TextureDriver: Driver {
-    /// Whether a texture can also serve as a surface, which then may lie in plain memory.
+    /// Whether kernels can write through a texture as they do through a surface. If so, an image in
+    /// plain memory, which can have no surface, gets a texture as its unsampled handle.
     const WRITES_TEXTURES: bool = false;
 
     /// Allocates an image of one level, which may get a surface.
@@ -55,7 +56,7 @@ pub struct CopySide {
 }
 
 impl CopySide {
-    /// The target of a copy, and its source.
+    /// The destination of a copy, and then its source.
     pub fn both(copy: &ImageCopy) -> [Self; 2] {
         [copy.to, copy.from].map(|side| match side {
             ImageSide::Image { handle, origin: [x, y, z], .. } => {
@@ -110,6 +111,7 @@ impl<D: TextureDriver> NativeImages<Gpu<D>> for Textures {
     ) -> Result<NativeObject> {
         context.enter()?;
         Ok(match sampling {
+            // See `WRITES_TEXTURES`. Like a surface, it must give the channels as they are stored.
             None if matches!(texels, Texels::Plain { .. }) => {
                 let stored = Layout { channel: layout.channel.as_stored(), ..*layout };
                 let texture = D::create_texture(texels, &stored, &Sampling::default())?;

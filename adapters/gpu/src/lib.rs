@@ -4,8 +4,9 @@
 //! more than a list of the vendor's calls. All that takes a decision is here, so that the lines
 //! which run on one vendor's hardware are the lines which run on the other's.
 //!
-//! Lock order: a stream's held launches, its maths handles, an FFT plan, the staging buffers, the scratch pool, the host tickets.
-//! A callback on the driver's thread takes only the last, and the core's log of failures.
+//! Lock order: a stream's held launches, its maths handles, an FFT plan, the staging buffers, the
+//! scratch pool, the host tickets. A callback on the driver's thread takes only the last, and the
+//! core's log of failures. Nothing else is locked while the spare streams are.
 
 mod adapter;
 mod batching;

@@ -7,15 +7,17 @@ use std::collections::BTreeMap;
 
 use ur_core::Priority;
 
-/// What a stream is known by when it comes back.
+/// A stream's priority and age. It carries them while it serves a queue, and is kept under them.
 #[derive(Clone, Copy)]
 pub struct Label {
     priority: Priority,
     serial: u64,
 }
 
+/// A context's idle streams.
 pub struct SpareStreams<S> {
     by_serial: BTreeMap<u64, (Priority, S)>,
+    /// How many streams have been created, which is the newest one's serial number.
     labelled: u64,
 }
 
@@ -30,12 +32,14 @@ impl<S> SpareStreams<S> {
         Label { priority, serial: self.labelled }
     }
 
+    /// Of the spares with this priority, the one that was created first.
     pub fn take_oldest(&mut self, priority: Priority) -> Option<(Label, S)> {
         let (serial, (_, stream)) =
             self.by_serial.extract_if(.., |_, it| it.0 == priority).next()?;
         Some((Label { priority, serial }, stream))
     }
 
+    /// Takes a stream back from a queue that has been released.
     pub fn keep(&mut self, label: Label, stream: S) {
         self.by_serial.insert(label.serial, (label.priority, stream));
     }

@@ -102,6 +102,8 @@ pub unsafe fn copy<D: Driver>(
     }
 }
 
+/// # Safety
+/// As for [`submit`].
 unsafe fn copy_box<D: Driver>(
     stream: &Stream<D>,
     to: Pitched,

@@ -94,7 +94,7 @@ pub fn discover(findings: &mut Findings) -> Result<Vec<(Device<Hip>, DevicePrope
         return Ok(Vec::new());
     }
     check(counted, "hipGetDeviceCount", Purpose::General)?;
-    textures::choose(count)?;
+    textures::use_if_all_devices_can(count)?;
     let devices = (0..count).map(|id| describe(id, &driver)).collect::<Result<_>>()?;
     claim::take();
     Ok(devices)

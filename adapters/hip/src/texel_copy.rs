@@ -8,7 +8,10 @@ use ur_gpu::{CopySide, StreamHandle, ask, driver_call};
 
 use crate::api::{check, status};
 
-/// HIP has the layers of an array of lines as its rows, but as slices in plain memory.
+/// Adds a copy to a stream.
+///
+/// HIP takes the layers of an array of lines as that array's rows, but as slices in plain memory.
+/// Between such an array and an image of another form, each layer is copied by itself.
 pub fn submit(stream: StreamHandle, copy: &ImageCopy) -> Result {
     let (sides, [width, height, depth]) = (CopySide::both(copy), copy.extent);
     check_copy(sides, copy.texel_bytes)?;
@@ -52,7 +55,7 @@ fn check_copy(sides: [CopySide; 2], texel_bytes: usize) -> Result {
     Ok(())
 }
 
-/// The width counts bytes. In plain memory, a slice has this many `rows`.
+/// One call to HIP. `width` counts bytes, and a slice in plain memory has `rows` rows.
 fn copy_box(
     stream: StreamHandle,
     [to, from]: [CopySide; 2],

@@ -29,15 +29,16 @@ static ARE_IN_USE: AtomicBool = AtomicBool::new(false);
 /// The arrays of each mipmap, whose handle is the address of their list.
 static MIPMAPS: Mutex<BTreeMap<usize, Vec<usize>>> = Mutex::new(BTreeMap::new());
 
-/// Has images be arrays if all `count` devices have texture units. An image can move between any
-/// two devices, and an adapter has only one kind.
-pub fn choose(count: c_int) -> Result {
+/// Decides whether images are HIP's arrays or plain memory. They are arrays only if all `count`
+/// devices have texture units, since an image can move between any two devices.
+pub fn use_if_all_devices_can(count: c_int) -> Result {
     let has_units = |id| ask!(hipDeviceGetAttribute(_, hipDeviceAttributeImageSupport, id));
     let answers = (0..count).map(has_units).collect::<Result<Vec<_>>>()?;
     ARE_IN_USE.store(!answers.contains(&0), Ordering::Relaxed);
     Ok(())
 }
 
+/// What [`use_if_all_devices_can`] has decided.
 pub fn are_in_use() -> bool {
     ARE_IN_USE.load(Ordering::Relaxed)
 }
@@ -111,7 +112,8 @@ fn sampler(sampling: &Sampling, layout: &Layout) -> hipTextureDesc {
     }
 }
 
-/// The texture of one level. `layout` counts it and those after it, of which `coarser` is the first.
+/// The texture of one level. `layout.levels` counts it and the levels after it. `coarser` is the
+/// texture of the next one, or 0.
 fn create_level(
     texels: Texels,
     layout: &Layout,
@@ -142,15 +144,13 @@ fn create_level(
 fn destroy_all(objects: &[usize], destroy: impl Fn(usize) -> Result) -> Result {
     let mut failures = objects.iter().filter_map(|&object| destroy(object).err());
     let first = failures.next();
-    failures.for_each(|error| error.report());
+    failures.for_each(Error::report);
     first.map_or(Ok(()), Err)
 }
 
 /// Passes on the failure of a creation, once what it had made is `undone`.
 fn after_undoing(error: Error, undone: Result) -> Error {
-    if let Err(second) = undone {
-        second.report();
-    }
+    undone.unwrap_or_else(Error::report);
     error
 }
 
@@ -190,6 +190,7 @@ impl TextureDriver for Hip {
 
     fn mipmap_level(mipmap: usize, level: u32) -> Result<usize> {
         let array = MIPMAPS.lock().get(&mipmap).and_then(|it| it.get(level as usize).copied());
+        // A handle that is not in our list is the user's own `hipMipmappedArray_t`.
         array.ok_or_else(|| Error::unsupported("a mipmap that HIP has made"))
     }
 
@@ -209,6 +210,7 @@ impl TextureDriver for Hip {
         let (Texels::Native(mipmap), 2..) = (texels, layout.levels) else {
             return create_level(texels, layout, sampling, 0);
         };
+        // Each level's texture points to the next one's, so the coarsest is made first.
         (0..layout.levels).rev().try_fold(0, |coarser, level| {
             let rest = Layout { levels: layout.levels - level, ..layout.level(level) };
             Self::mipmap_level(mipmap, level)

@@ -58,6 +58,9 @@ macro_rules! list {
 pub(crate) use {get, list, status};
 
 /// Adds an item to the `Vec<T>` at `list`.
+///
+/// # Safety
+/// `list` must point to such a `Vec`, which nothing else uses meanwhile.
 pub unsafe extern "C" fn collect<T>(item: T, list: *mut c_void) -> hsa_status_t {
     // SAFETY: `list!` passes a `Vec` of its items.
     unsafe { &mut *list.cast::<Vec<T>>() }.push(item);

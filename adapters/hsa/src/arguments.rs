@@ -10,7 +10,8 @@ use urus_compiler::Grid;
 const BARRIER_BYTES: usize = 48;
 const BARRIER_GROUPS_AT: usize = 40;
 
-/// Those that are not zero. There is no offset or remainder, and no buffer for calling the host.
+/// The hidden arguments that we fill in. The rest are zero: there is no offset or remainder, and no
+/// buffer for calling the host.
 #[derive(Clone, Copy)]
 enum Hidden {
     Groups(usize),

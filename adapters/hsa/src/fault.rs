@@ -59,6 +59,8 @@ impl Fault {
     }
 }
 
+/// # Safety
+/// `gpu` must be the [`Gpu`] that the queue was created with.
 pub unsafe extern "C" fn on_queue_error(
     status: hsa_status_t,
     _: *mut hsa_queue_t,
@@ -69,6 +71,9 @@ pub unsafe extern "C" fn on_queue_error(
 }
 
 /// An event that we cannot place is left to the runtime.
+///
+/// # Safety
+/// `event` must point to one of the runtime's events.
 pub unsafe extern "C" fn on_system_event(
     event: *const hsa_amd_event_t,
     _: *mut c_void,

@@ -38,16 +38,14 @@ pub struct HeldLaunch {
 
 impl HeldLaunch {
     pub fn new(entry: &Entry, grid: &Grid) -> Self {
-        let (Entry { serial, handle, name, .. }, (bytes, offsets, addresses)) =
-            (entry, Default::default());
         Self {
-            name: name.clone(),
-            serial: *serial,
-            function: *handle,
+            name: entry.name.clone(),
+            serial: entry.serial,
+            function: entry.handle,
             grid: *grid,
-            bytes,
-            offsets,
-            addresses,
+            bytes: Vec::new(),
+            offsets: Vec::new(),
+            addresses: Vec::new(),
         }
     }
 

@@ -83,18 +83,22 @@ impl<D: Driver> Batcher<D> {
             When::Worthwhile => LEAD,
             When::Always => 0,
         };
-        let (born, chains) = (Instant::now(), Chains::new(context));
-        let (launches, count, first_command, in_a_row, due, is_in_use) = Default::default();
-        let state =
-            State { launches, count, first_command, latest: born, thread: Thread::None, chains };
-        let (lead, state) = (lead.into(), Mutex::new(state));
+        let born = Instant::now();
+        let state = State {
+            launches: Vec::new(),
+            count: 0,
+            first_command: 0,
+            latest: born,
+            thread: Thread::None,
+            chains: Chains::new(context),
+        };
         Some(Arc::new(Self {
-            in_a_row,
-            lead,
-            due,
-            is_in_use,
+            in_a_row: AtomicU32::new(0),
+            lead: AtomicU32::new(lead),
+            due: AtomicU64::new(0),
+            is_in_use: AtomicBool::new(false),
             born,
-            state,
+            state: Mutex::new(state),
             stream,
             context,
             failures,
@@ -236,7 +240,8 @@ impl<D: Driver> Batcher<D> {
             } else if due == 0 && now - last_use > LINGER {
                 let mut state = self.state.lock();
                 if state.count == 0 {
-                    return state.thread = Thread::None;
+                    state.thread = Thread::None;
+                    return;
                 }
             } else {
                 std::thread::sleep(if due == 0 { HOLD } else { left(due) });

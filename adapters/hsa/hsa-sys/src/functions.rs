@@ -1,3 +1,5 @@
+//! The HSA runtime's functions.
+
 use std::ffi::{c_char, c_int, c_void};
 
 use crate::*;

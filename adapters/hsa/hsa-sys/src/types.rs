@@ -1,3 +1,5 @@
+//! The HSA runtime's types and values.
+
 use std::ffi::c_void;
 
 c_api::declare! {
