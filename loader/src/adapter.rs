@@ -39,7 +39,14 @@ impl Refusal {
     /// Whether the adapter is just not there or not wanted, as opposed to faulty.
     pub fn is_absence(&self) -> bool {
         use Refusal::*;
-        matches!(self, Load(LoadError::NotInstalled { .. }) | Deselected(_) | Idle(_) | Repeated(_))
+        match self {
+            Load(LoadError::NotInstalled { .. }) | Deselected(_) | Idle(_) | Repeated(_) => true,
+            // An older runtime comes with adapters of its release, which nobody has asked for.
+            OtherAbi { path, .. } => {
+                ["libsycl.so.8", "libsycl.so.9"].iter().any(|it| path.with_file_name(it).exists())
+            }
+            _ => false,
+        }
     }
 
     /// A machine that lacks a vendor is no news, and upstream's adapters link their vendor's library.

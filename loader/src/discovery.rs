@@ -32,21 +32,13 @@ pub fn discover() -> Vec<Outcome> {
     for Outcome { name, adapter } in &outcomes {
         match adapter {
             Ok(adapter) => tracing::info!("adapter {name} is {}", adapter.path.display()),
-            Err(why) if forced.is_empty() && (why.is_ordinary() || is_runtimes_own(why)) => {
+            Err(why) if forced.is_empty() && why.is_ordinary() => {
                 tracing::info!("adapter {name} is skipped: {why}");
             }
             Err(why) => tracing::warn!("adapter {name} is skipped: {why}"),
         }
     }
     outcomes
-}
-
-/// An older runtime comes with adapters of its release, which nobody has asked for.
-pub fn is_runtimes_own(why: &Refusal) -> bool {
-    let is_beside_libsycl = |path: &Path| {
-        ["libsycl.so.8", "libsycl.so.9"].iter().any(|name| path.with_file_name(name).exists())
-    };
-    matches!(why, Refusal::OtherAbi { path, .. } if is_beside_libsycl(path))
 }
 
 fn force(files: &[PathBuf]) -> Vec<Outcome> {

@@ -102,8 +102,7 @@ pub unsafe fn list_adapters(
             each.ok_or_else(|| Error::new(UR_RESULT_ERROR_INVALID_NULL_POINTER, "each is null"))?;
         for Outcome { name, adapter } in current_outcomes()?.iter() {
             let path = adapter.as_ref().map_or(&[][..], |it| it.path.as_os_str().as_bytes());
-            let skipped = |why: &Refusal| match why.is_absence() || discovery::is_runtimes_own(why)
-            {
+            let skipped = |why: &Refusal| match why.is_absence() {
                 true => (URUS_VERDICT_ABSENT, why.to_string(), null_mut()),
                 false => (URUS_VERDICT_PROBLEM, why.to_string(), null_mut()),
             };
