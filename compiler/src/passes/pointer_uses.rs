@@ -41,9 +41,7 @@ pub(crate) fn find(program: &Program, entry: &Entry) -> PointerUses {
     places.dedup();
     let is_plain = places.len() < UNKNOWN.ilog2() as usize
         && places.iter().all(|&place| place.is_multiple_of(8) && place < launch)
-        && !program.bodies().flat_map(Function::instructions).any(may_await_others)
-        // An image can lie in the memory that any pointer leads to.
-        && program.bodies().flat_map(Function::instructions).all(|it| it.op != Op::WriteImage)
+        && !program.bodies().flat_map(Function::instructions).any(may_change_any_memory)
         // Nothing is known of the pointers in a function that was not inlined.
         && program.functions.iter().flat_map(Function::instructions).all(|it| changed(it).is_empty());
     let own_bit =
@@ -70,12 +68,13 @@ pub(crate) fn find(program: &Program, entry: &Entry) -> PointerUses {
     }
 }
 
-/// After it, a plain load may see what another kernel or the host has just written.
-fn may_await_others(Instruction { op, operands, .. }: &Instruction) -> bool {
+/// After it, a plain load may see a write that went through none of the kernel's pointers: one of
+/// another kernel or the host, or one to an image, which can lie in USM.
+fn may_change_any_memory(Instruction { op, operands, .. }: &Instruction) -> bool {
     match op {
         Op::MemoryFence => operands[0].constant().is_none_or(|it| it >= Reach::Device as u64),
         Op::Load(access) => access.volatile,
-        _ => *op == Op::AwaitGroups,
+        _ => matches!(op, Op::AwaitGroups | Op::WriteImage),
     }
 }
 
