@@ -293,3 +293,10 @@ impl Drop for Add {
         ok!(urKernelRelease(self.0));
     }
 }
+
+/// A device's answer to a query.
+pub fn device_info<T: Default>(device: ur_device_handle_t, name: ur_device_info_t) -> T {
+    let mut answer = T::default();
+    ok!(urDeviceGetInfo(device, name, size_of::<T>(), (&raw mut answer).cast(), null_mut()));
+    answer
+}

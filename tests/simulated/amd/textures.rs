@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 use ur_sys::*;
 
 use super::machine_code::{build_for, output};
-use crate::simulated::client::{Client, Gpu};
+use crate::simulated::client::{Client, Gpu, device_info};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::{HIP, HSA};
 use crate::sycl::programs::build;
@@ -97,9 +97,8 @@ fn only_gpus_with_texture_units_have_arrays_and_native_images() {
     let mut machine = Machine::with_child(&HIP, || {
         let client = Client::start();
         layers(&client.open(0), UR_MEM_TYPE_IMAGE2D_ARRAY, WORDS);
-        let (device, mut has) = (native_device(&client), 0_u8);
-        let query = UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP;
-        ok!(urDeviceGetInfo(device, query, 1, (&raw mut has).cast(), null_mut()));
+        let has: u8 =
+            device_info(native_device(&client), UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP);
         eprint!("{} {has}", HIP.count("calls hipMalloc3DArray"));
     });
     for (processor, expected) in [("gfx1100", "1 1"), ("gfx942", "0 0")] {

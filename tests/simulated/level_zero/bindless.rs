@@ -5,8 +5,8 @@ use std::ptr::{null, null_mut};
 
 use ur_sys::*;
 
-use super::rig::{Argument, build_kernel, device_info, launch, two_gpus};
-use crate::simulated::client::{Client, Gpu};
+use super::rig::{Argument, build_kernel, launch, two_gpus};
+use crate::simulated::client::{Client, Gpu, device_info};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
 

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use ur_sys::*;
 
-use super::rig::{Argument, build_kernel, device_info, driver_1_6, launch, two_gpus};
-use crate::simulated::client::{Client, Gpu};
+use super::rig::{Argument, build_kernel, driver_1_6, launch, two_gpus};
+use crate::simulated::client::{Client, Gpu, device_info};
 use crate::simulated::machine::{Machine, mentions};
 use crate::simulated::vendors::LEVEL_ZERO;
 

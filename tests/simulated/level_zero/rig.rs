@@ -49,13 +49,6 @@ pub fn two_gpus(client: &Client) -> [Gpu; 2] {
     })
 }
 
-/// A device's answer to a query.
-pub fn device_info<T: Default>(device: ur_device_handle_t, name: ur_device_info_t) -> T {
-    let mut answer = T::default();
-    ok!(urDeviceGetInfo(device, name, size_of::<T>(), (&raw mut answer).cast(), null_mut()));
-    answer
-}
-
 pub fn build_kernel(gpu: &Gpu, spirv: &[u8], name: &CStr) -> ur_kernel_handle_t {
     let code = spirv.as_ptr().cast();
     let program = create!(urProgramCreateWithIL(gpu.context, code, spirv.len(), null()));
