@@ -161,6 +161,11 @@ impl Form {
     pub fn is_layered(self) -> bool {
         self as usize > 3
     }
+
+    /// Whether its third side counts, as a depth or as layers.
+    pub fn has_depth(self) -> bool {
+        self == Self::Volume || self.is_layered()
+    }
 }
 
 /// All that says how an image's texels lie in memory.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ur_core::images::{Form, Layout, Sampling};
+use ur_core::images::{Layout, Sampling};
 use ur_core::{Address, ImageCopy, ImageSide, NativeImages, NativeObject, Result, Texels};
 
 use crate::{Context, Driver, Gpu, Stream, StreamHandle};
@@ -40,8 +40,11 @@ pub trait TextureDriver: Driver {
 
 /// An array's width, height, and depth or layers. Drivers tell its form by which of them are 0.
 pub fn array_sides(&Layout { form, size: [width, height, depth], .. }: &Layout) -> [usize; 3] {
-    let has_depth = form == Form::Volume || form.is_layered();
-    [width, if form.dimensions() > 1 { height } else { 0 }, if has_depth { depth } else { 0 }]
+    [
+        width,
+        if form.dimensions() > 1 { height } else { 0 },
+        if form.has_depth() { depth } else { 0 },
+    ]
 }
 
 /// One side of a copy as drivers take it, with 0 for what it does not have.

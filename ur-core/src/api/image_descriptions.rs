@@ -60,8 +60,7 @@ pub(super) fn describe(layout: &Layout, name: ur_image_info_t, query: Query) -> 
         UR_IMAGE_INFO_ELEMENT_SIZE => query.value(layout.texel_bytes()),
         UR_IMAGE_INFO_ROW_PITCH => query.value(layout.row_bytes()),
         UR_IMAGE_INFO_SLICE_PITCH => {
-            let has_slices = form == Form::Volume || form.is_layered();
-            query.value(only_if(has_slices, layout.row_bytes() * height))
+            query.value(only_if(form.has_depth(), layout.row_bytes() * height))
         }
         UR_IMAGE_INFO_WIDTH => query.value(width),
         UR_IMAGE_INFO_HEIGHT => query.value(only_if(form.dimensions() > 1, height)),

@@ -149,10 +149,12 @@ impl<A: UrAdapter> ContextDevice<A> {
             "a mipmap is sampled with normalised coordinates"
         );
         let (limits, form) = (self.handle().require_images(true)?, layout.form);
-        let has_depth = form == Form::Volume || form.is_layered();
         let unfiltered = if is_in_usm && form == Form::Line && !limits.filters_usm_lines {
             "a 1D image in USM"
-        } else if has_depth && !limits.filters_depth && !self.context.platform().offers_spirv() {
+        } else if form.has_depth()
+            && !limits.filters_depth
+            && !self.context.platform().offers_spirv()
+        {
             "a volume or an array in a native kernel"
         } else {
             return Ok(());
